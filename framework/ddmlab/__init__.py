@@ -1,0 +1,1 @@
+"""Exact, fast diffusion models of two-choice decisions."""

@@ -1,0 +1,12 @@
+"""Limits on input, each well above real use. Past them, input is refused before any work."""
+
+STUDY_BYTES = 1_000_000
+STUDY_DEPTH = 20
+STUDY_VALUES = 200_000  # with every YAML alias expanded
+EXPRESSION_LENGTH = 2_000
+EXPRESSION_DEPTH = 50
+DESIGN_CONDITIONS = 100_000
+GRID_POINTS = 100_000
+REPLICATES = 100_000
+SWEEP_FITS = 10_000_000
+SIMULATED_TRIALS = 50_000_000  # in one data set

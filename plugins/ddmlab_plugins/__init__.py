@@ -1,0 +1,1 @@
+"""Every built-in bound, distribution, solver and selector."""

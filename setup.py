@@ -1,0 +1,50 @@
+"""Maps the source folders to packages, and compiles the kernels."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+KERNELS: dict[str, str] = {}
+
+# Neither flag changes a result. They let loops with sqrt and comparisons use vector instructions.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+CHECKED = bool(os.environ.get("DDMLAB_BOUNDS_CHECKS"))
+
+extensions = [
+    Extension(
+        module,
+        [f"cython/{source}"],
+        depends=sorted(path.as_posix() for path in Path("cython").iterdir()),
+        extra_compile_args=FLAGS,
+    )
+    for module, source in KERNELS.items()
+]
+
+setup(
+    packages=[*find_packages("framework"), *find_packages("plugins"), "ddmlab_studies"],
+    package_dir={
+        "ddmlab": "framework/ddmlab",
+        "ddmlab_plugins": "plugins/ddmlab_plugins",
+        "ddmlab_studies": "studies",
+    },
+    package_data={
+        "": ["*.pyi", "py.typed", "templates/*"],
+        "ddmlab_studies": ["*.yaml", "*/*.yaml", "*/*.csv", "*/*.py"],
+    },
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build",
+        include_path=["cython"],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
