@@ -1,0 +1,1 @@
+"""Trials: reading them from files, splitting them by subject and condition, and binning them."""

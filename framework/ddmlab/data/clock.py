@@ -1,0 +1,70 @@
+"""Response times on a coarse clock, such as one that ticks once per screen frame."""
+
+import numpy as np
+
+from ddmlab.data.sample import Window
+
+_FINE = 0.002  # a clock this fine or finer needs no care
+_SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
+
+
+def find_tick(sorted_rt: np.ndarray) -> float:
+    """The step of the clock behind these ascending times, or 0 if it is fine or cannot be told."""
+    tail = len(sorted_rt) // 10
+    rt = sorted_rt[tail : len(sorted_rt) - tail]
+    if len(rt) < 16:
+        return 0.0
+    gaps = rt[1:] - rt[:-1]
+    apart = gaps > _SAME_TICK
+    # On a coarse clock, many times share a tick, and most of the axis lies between ticks.
+    if not 4 <= np.count_nonzero(apart) <= 0.8 * len(rt) or gaps @ apart < 0.6 * (rt[-1] - rt[0]):
+        return 0.0
+    cluster = np.concatenate([[0], apart.cumsum()])
+    sizes = np.bincount(cluster)
+    centres = np.bincount(cluster, rt) / sizes - rt[0]
+    tick = _period(centres, sizes)
+    frames = _frames(rt, tick)
+    if frames[0] == frames[-1]:
+        return 0.0
+    tick, offset = np.polyfit(frames, rt, 1)
+    scatter = np.std(rt - tick * frames - offset) / tick
+    # Roughly the chance that this many unrelated clusters would lie so near some lattice.
+    log_chance = (len(sizes) - 2) * np.log(4.2 * scatter + 1e-9)
+    if scatter > 0.15 or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
+        return 0.0
+    return round(float(tick), 9)
+
+
+def _period(centres: np.ndarray, sizes: np.ndarray) -> float:
+    """The peak of the clusters' periodogram, near the usual step between full clusters."""
+    steps = np.repeat(np.diff(centres), np.minimum(sizes[1:], sizes[:-1]))
+    usual = np.sort(steps)[len(steps) // 3]
+    cycles = min(centres[-1] / usual, 1000)
+    rates = np.linspace(0.8, 1.25, int(4 * cycles) + 20) / usual
+    power = np.abs(np.exp(2j * np.pi * np.outer(rates, centres)) @ sizes)
+    return 1 / rates[power.argmax()]
+
+
+def _frames(rt: np.ndarray, tick: float) -> np.ndarray:
+    """The number of the tick that each time lies on. The clock need not have started at 0."""
+    turns = rt / tick
+    angles = 2 * np.pi * turns
+    return np.rint(turns - np.arctan2(np.sin(angles).sum(), np.cos(angles).sum()) / (2 * np.pi))
+
+
+def spread_ties(rt: np.ndarray, cell: np.ndarray, tick: float, window: Window) -> np.ndarray:
+    """Spread times that share a cell and a tick evenly across it. They come sorted by both."""
+    frames = _frames(rt, tick)
+    opens = np.concatenate([[True], (frames[1:] != frames[:-1]) | (cell[1:] != cell[:-1])])
+    run = opens.cumsum() - 1
+    sizes = np.bincount(run)
+    centres = np.bincount(run, rt) / sizes
+    low = np.maximum(centres - tick / 2, window.earliest)
+    width = np.minimum(centres + tick / 2, window.latest) - low
+    rank = np.arange(len(rt)) - np.flatnonzero(opens)[run]
+    spread = low[run] + (rank + 0.5) * (width / sizes)[run]
+    return spread[np.lexsort((spread, cell))] if _overlap(spread, cell) else spread
+
+
+def _overlap(rt: np.ndarray, cell: np.ndarray) -> bool:
+    return bool(((rt[1:] < rt[:-1]) & (cell[1:] == cell[:-1])).any())

@@ -1,0 +1,116 @@
+"""One subject's trials as plain arrays: what is fitted, simulated and sent to workers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab import limits
+from ddmlab.errors import UserError
+from ddmlab.labels import as_level, label_key, same_label
+
+__all__ = ["LOWER", "TIMEOUT", "UPPER", "Conditions", "Sample", "Window", "label_key", "same_label"]
+
+UPPER, LOWER, TIMEOUT = 0, 1, 2
+
+
+@attrs.frozen
+class Window:
+    """The response times that could be seen: those within `rt_range` and by the `deadline`."""
+
+    rt_range: tuple[float, float] | None = None
+    deadline: float | None = None
+
+    @property
+    def earliest(self) -> float:
+        return self.rt_range[0] if self.rt_range else 0.0
+
+    @property
+    def latest(self) -> float:
+        return min(self.rt_range[1] if self.rt_range else math.inf, self.deadline or math.inf)
+
+    @property
+    def has_timeouts(self) -> bool:
+        """Whether timeouts are counted. An `rt_range` that ends before the deadline trims them."""
+        return self.deadline == self.latest
+
+
+@attrs.frozen(eq=False)
+class Conditions:
+    """The level of each column in each condition. With no columns there is one condition."""
+
+    columns: dict[str, np.ndarray]
+    count: int
+
+    @classmethod
+    def crossed(cls, factors: Mapping[str, Sequence]) -> "Conditions":
+        """Every combination of the levels, in the order given, with the last factor fastest."""
+        shape = [len(levels) for levels in factors.values()]
+        count = math.prod(shape)
+        if count > limits.DESIGN_CONDITIONS:
+            raise UserError(
+                f"These factors cross into {count:,} conditions, and the limit is "
+                f"{limits.DESIGN_CONDITIONS:,}. Use fewer levels."
+            )
+        columns, run = {}, count
+        for name, levels in factors.items():
+            keys = {label_key(level) for level in levels}
+            if not keys or None in keys or len(keys) < len(levels):
+                raise UserError("List at least one level, with none blank or repeated.", (name,))
+            run //= len(levels)
+            columns[name] = level_array(levels)[np.arange(count) // run % len(levels)]
+        return cls(columns, count)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def describe(self, index: int) -> str:
+        levels = [f"{name} {levels[index]}" for name, levels in self.columns.items()]
+        return ", ".join(levels) or "all trials"
+
+    @cached_property
+    def keys(self) -> list[tuple]:
+        """For each condition, what identifies it among another subject's conditions."""
+        columns = [map(label_key, levels.tolist()) for levels in self.columns.values()]
+        return list(zip(*columns, strict=True)) or [()]
+
+
+def level_array(labels: Sequence[Any]) -> np.ndarray:
+    """Labels as integers if all are whole numbers, floats if all are numbers, or else objects."""
+    levels = [as_level(label) for label in labels]
+    return np.array(levels, object if any(isinstance(x, str) for x in levels) else None)
+
+
+@attrs.frozen(eq=False)
+class Sample:
+    """One subject's trials. `condition`, `outcome`, `rt` and `rows` have an entry for each.
+
+    `outcome` is UPPER, LOWER or TIMEOUT, and a timeout's `rt` is NaN. `tick` is the step of a
+    coarse clock, or 0. `rows` says where each trial stands in its file.
+    """
+
+    conditions: Conditions
+    condition: np.ndarray
+    outcome: np.ndarray
+    rt: np.ndarray
+    window: Window
+    tick: float = 0.0
+    group: str | None = None
+    rows: np.ndarray | None = None
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The number of trials in each condition."""
+        return np.bincount(self.condition, minlength=len(self.conditions))
+
+    def resampled(self, rng: np.random.Generator) -> "Sample":
+        """A bootstrap replicate: each trial is replaced by a draw from its own condition."""
+        counts = self.counts
+        starts = np.cumsum(counts) - counts
+        by_condition = np.argsort(self.condition, kind="stable")
+        drawn = by_condition[starts[self.condition] + rng.integers(counts[self.condition])]
+        rows = None if self.rows is None else self.rows[drawn]
+        return attrs.evolve(self, outcome=self.outcome[drawn], rt=self.rt[drawn], rows=rows)

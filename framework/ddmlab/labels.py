@@ -1,0 +1,105 @@
+"""When two cells mean the same, and what a cell is worth as a number."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ddmlab.errors import UserError
+
+Label = int | float | str
+
+# What experiment software writes for "nothing". As the level of a condition, each is a label.
+PLACEHOLDERS = frozenset({"none", "null", "undefined", "[]", "-", "--", "–", ".", "?"})
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan"})
+_TRUTHS = {"true": 1, "false": 0}
+_NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
+
+
+def label_key(label: Any) -> Label | None:
+    """The form under which labels match, whatever their case or padding. 1, 1.0 and TRUE are 1.
+
+    A missing value gives None.
+    """
+    if label is None:
+        return None
+    if isinstance(label, int | np.integer | np.bool_):
+        return int(label)
+    if isinstance(label, float | np.floating):
+        if math.isnan(label):
+            return None
+        number = float(label if label.is_integer() else f"{label:.14g}")  # so 0.07 * 100 is 7
+        return int(number) if number.is_integer() else number
+    text = " ".join(str(label).split()).casefold()
+    if _NUMBER.fullmatch(digits := text.replace("−", "-")):
+        return int(digits) if digits.isdigit() else label_key(float(digits))
+    return None if text in _MISSING else _TRUTHS.get(text, text)
+
+
+def same_label(a: Any, b: Any) -> bool:
+    return label_key(a) == label_key(b)
+
+
+def as_level(label: Any) -> Label | None:
+    """A label as results show it: a number if it is one, else its own text. `010` stays text."""
+    key = label_key(label)
+    if isinstance(key, str) or (isinstance(label, str) and re.match(r"\s*0\d", label)):
+        return " ".join(str(label).split())
+    return key
+
+
+def natural_order(label: Any) -> tuple:
+    """A sort key: numbers by size, then text, with `s2` before `s10`."""
+    key = label_key(label)
+    if not isinstance(key, str):
+        return (0, key)
+    parts = re.split(r"([0-9]{1,30})", key)
+    return (1, [int(part) if i % 2 else part for i, part in enumerate(parts)], key)
+
+
+def is_numeric(cells: np.ndarray) -> bool:
+    return cells.dtype.kind in "fiub"
+
+
+def label_keys(cells: np.ndarray) -> np.ndarray:
+    return _each_distinct(label_key, cells, object)
+
+
+def as_numbers(cells: Any, name: str) -> np.ndarray:
+    """Cells as floats, NaN where missing. `name` says whose they are if one is not a number."""
+    cells = np.asarray(cells)
+    if is_numeric(cells):
+        return cells.astype(float, copy=False)
+
+    def as_number(cell: Any) -> float:
+        key = label_key(cell)
+        if key is None or key in PLACEHOLDERS:
+            return math.nan
+        if isinstance(key, str):
+            raise NotANumber(cell, name)
+        return key
+
+    return _each_distinct(as_number, cells, float)
+
+
+class NotANumber(UserError):
+    """Text where a number is needed. `cell` lets a reader find the row."""
+
+    def __init__(self, cell: Any, name: str) -> None:
+        super().__init__(
+            f"{name} holds `{str(cell)[:60]}` where a number is needed. "
+            "Correct it, or compare text with a label in quotes, as in `task == 'easy'`."
+        )
+        self.cell = cell
+
+    def __reduce__(self) -> tuple:
+        return UserError, (self.message, self.at, self.source)
+
+
+def _each_distinct(convert: Callable[[Any], Any], cells: np.ndarray, dtype: type) -> np.ndarray:
+    flat = cells.ravel().tolist()
+    converted = {cell: convert(cell) for cell in dict.fromkeys(flat)}
+    return np.array([converted[cell] for cell in flat], dtype).reshape(cells.shape)
