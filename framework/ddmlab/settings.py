@@ -233,7 +233,7 @@ def _union_hook(kind: Any) -> Hook:
         if value is None and optional:
             return None
         value, first_error = _plain(value), None
-        for member_hook in hooks_for(type(value)):
+        for member_hook in hooks_for(value.__class__):
             try:
                 return member_hook(value, None)
             except UserError as error:
