@@ -1,0 +1,1 @@
+"""Studies: read from a file, run, and written to a results folder."""

@@ -1,0 +1,87 @@
+"""Result tables as CSV in which a spreadsheet keeps text as text and numbers as numbers."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ddmlab.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LABEL_COLUMNS = frozenset(
+    {"generating", "group", "level", "model", "model_a", "model_b", "parameter", "scenario"}
+    | {"selector", "subject", "winner"}
+)
+_ROWS_AT_A_TIME = 50_000
+_FLOAT = "%.10g"
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
+# An apostrophe in front disarms a formula. Text that already looks disarmed gets one more.
+_FORMULA = re.compile(r"'*[-=+@\t\r]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_BOOLEANS = {"True": True, "False": False}
+
+
+def header_line(columns: pd.Index) -> str:
+    return ",".join(_cell(name) for name in columns) + "\n"
+
+
+def row_lines(frame: pd.DataFrame) -> Iterator[str]:
+    """The rows, many lines at a time. `DataFrame.to_csv` takes several times as long."""
+    for start in range(0, len(frame), _ROWS_AT_A_TIME):
+        part = frame.iloc[start : start + _ROWS_AT_A_TIME]
+        columns = [_cells(column) for _, column in part.items()]
+        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+
+
+def _cells(column: pd.Series) -> list[str]:
+    if column.dtype == object:  # factorising would take True for 1
+        cell = functools.lru_cache(maxsize=None, typed=True)(_cell)
+        return list(map(cell, column.where(column.notna(), "").tolist()))
+    codes, distinct = column.factorize()
+    cells = map(_FLOAT.__mod__ if column.dtype.kind == "f" else _cell, distinct.tolist())
+    return np.array([*cells, ""], dtype=object)[codes].tolist()  # a missing value's code is -1
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return _FLOAT % value
+    text = str(value)
+    if _FORMULA.match(text) and (text == "-inf" or not _NUMBER.fullmatch(text)):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    """A result table as it was written. Label columns are text, in which a blank is ""."""
+    import pandas as pd
+
+    try:
+        frame = pd.read_csv(path, dtype=object, na_filter=False, skip_blank_lines=False)
+    except (OSError, ValueError) as error:
+        message = f"Could not read this table ({str(error).strip()}). Run the study again."
+        raise UserError(message, source=str(path)) from None
+    return pd.DataFrame({_rearmed(name): _typed(cells) for name, cells in frame.items()})
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    distinct = [cell for cell in column.unique() if cell]
+    if column.name not in _LABEL_COLUMNS:
+        if all(map(_NUMBER.fullmatch, distinct)):
+            try:
+                return column.astype(np.int64)
+            except (ValueError, OverflowError):
+                return column.where(column != "").astype(float)
+        if _BOOLEANS.keys() >= set(distinct):
+            return column.map(_BOOLEANS)
+    return column.map({"": ""} | {cell: _rearmed(cell) for cell in distinct}).astype(str)
+
+
+def _rearmed(text: str) -> str:
+    return text.removeprefix("'") if _FORMULA.match(text) else text
