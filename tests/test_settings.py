@@ -82,7 +82,7 @@ def test_values_are_read_as_their_declared_type(key, given, read):
         ({"count": 2.7}, ("count",), "whole number"),
         ({"count": True}, ("count",), "not true"),
         ({"noise": math.nan}, ("noise",), "a number"),
-        ({"noise": "1"}, ("noise",), "a number"),
+        ({"noise": "1"}, ("noise",), "Write it bare"),
         ({"noise": 10**400}, ("noise",), "too large"),
         ({"noise": None}, ("noise",), "No value"),
         ({"value": math.nan}, ("value",), "a number"),

@@ -3,6 +3,7 @@
 import functools
 import math
 import os
+import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePath
@@ -88,6 +89,8 @@ def _wrong(value: Any, *kinds: Any) -> UserError:
     if value is None:
         return UserError(f"No value is given. Write {wanted}.")
     shown = _text(value, str) if isinstance(value, bool) else reprlib.repr(value)
+    if isinstance(value, str) and shapes.keys() & {int, float} and re.search("[0-9]", value):
+        return UserError(f"Expected {wanted}, not the text {shown}. Write it bare, as in 2 or 0.5.")
     return UserError(f"Expected {wanted}, not {shown}.")
 
 

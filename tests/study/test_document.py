@@ -132,10 +132,11 @@ def chain_of_aliases(copies):
         ("a: " + "[" * 100 + "]" * 100, "nested"),
         (chain_of_aliases(1), "nested"),
         (chain_of_aliases(10), "aliases written out"),
+        (f"a: {[0] * (limits.STUDY_VALUES + 2)}", "200,000 values"),
         ("# nothing", "not a study"),
         ("rt,response\n0.5,1", "not a study"),
     ],
-    ids=["bytes", "depth", "depth by aliases", "values by aliases", "empty", "data"],
+    ids=["bytes", "depth", "depth by aliases", "values by aliases", "values", "empty", "data"],
 )
 def test_what_cannot_be_a_study_is_refused(read, text, says):
     with pytest.raises(UserError, match=says):

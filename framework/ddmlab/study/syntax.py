@@ -21,11 +21,16 @@ _CURLY_QUOTES = tuple("“”„‘’‚«»")
 _UNSPACED_COLON = re.compile(r"[\s-]*\w+:[^\s/\\]")
 _CURLY = 'These are curly quotes. Type straight ones ("), and turn off smart quotes in the editor.'
 _NEEDS_SPACE = "A colon needs a space after it. Write `key: value`."
+_TOO_MANY = (
+    f"A study may hold {limits.STUDY_VALUES:,} values, with its aliases written out. "
+    "Put a long grid in a CSV file."
+)
 _REMEDIES = {  # by words in PyYAML's description of the problem
     "flow": "Close each bracket, and put commas between its items.",
     "escape": "Write a path with / in place of \\, or put it in single quotes.",
     "quoted scalar": "Close the quote.",
     "alias": "Put text that begins with * in quotes.",
+    "'`'": "Delete the backticks.",
     "single document": "Keep one study in a file.",
     "": "Line up the keys of a section, and put quotes around a value that holds `: ` or begins "
     "with a symbol.",
@@ -43,6 +48,8 @@ def parse(text: str) -> tuple[Any, Lines]:
     if tab := re.search(r"^ *\t[ \t]*[^\s#]", text, re.MULTILINE):
         line = text.count("\n", 0, tab.start()) + 1
         raise SyntaxMistake(line, "This line is indented with a tab. Indent with spaces.")
+    if max(text.count(","), text.count("- ")) > limits.STUDY_VALUES:  # parsing would take seconds
+        raise SyntaxMistake(1, _TOO_MANY)
     try:
         root = yaml.compose(text.replace("\t", " "), _Loader)
     except yaml.reader.ReaderError as error:
@@ -110,14 +117,13 @@ class _Loader(yaml.SafeLoader):
         self._deepest = max(self._deepest, deepest)
         return node
 
-    def scan_flow_scalar(self, style: str) -> Any:
+    def fetch_more_tokens(self) -> None:
         try:
-            token = super().scan_flow_scalar(style)
-            token.value.encode()
+            super().fetch_more_tokens()
+            str(getattr(self.tokens[-1], "value", "")).encode()
         except (ValueError, OverflowError):
-            message = f"This escape stands for no character. {_REMEDIES['escape']}"
+            message = f"A code on this line stands for no character. {_REMEDIES['escape']}"
             raise SyntaxMistake(self.line + 1, message) from None
-        return token
 
     def _add(self, count: int, height: int, event: yaml.Event) -> None:
         self._count += count
@@ -126,11 +132,7 @@ class _Loader(yaml.SafeLoader):
             message = f"A study may be nested {limits.STUDY_DEPTH} deep. Check the brackets."
             raise SyntaxMistake(_line(event), message)
         if self._count > limits.STUDY_VALUES:
-            raise SyntaxMistake(
-                _line(event),
-                f"A study may hold {limits.STUDY_VALUES:,} values, with its aliases written out. "
-                "Put a long grid in a CSV file.",
-            )
+            raise SyntaxMistake(_line(event), _TOO_MANY)
 
 
 def _value(node: yaml.Node, at: tuple[str, ...], lines: Lines) -> Any:
