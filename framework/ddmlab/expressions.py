@@ -11,7 +11,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.errors import UserError, suggestion
-from ddmlab.labels import as_numbers, is_numeric, label_keys
+from ddmlab.labels import as_numbers, fold, is_numeric, label_keys
 
 Values = Mapping[str, Any]
 Compiled = Callable[[Values], Any]
@@ -56,11 +56,11 @@ def _tokenise(
     text: str, known: Collection[str] | None, any_case: bool
 ) -> tuple[str, dict[str, Any]]:
     """Swap each name, number and label for a placeholder, so that Python parses only operators."""
-    spellings = {_fold(name): name for name in known or ()} if any_case else {}
+    spellings = {fold(name): name for name in known or ()} if any_case else {}
     atoms: dict[str, Any] = {}
 
     def find(name: str) -> str | None:
-        return name if name in (known or ()) else spellings.get(_fold(name))
+        return name if name in (known or ()) else spellings.get(fold(name))
 
     def atom(token: re.Match[str]) -> Any:
         kind, word = token.lastgroup, token[token.lastgroup or 0]
@@ -98,10 +98,6 @@ def _tokenise(
     exact = "|".join(map(re.escape, sorted(odd, key=len, reverse=True))) or "(?!)"
     pattern = rf"(?P<exact>(?{'i' * any_case}:{exact}))(?![\w.])|{_TOKEN}"
     return re.sub(pattern, swap, text).strip(), atoms
-
-
-def _fold(name: str) -> str:
-    return " ".join(name.split()).casefold()
 
 
 def _unreadable(text: str, hint: str) -> UserError:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +15,21 @@ Label = int | float | str
 # What experiment software writes for "nothing". As the level of a condition, each is a label.
 PLACEHOLDERS = frozenset({"none", "null", "undefined", "[]", "-", "--", "–", ".", "?"})
 
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan"})
+_MISSING = frozenset(
+    {"", "na", "n/a", "<na>", "nan", "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!"}
+)
 _TRUTHS = {"true": 1, "false": 0}
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
+
+
+def tidy(text: str) -> str:
+    """Text without padding, and with one spelling of each accent."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """The form under which names match, whatever their case or padding."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def label_key(label: Any) -> Label | None:
@@ -33,10 +46,10 @@ def label_key(label: Any) -> Label | None:
             return None
         number = float(label if label.is_integer() else f"{label:.14g}")  # so 0.07 * 100 is 7
         return int(number) if number.is_integer() else number
-    text = " ".join(str(label).split()).casefold()
+    text = fold(str(label))
     if _NUMBER.fullmatch(digits := text.replace("−", "-")):
         return int(digits) if digits.isdigit() else label_key(float(digits))
-    return None if text in _MISSING else _TRUTHS.get(text, text)
+    return None if text in _MISSING else _TRUTHS.get(text, text.rstrip(".") or text)
 
 
 def same_label(a: Any, b: Any) -> bool:
@@ -47,7 +60,7 @@ def as_level(label: Any) -> Label | None:
     """A label as results show it: a number if it is one, else its own text. `010` stays text."""
     key = label_key(label)
     if isinstance(key, str) or (isinstance(label, str) and re.match(r"\s*0\d", label)):
-        return " ".join(str(label).split())
+        return tidy(str(label))
     return key
 
 
@@ -79,24 +92,13 @@ def as_numbers(cells: Any, name: str) -> np.ndarray:
         if key is None or key in PLACEHOLDERS:
             return math.nan
         if isinstance(key, str):
-            raise NotANumber(cell, name)
+            raise UserError(
+                f"{name} holds `{str(cell)[:60]}` where a number is needed. Correct it, or "
+                "give such text a number, as in `where(x == 'none', 0, x)`."
+            )
         return key
 
     return _each_distinct(as_number, cells, float)
-
-
-class NotANumber(UserError):
-    """Text where a number is needed. `cell` lets a reader find the row."""
-
-    def __init__(self, cell: Any, name: str) -> None:
-        super().__init__(
-            f"{name} holds `{str(cell)[:60]}` where a number is needed. "
-            "Correct it, or compare text with a label in quotes, as in `task == 'easy'`."
-        )
-        self.cell = cell
-
-    def __reduce__(self) -> tuple:
-        return UserError, (self.message, self.at, self.source)
 
 
 def _each_distinct(convert: Callable[[Any], Any], cells: np.ndarray, dtype: type) -> np.ndarray:

@@ -1,0 +1,112 @@
+"""Text tables, with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+import attrs
+import pandas as pd
+
+from ddmlab.data.layout import HEAD_ROWS, Layout, find_layout, require_header, width
+from ddmlab.errors import UserError
+
+_HEAD_CHARACTERS = 500_000
+_SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
+_LABEL = re.compile(r"\s*(0\d|\d{16}|[^\W\d]{3})")  # text, or digits that a float would change
+
+
+@attrs.frozen
+class _Reading:
+    """The first rows of a file as split by one separator, and the offset at which each starts."""
+
+    separator: str
+    rows: list[list[str]]
+    offsets: list[int]
+    layout: Layout | None
+
+    @property
+    def body(self) -> list[list[str]]:
+        return [row for row in self.rows[self.layout.start :] if width(row)] if self.layout else []
+
+    @property
+    def merit(self) -> tuple:
+        if not self.layout:
+            return ()
+        columns, body = width(self.layout.names) or len(self.layout.names), self.body
+        fits = sum(columns <= len(row) and width(row) <= columns + 1 for row in body)
+        consistent = 2 * fits > len(body)
+        return self.layout.hits, consistent, self.layout.headed, self.separator != " ", columns
+
+
+def read_delimited(
+    text: str, wanted: Collection[str], names: Sequence[str] | None
+) -> tuple[pd.DataFrame, Layout]:
+    """The rows under the header, with numbered columns and a row for every line."""
+    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 10 * HEAD_ROWS))
+    readings = [_split(lines, each, wanted, names) for each in _SEPARATORS if each in text[:99_999]]
+    best = max(readings, key=lambda reading: reading.merit, default=_Reading("", [], [], None))
+    layout, body, spaced = require_header(best.layout, names), best.body, best.separator == " "
+    if not body:
+        return pd.DataFrame(columns=range(len(layout.names))), layout
+    if _has_row_names(body, len(layout.names)):
+        layout = attrs.evolve(layout, names=["", *layout.names])
+
+    count = max(len(layout.names), *map(len, body))
+    labelled = {i for row in body for i, cell in enumerate(row) if _LABEL.match(cell)}
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(text[best.offsets[layout.start] :].encode()),
+            sep=r"\s+" if spaced else best.separator,
+            names=range(count),
+            dtype=dict.fromkeys(labelled, "category"),
+            keep_default_na=False,  # `None` and `null` may be the names of conditions
+            na_values=[""] if spaced else ["", "NA", "NaN"],
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise _misaligned(layout.start + int(found[1]), "more") from None
+        raise UserError("A quotation mark is never closed. Close or remove it.") from None
+
+    wrong = {"more": frame.iloc[:, len(layout.names) :].notna().any(axis=1)}
+    if spaced:  # a gap cannot be seen, and would move every later cell to the left
+        wrong["fewer"] = frame[0].notna() & frame[len(layout.names) - 1].isna()
+    for how, rows in wrong.items():
+        if rows.any():
+            raise _misaligned(layout.start + 1 + int(rows.argmax()), how)
+    return frame.iloc[:, : len(layout.names)], layout
+
+
+def _split(
+    lines: list[str], separator: str, wanted: Collection[str], names: Sequence[str] | None
+) -> _Reading:
+    cleaned = [line.replace("\t", " ").strip() for line in lines] if separator == " " else lines
+    reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True)
+    rows, offsets, done = [], [0], 0
+    try:
+        for row in islice(reader, HEAD_ROWS):
+            # fast-dm and NumPy write a header as a comment.
+            rows.append(row[1:] if row[:1] == ["#"] and separator == " " and not names else row)
+            offsets.append(offsets[-1] + sum(map(len, lines[done : reader.line_num])))
+            done = reader.line_num
+    except csv.Error:  # a cell too long for `csv`; the rows before it are enough
+        pass
+    return _Reading(separator, rows, offsets, find_layout(rows, wanted, names))
+
+
+def _has_row_names(body: list[list[str]], columns: int) -> bool:
+    """R's `write.table` numbers the rows, and gives that column no place in the header."""
+    numbers = {row[0] for row in body if row[0].isdigit() and len(row) == columns + 1}
+    return len(numbers) == len(body) > 1 and any(row[-1].strip() for row in body)
+
+
+def _misaligned(row: int, how: str) -> UserError:
+    return UserError(
+        f"This row has {how} cells than the table has columns. Put quotation marks round a cell "
+        "that holds the separator, and write NA in an empty one.",
+        source=f"row {row}",
+    )

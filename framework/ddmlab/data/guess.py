@@ -1,0 +1,160 @@
+"""A first guess at the `data` keys for a file, for a new study to start from."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab.data.layout import NoHeader
+from ddmlab.data.reading import SUBJECT_NAMES
+from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
+from ddmlab.data.table import Factor, Table
+from ddmlab.errors import UserError
+from ddmlab.labels import PLACEHOLDERS, as_numbers, fold, label_key
+
+_RT = r"\b(rts?|latency|(response|reaction|resp) ?time)\b"
+_ACCURACY = r"\b(correct|corr|acc|accuracy)\b"
+_ERROR = r"\b(error|errors|err)\b"
+_CHOICE = r"\b(response|resp|choice|answer|keys?)\b"
+_ANSWER_KEY = r"\b(corr|correct) ?(ans|answer|resp|response|key)\b"
+_BOOKKEEPING = r"trial|block|session|index|loop|outlier|censor|choice|\brun\b"
+_MOST_LEVELS = 40
+
+
+@attrs.frozen
+class Guess:
+    """Likely `data` keys, other than `file`, and what was left for the user to choose.
+
+    `conditions` are the columns that could be factors, the most telling about the response first.
+    """
+
+    settings: dict[str, Any]
+    conditions: list[str]
+    columns: list[str]
+    to_choose: list[str]
+
+
+def guess_settings(source: Any) -> Guess:
+    """Guess from the columns' names and values, in a file, a glob or a folder."""
+    table, keys = _load(source)
+    rt = _best(table, _RT, lambda name: np.count_nonzero(_times(table, name) > 0))
+    if rt is None:
+        missing = ["rt: the column of response times", "response: the column of responses"]
+        return Guess(keys, [], table.names, missing)
+    times = _times(table, rt)
+    rows = times > 0
+    keys["rt"] = rt
+    if np.median(times[rows]) > SLOWEST_TYPICAL_RT:
+        keys["rt_unit"] = "ms"
+    keys |= _response(table, rows) | _subject(table, rows)
+    if "response" not in keys:
+        return Guess(keys, [], table.names, ["response: the column that holds the two responses"])
+    conditions = _conditions(table, rows, keys)
+    return Guess(keys, conditions, table.names, [])
+
+
+def _load(source: Any) -> tuple[Table, dict[str, Any]]:
+    from ddmlab.data.files import load_table  # brings in pandas
+
+    def load(names: list[str] | None) -> Table:
+        settings = DataSettings(names=tuple(names) if names else None)
+        return load_table(source, settings, Path(), ("rt", "response", "correct"))
+
+    try:
+        return load(None), {}
+    except NoHeader as error:
+        names = [f"column{i + 1}" for i in range(error.width)]
+    table = load(names)
+    sizes = [len(table.factor(name).levels) for name in names]
+    # A column that counts the trials has as many values as the times have, but only rises.
+    varied = [
+        size * (np.diff(_times(table, x)) < 0).mean() for size, x in zip(sizes, names, strict=True)
+    ]
+    names[int(np.argmax(varied))] = "rt"
+    if binary := [i for i, size in enumerate(sizes) if size == 2 and names[i] != "rt"]:
+        names[binary[-1]] = "response"
+    return load(names), {"names": names}
+
+
+def _words(name: str) -> str:
+    return fold(re.sub(r"[\W_]|(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def _best(table: Table, pattern: str, score: Any) -> str | None:
+    """Of the columns whose names match, the one that scores highest, if any scores at all."""
+    scores = {name: score(name) for name in table.names if re.search(pattern, _words(name))}
+    return max((name for name in scores if scores[name]), key=scores.__getitem__, default=None)
+
+
+def _times(table: Table, name: str) -> np.ndarray:
+    try:
+        return as_numbers(table.cells(name), name)
+    except UserError:
+        return np.zeros(len(table))
+
+
+def _counts(table: Table, name: str, rows: np.ndarray) -> dict[Any, int]:
+    """How many of `rows` have each level, the commonest first."""
+    factor = table.factor(name)
+    counts = np.bincount(factor.codes[rows] + 1, minlength=len(factor.levels) + 1)[1:]
+    pairs = sorted(zip(factor.levels.tolist(), counts.tolist(), strict=True), key=lambda x: -x[1])
+    return {level: n for level, n in pairs if n and label_key(level) not in PLACEHOLDERS}
+
+
+def _response(table: Table, rows: np.ndarray) -> dict[str, Any]:
+    """Accuracy if the file has it or can give it, and otherwise the choice."""
+
+    def flags(name: str) -> int:
+        counts = _counts(table, name, rows)
+        return sum(counts.values()) if set(counts) <= {0, 1} else 0
+
+    def choices(name: str) -> int:
+        counts = list(_counts(table, name, rows).values())
+        binary = len(counts) > 1 and sum(counts[:2]) > 0.9 * sum(counts)
+        return sum(counts[:2]) if binary and not re.search(_ANSWER_KEY, _words(name)) else 0
+
+    if name := _best(table, _ACCURACY, flags):
+        return {"response": name, "upper": 1}
+    if name := _best(table, _ERROR, flags):
+        return {"response": name, "upper": 0}
+    if not (name := _best(table, f"{_CHOICE}|{_ACCURACY}", choices)):
+        return {}
+    if key := _best(table, _ANSWER_KEY, lambda name: len(_counts(table, name, rows)) == 2):
+        return {"response": f"{name} == {key}", "upper": 1}
+    levels = list(_counts(table, name, rows))
+    keys = {"response": name, "upper": 1 if 1 in levels[:2] else levels[0]}
+    return keys | ({"keep": f"{name} in {levels[:2]}"} if len(levels) > 2 else {})
+
+
+def _subject(table: Table, rows: np.ndarray) -> dict[str, Any]:
+    names = {fold(name): name for name in table.names}
+    for name in (names[each] for each in SUBJECT_NAMES if each in names):
+        # An `id` may number the rows rather than the people.
+        if 0 < 5 * len(_counts(table, name, rows)) <= rows.sum():
+            return {"subject": name} | ({"group": names["group"]} if "group" in names else {})
+    return {"subject": "file"} if len(table.paths) > 1 else {}
+
+
+def _conditions(table: Table, rows: np.ndarray, keys: dict[str, Any]) -> list[str]:
+    response = Factor.of(table.evaluate(table.parse(keys["response"]))).codes
+    rows = rows & (response >= 0)
+    commonest = response[rows] == np.bincount(response[rows]).argmax()
+    subject = (
+        table.file if keys.get("subject", "file") == "file" else table.factor(keys["subject"]).codes
+    )
+    evidence = {}
+    for name in table.names:
+        if re.search("|".join((_RT, _ACCURACY, _ERROR, _CHOICE, _BOOKKEEPING)), _words(name)):
+            continue
+        codes = table.factor(name).codes[rows]
+        if codes.min() < 0:
+            continue
+        sizes = np.bincount(codes)
+        levels = np.count_nonzero(sizes)
+        within = len(np.unique(subject[rows] * len(sizes) + codes)) > len(np.unique(subject[rows]))
+        if within and levels <= min(_MOST_LEVELS, len(codes) / 5):
+            excess = np.bincount(codes, commonest - commonest.mean())
+            evidence[name] = (excess**2 / np.maximum(sizes, 1)).sum() / levels
+    return sorted(evidence, key=evidence.__getitem__, reverse=True)

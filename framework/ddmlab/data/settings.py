@@ -1,0 +1,55 @@
+"""The keys of a study's `data` section, which are also the keywords of `read_trials`."""
+
+import math
+from typing import Literal
+
+import attrs
+
+from ddmlab.data.sample import Window
+from ddmlab.errors import UserError
+from ddmlab.labels import same_label
+
+SLOWEST_TYPICAL_RT = 50.0  # seconds; a typical time beyond this is in milliseconds
+
+
+@attrs.frozen
+class DataSettings:
+    """Where the trials are, and how to read them. `rt_range` and `deadline` are in seconds."""
+
+    file: str | tuple[str, ...] | None = None
+    rt: str = "rt"
+    response: str = "response"
+    upper: bool | int | float | str = 1
+    lower: bool | int | float | str | None = None
+    subject: str | tuple[str, ...] | None = None
+    group: str | None = None
+    names: tuple[str, ...] | None = None
+    sheet: str | None = None
+    rt_unit: Literal["s", "ms"] = "s"
+    columns: dict[str, str] = attrs.Factory(dict)
+    keep: str | None = None
+    rt_range: tuple[float, float] | None = None
+    deadline: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if same_label(self.upper, self.lower):
+            raise UserError("`upper` and `lower` must be two different responses.", ("lower",))
+        in_seconds = "Give it in seconds, whatever the `rt_unit`."
+        if self.rt_range:
+            start, end = self.rt_range
+            if not 0 <= start < end:
+                raise UserError("Give two rising times from 0, as in [0.2, 2.5].", ("rt_range",))
+            # With a start in seconds, a huge end only says that there is no upper limit.
+            if start >= SLOWEST_TYPICAL_RT or (
+                start == 0 and self.rt_unit == "ms" and SLOWEST_TYPICAL_RT < end < math.inf
+            ):
+                raise UserError(f"This looks like milliseconds. {in_seconds}", ("rt_range",))
+        if self.deadline is not None:
+            if self.deadline > 2 * SLOWEST_TYPICAL_RT:
+                raise UserError(f"This looks like milliseconds. {in_seconds}", ("deadline",))
+            if self.deadline <= self.window.earliest:
+                raise UserError("Give a time after 0 and the start of `rt_range`.", ("deadline",))
+
+    @property
+    def window(self) -> Window:
+        return Window(self.rt_range, self.deadline)

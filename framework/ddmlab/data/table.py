@@ -1,0 +1,199 @@
+"""The cells of every row that was read, as numbers or as levels, and where each row came from."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from ddmlab.data.sample import level_array
+from ddmlab.errors import UserError, suggestion
+from ddmlab.expressions import Expression
+from ddmlab.labels import as_numbers, fold, is_numeric, label_key, natural_order
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DECIMAL_COMMA = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
+
+
+@attrs.frozen(eq=False)
+class Factor:
+    """A column as its distinct `levels`, in order, and each row's index into them (-1 if blank)."""
+
+    codes: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Any) -> "Factor":
+        """Cells that mean the same become one level, spelt as most of them are."""
+        import pandas as pd
+
+        codes, distinct = pd.factorize(cells)
+        labels = _without_commas(distinct.tolist())
+        keys = [label_key(label) for label in labels]
+        spelling: dict[Any, Any] = {}
+        for i in np.argsort(-np.bincount(codes + 1, minlength=1)[1:], kind="stable").tolist():
+            spelling.setdefault(keys[i], labels[i])
+        place = {
+            key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
+        }
+        recoded = np.array([*(place.get(key, -1) for key in keys), -1])
+        return cls(recoded[codes], level_array([spelling[key] for key in place]))
+
+    @property
+    def cells(self) -> np.ndarray:
+        if (self.codes >= 0).all():
+            return self.levels[self.codes]
+        return np.append(self.levels, np.nan)[self.codes]
+
+
+def combine(factors: Sequence[Factor], rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Number the combinations that `rows` have, in order, and give each factor's level in each."""
+    codes = np.zeros(len(rows), np.intp)
+    levels: list[np.ndarray] = []
+    for factor in factors:
+        size = len(factor.levels)
+        found, codes = renumber(codes * size + factor.codes[rows])
+        levels = [*(each[found // size] for each in levels), factor.levels[found % size]]
+    return codes, levels
+
+
+def renumber(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`numpy.unique` with its inverse, and without a sort where the codes are small."""
+    if codes.max(initial=0) > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(codes) > 0
+    return present.nonzero()[0], codes if present.all() else (present.cumsum() - 1)[codes]
+
+
+def _without_commas(labels: list[Any]) -> list[Any]:
+    """Read `0,5` as a decimal, and `1,234` as thousands where the column's other numbers say so."""
+    marked = {x for x in labels if isinstance(x, str) and "," in x}
+    if not marked:
+        return labels
+    plain = {x: label_key(x) for x in labels if x not in marked}
+    large = any(isinstance(key, int | float) and key >= 100 for key in plain.values())
+    if all(map(_THOUSANDS.fullmatch, marked)) and (large or any("." in x for x in marked)):
+        return [x.replace(",", "") if x in marked else x for x in labels]
+    if all(map(_DECIMAL_COMMA.fullmatch, marked)):
+        return [x.replace(",", ".") if x in marked else x for x in labels]
+    return labels
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """Columns as they were read, which are cleaned when first used.
+
+    `file` indexes `paths` for each row. `filler` marks blank rows and repeats of the header.
+    `origins` gives the files' columns that each column was computed from.
+    """
+
+    frame: "pd.DataFrame"
+    paths: Sequence[Path]
+    file: np.ndarray
+    filler: np.ndarray
+    names_by_file: list[frozenset[str]]
+    origins: dict[str, frozenset[str]]
+    _factors: dict[str, Factor] = attrs.field(factory=dict, init=False)
+
+    @classmethod
+    def of(
+        cls, frames: Sequence["pd.DataFrame"], paths: Sequence[Path], fillers: Sequence[np.ndarray]
+    ) -> "Table":
+        import pandas as pd
+
+        frame = pd.concat(frames) if len(frames) > 1 else frames[0]
+        file = np.repeat(np.arange(len(frames)), [len(each) for each in frames])
+        names = [frozenset(each.columns) for each in frames]
+        origins = {name: frozenset({name}) for name in frame.columns}
+        return cls(frame, paths, file, np.concatenate(fillers), names, origins)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.origins)
+
+    def find(self, name: str) -> str:
+        """The column's own spelling of `name`."""
+        for each in (name, *self.origins):
+            if each in self.origins and fold(each) == fold(name):
+                return each
+        raise UserError(f"The data have no column `{name}`. {suggestion(name, self.origins)}")
+
+    def place(self, row: int) -> str:
+        where = f"row {self.frame.index[row]}"
+        return f"{self.paths[self.file[row]]}, {where}" if self.paths else where
+
+    def factor(self, name: str) -> Factor:
+        if name not in self._factors:
+            self._factors[name] = Factor.of(self._raw(name))
+        return self._factors[name]
+
+    def cells(self, name: str) -> np.ndarray:
+        raw = self._raw(name)
+        if not is_numeric(raw):
+            return self.factor(name).cells
+        return raw.to_numpy(float, na_value=np.nan) if raw.hasnans else np.asarray(raw)
+
+    def file_factor(self) -> Factor:
+        """Each row's file, by its name, with as many of its folders as tell the files apart."""
+        names = [path.stem for path in self.paths]
+        if len(set(map(label_key, names))) < len(names):
+            full = [path.resolve() for path in self.paths]
+            names = [path.relative_to(os.path.commonpath(full)).as_posix() for path in full]
+        files = Factor.of(np.array(names, object))
+        return Factor(files.codes[self.file], files.levels)
+
+    def parse(self, text: str) -> Expression:
+        return Expression.parse(text, self.origins, any_case=True)
+
+    def origins_of(self, expression: Expression) -> frozenset[str]:
+        return frozenset().union(*(self.origins[name] for name in expression.names))
+
+    def evaluate(self, expression: Expression) -> np.ndarray:
+        return self._located(expression, np.arange(len(self)), lambda cells: cells)
+
+    def numbers(self, expression: Expression, rows: np.ndarray) -> np.ndarray:
+        return self._located(expression, rows, lambda x: as_numbers(x, f"`{expression.text}`"))
+
+    def with_column(self, name: str, expression: Expression) -> "Table":
+        frame = self.frame.copy(deep=False)
+        frame[name] = self.evaluate(expression)
+        origins = self.origins | {name: self.origins_of(expression)}
+        return attrs.evolve(self, frame=frame, origins=origins)
+
+    def _raw(self, name: str) -> Any:
+        raw = self.frame[name]
+        if raw.dtype == np.float32:  # so that its 0.1 equals the 0.1 of a study
+            return raw.astype(str).astype(float)
+        if raw.dtype == object:  # a DataFrame may hold anything, even what cannot be hashed
+            return raw.map(lambda x: str(x) if isinstance(x, list | dict | np.ndarray) else x)
+        return raw
+
+    def _located(self, expression: Expression, rows: np.ndarray, convert: Any) -> np.ndarray:
+        """Evaluate for `rows`. If a cell cannot be used, halve the rows until it is found."""
+        columns = {name: self.cells(name) for name in expression.names}
+
+        def attempt(rows: np.ndarray) -> np.ndarray:
+            values = {k: v if len(rows) == len(v) else v[rows] for k, v in columns.items()}
+            return np.broadcast_to(convert(expression.evaluate(values)), len(rows))
+
+        try:
+            return attempt(rows)
+        except UserError as error:
+            mistake = error
+        while len(rows) > 1:
+            first, rows = np.array_split(rows, 2)
+            try:
+                attempt(first)
+            except UserError as error:
+                mistake, rows = error, first
+        mistake.source = self.place(rows[0])
+        raise mistake

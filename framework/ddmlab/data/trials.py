@@ -1,0 +1,122 @@
+"""Trials that have been read, and their split into one sample per subject."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from ddmlab.data import checks
+from ddmlab.data.clock import find_tick
+from ddmlab.data.ledger import Ledger
+from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
+from ddmlab.data.table import Table, combine, renumber
+from ddmlab.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@attrs.frozen(eq=False, repr=False)
+class Trials:
+    """Trials from `read_trials`. `columns` are the names that models may use.
+
+    The arrays have an entry for every row that was read, and `ledger` says which are used.
+    """
+
+    ledger: Ledger
+    window: Window
+    columns: tuple[str, ...]
+    _source: Table
+    _outcome: np.ndarray
+    _rt: np.ndarray
+    _groups: Sequence[str | None]  # by subject
+    _filtered: np.ndarray  # sound responses that only `keep` removed
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.ledger.used))
+
+    def __repr__(self) -> str:
+        return f"Trials: {self.ledger}"
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """The used rows. `response` is 1 (upper), 0 (lower) or blank, and `rt` is in seconds."""
+        import pandas as pd
+
+        used = self.ledger.used
+        response = np.array([1, 0, np.nan])[self._outcome[used]]
+        columns = {name: self._source.cells(name)[used] for name in self._source.names}
+        columns |= {
+            "subject": np.array(self.ledger.subjects, object)[self.ledger.subject[used]],
+            "response": response if np.isnan(response).any() else response.astype(int),
+            "rt": self._rt[used],
+        }
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the used rows and the window, whatever the format that they were read from."""
+        import pandas as pd
+
+        digest = hashlib.sha256(repr((sorted(self.table), self.window, self._groups)).encode())
+        digest.update(pd.util.hash_pandas_object(self.table[sorted(self.table)]).to_numpy())
+        return digest.hexdigest()
+
+    def complete(self, columns: Sequence[str]) -> "Trials":
+        """These trials without the rows that are blank in any of `columns`, and a ledger of it."""
+        ledger, factors = self.ledger, []
+        for name in map(self._find, columns):
+            factors.append(factor := self._source.factor(name))
+            ledger = ledger.dropping(factor.codes < 0, f"no value of {name}")
+            if not ledger.used.any():
+                raise UserError(f"No trial has a value in `{name}`. Use another column.")
+            ledger = ledger.noting(checks.rare_level_note(name, factor, ledger.used))
+        if factors and self._filtered.any():
+            known = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
+            rows = np.flatnonzero(ledger.used | (self._filtered & known))
+            condition, _ = combine(factors, rows)
+            checks.check_both_responses_kept(condition, self._outcome[rows], ledger.used[rows], 10)
+        return attrs.evolve(self, ledger=ledger)
+
+    def samples(self, columns: Sequence[str]) -> dict[str, Sample]:
+        """Each subject's trials, with a condition for each combination of `columns` they have.
+
+        Rows that are blank in one of them are left out: `complete(columns).ledger` counts those.
+        """
+        ledger = self.complete(columns).ledger
+        rows = np.flatnonzero(ledger.used)
+        subject = ledger.subject[rows].astype(np.min_scalar_type(len(ledger.subjects)))
+        if (subject[1:] < subject[:-1]).any():
+            rows = rows[subject.argsort(kind="stable")]
+        factors = [self._source.factor(self._find(name)) for name in columns]
+        condition, levels = combine(factors, rows)
+        outcome, rt = self._outcome[rows], self._rt[rows]
+        lines = self._source.frame.index.to_numpy()[rows]
+
+        samples, start = {}, 0
+        shared: dict[bytes, Conditions] = {}
+        for index, end in enumerate(np.bincount(subject).cumsum().tolist()):
+            own, start = slice(start, end), end
+            if own.start == own.stop:
+                continue
+            present, codes = renumber(condition[own])
+            if (key := present.tobytes()) not in shared:
+                named = {name: each[present] for name, each in zip(columns, levels, strict=True)}
+                shared[key] = Conditions(named, len(present))
+            tick = find_tick(np.sort(rt[own][outcome[own] != TIMEOUT]))
+            samples[ledger.subjects[index]] = Sample(
+                shared[key], codes, outcome[own], rt[own], self.window, tick,
+                self._groups[index], lines[own],
+            )  # fmt: skip
+        return samples
+
+    def _find(self, name: str) -> str:
+        if (found := self._source.find(name)) not in self.columns:
+            raise UserError(
+                f"`{name}` comes from the response or its time, which the model has to predict. "
+                "Use a column that describes the stimulus or the task."
+            )
+        return found
