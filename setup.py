@@ -7,7 +7,15 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
-KERNELS: dict[str, str] = {}
+KERNELS = {
+    "ddmlab.model._cells": "cells.pyx",
+    "ddmlab.model._response_times": "response_times.pyx",
+    "ddmlab.fitting._descent": "descent.pyx",
+    "ddmlab.fitting._residuals": "residuals.pyx",
+    "ddmlab_plugins.solvers._mesh": "mesh.pyx",
+    "ddmlab_plugins.solvers._series": "series.pyx",
+    "ddmlab_plugins.solvers._volterra": "volterra.pyx",
+}
 
 # Neither flag changes a result. They let loops with sqrt and comparisons use vector instructions.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]

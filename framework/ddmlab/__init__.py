@@ -1,1 +1,50 @@
 """Exact, fast diffusion models of two-choice decisions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ddmlab.data import read_trials as read_trials
+    from ddmlab.errors import UserError as UserError
+    from ddmlab.interfaces.bound import Bound as Bound
+    from ddmlab.interfaces.bound import parameter as parameter
+    from ddmlab.interfaces.distribution import VariabilityDistribution as VariabilityDistribution
+    from ddmlab.interfaces.hooks import hookimpl as hookimpl
+    from ddmlab.interfaces.registry import register as register
+    from ddmlab.interfaces.selector import Selector as Selector
+    from ddmlab.interfaces.solver import Problem as Problem
+    from ddmlab.interfaces.solver import Problems as Problems
+    from ddmlab.interfaces.solver import Solution as Solution
+    from ddmlab.interfaces.solver import Solver as Solver
+    from ddmlab.model.model import Model as Model
+    from ddmlab.model.prediction import predict as predict
+
+# Each name is imported on first use, so that the command line and workers start quickly.
+_HOMES = {
+    "Bound": "interfaces.bound",
+    "Model": "model.model",
+    "Problem": "interfaces.solver",
+    "Problems": "interfaces.solver",
+    "Selector": "interfaces.selector",
+    "Solution": "interfaces.solver",
+    "Solver": "interfaces.solver",
+    "UserError": "errors",
+    "VariabilityDistribution": "interfaces.distribution",
+    "hookimpl": "interfaces.hooks",
+    "parameter": "interfaces.bound",
+    "predict": "model.prediction",
+    "read_trials": "data",
+    "register": "interfaces.registry",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ddmlab' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"ddmlab.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

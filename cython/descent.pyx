@@ -1,0 +1,339 @@
+"""Levenberg-Marquardt within the unit box, from several starts at once.
+
+See "The search" in docs/numerics.md. The caller evaluates `points()` in one batch and hands the
+terms to `update`, until no start is running.
+"""
+
+from libc.math cimport INFINITY, fabs, isfinite, sqrt
+
+import numpy as np
+
+from vector cimport In, LANES, at_least, at_most, cloned, square
+
+cdef double NUDGE = 2e-7  # the finite-difference step
+
+cdef double[::1] TUNE = np.array([0.03, 3.0, 0.2, 2.0, 1.0, 0.2])
+tune = np.asarray(TUNE)
+
+cpdef enum State:
+    RUNNING, CONVERGED, STALLED, DROPPED
+
+
+cdef inline double cube(double x) noexcept nogil:
+    return x * x * x
+
+
+cdef cloned dot(In x, In y, Py_ssize_t n, double* result) noexcept nogil:
+    cdef double[LANES] sums = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef Py_ssize_t i, k
+    for i in range(n // LANES):
+        for k in range(LANES):
+            sums[k] += x[i * LANES + k] * y[i * LANES + k]
+    for i in range(n - n % LANES, n):
+        sums[0] += x[i] * y[i]
+    result[0] = sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]
+
+
+cdef bint cholesky_solve(double* matrix, Py_ssize_t n, double* vector) noexcept nogil:
+    """Solve in place, from the lower triangle. False if the matrix is not positive definite."""
+    cdef Py_ssize_t i, j, k
+    cdef double total
+    for i in range(n):
+        for j in range(i + 1):
+            total = matrix[i * n + j]
+            for k in range(j):
+                total -= matrix[i * n + k] * matrix[j * n + k]
+            if j < i:
+                matrix[i * n + j] = total * matrix[j * n + j]
+            elif total > 0:
+                matrix[i * n + i] = 1 / sqrt(total)
+            else:
+                return False
+        for k in range(i):
+            vector[i] -= matrix[i * n + k] * vector[k]
+        vector[i] *= matrix[i * n + i]
+    for i in range(n - 1, -1, -1):
+        vector[i] *= matrix[i * n + i]
+        for k in range(i):
+            vector[k] -= matrix[i * n + k] * vector[i]
+    return True
+
+
+cdef class Descent:
+    """Coordinates that touch no condition in common have one `colour`, and are nudged together."""
+
+    cdef readonly object points_reached, values_reached, states_reached
+    cdef readonly Py_ssize_t running, block, rounds
+    cdef Py_ssize_t size
+    cdef bint squared
+    cdef double tolerance, margin
+    cdef const double[::1] scale
+    cdef const Py_ssize_t[::1] colour, offsets
+    cdef const Py_ssize_t[:, ::1] touched
+    # For each start
+    cdef double[:, ::1] point, trial, gradient
+    cdef double[:, :, ::1] curvature, correction
+    cdef double[::1] value, damping, expected, hoped
+    cdef Py_ssize_t[::1] state, corrected, steps
+    # Scratch
+    cdef double[:, ::1] new_curvature, matrix, slopes
+    cdef double[::1] new_gradient, step, vector, ones
+    cdef Py_ssize_t[::1] free
+
+    def __init__(
+        self,
+        starts,
+        const double[::1] scale,  # a move of ordinary size, in each coordinate
+        const Py_ssize_t[::1] colour,
+        const Py_ssize_t[:, ::1] touched,  # group of terms, colour: the coordinate, or -1
+        const Py_ssize_t[::1] offsets,  # where each group of terms begins
+        bint squared,  # the objective is the sum of the terms' squares, or else of the terms
+        double tolerance,
+        double margin,  # a start that cannot hope to come this near the best is dropped
+        double damping,
+    ):
+        count, n = starts.shape
+        self.scale, self.colour, self.touched, self.offsets = scale, colour, touched, offsets
+        self.squared, self.tolerance, self.margin = squared, tolerance, margin
+        self.size, self.running, self.block = n, count, touched.shape[1] + 1
+        self.point = self.points_reached = np.array(starts)
+        self.value = self.values_reached = np.full(count, np.inf)
+        self.state = self.states_reached = np.zeros(count, np.intp)
+        self.trial, self.gradient = np.array(starts), np.zeros((count, n))
+        self.curvature, self.correction = np.zeros((2, count, n, n))
+        self.damping, self.expected, self.hoped = np.full((3, count), damping)
+        self.corrected, self.steps = np.zeros((2, count), np.intp)
+        self.new_curvature, self.matrix = np.empty((2, n, n))
+        self.new_gradient, self.step, self.vector = np.empty((3, n))
+        self.free = np.empty(2 * n, np.intp)
+        self.ones = np.ones(np.diff(offsets).max())
+        self.slopes = np.empty((self.block, self.ones.shape[0]))
+
+    def points(self):
+        """For each running start, its trial point and then that point nudged in each colour."""
+        result = np.empty((self.running * self.block, self.size))
+        cdef double[:, ::1] out = result
+        cdef Py_ssize_t first = 0, s, row, p
+        for s in range(self.state.shape[0]):
+            if self.state[s] == RUNNING:
+                for p in range(self.size):
+                    for row in range(first, first + self.block):
+                        out[row, p] = self.trial[s, p]
+                    out[first + 1 + self.colour[p], p] += self.nudge(s, p)
+                first += self.block
+        return result
+
+    def update(self, const double[:, ::1] terms):
+        cdef Py_ssize_t first = 0, s
+        with nogil:
+            for s in range(self.state.shape[0]):
+                if self.state[s] == RUNNING:
+                    self.judge(s, self.differentiate(s, &terms[first, 0], terms.shape[1]))
+                    if self.state[s] == RUNNING:
+                        self.propose(s)
+                    first += self.block
+            self.rounds += 1
+            self.drop_losers()
+
+    cdef inline double nudge(self, Py_ssize_t s, Py_ssize_t p) noexcept nogil:
+        return NUDGE if self.trial[s, p] < 0.5 else -NUDGE
+
+    cdef double differentiate(self, Py_ssize_t s, const double* terms,
+                              Py_ssize_t width) noexcept nogil:
+        """The objective at the trial point. Fills in `new_gradient` and `new_curvature`."""
+        cdef Py_ssize_t group, first, n, c, d, p, q, i
+        cdef double value = 0, product, inverse
+        cdef double* slopes
+        cdef const double* base
+        self.new_gradient[:] = 0
+        self.new_curvature[:, :] = 0
+        for group in range(self.touched.shape[0]):
+            first = self.offsets[group]
+            n, base = self.offsets[group + 1] - first, terms + first
+            dot(base, base if self.squared else &self.ones[0], n, &product)
+            value += product
+            for c in range(self.block - 1):
+                p = self.touched[group, c]
+                if p < 0:
+                    continue
+                slopes, inverse = &self.slopes[c, 0], 1 / self.nudge(s, p)
+                for i in range(n):
+                    slopes[i] = (base[(c + 1) * width + i] - base[i]) * inverse
+                dot(slopes, base if self.squared else &self.ones[0], n, &product)
+                self.new_gradient[p] += 2 * product if self.squared else product
+                for d in range(c + 1):  # Gauss-Newton, or the outer product of the scores
+                    q = self.touched[group, d]
+                    if q >= 0:
+                        dot(slopes, &self.slopes[d, 0], n, &product)
+                        self.new_curvature[p, q] += 2 * product if self.squared else product / 2
+                        self.new_curvature[q, p] = self.new_curvature[p, q]
+        for p in range(self.size):
+            if not isfinite(self.new_curvature[p, p]):
+                return INFINITY
+        return value if isfinite(value) else INFINITY
+
+    cdef void judge(self, Py_ssize_t s, double value) noexcept nogil:
+        """Move to the trial point if it is better, and set the damping by how it was foreseen."""
+        cdef Py_ssize_t p, q
+        cdef double gain = self.value[s] - value, ratio = gain / self.expected[s]
+        if not gain > 0:
+            self.damping[s] = 5 * at_least(self.damping[s], self.implied_damping(s))
+            self.corrected[s] = False
+            if self.value[s] == INFINITY:
+                self.state[s] = DROPPED
+            return
+        if self.value[s] == INFINITY:
+            self.damping[s] *= at_least(self.new_curvature_along_scale(), 1e-6)
+        else:
+            self.damping[s] *= at_least(1 - cube(2 * at_most(ratio, 1) - 1), TUNE[5])
+            self.learn(s, gain)
+        self.value[s], self.steps[s] = value, self.steps[s] + 1
+        for p in range(self.size):
+            self.point[s, p], self.gradient[s, p] = self.trial[s, p], self.new_gradient[p]
+            for q in range(self.size):
+                self.curvature[s, p, q] = self.new_curvature[p, q]
+
+    cdef double new_curvature_along_scale(self) noexcept nogil:
+        cdef Py_ssize_t p
+        cdef double total = 0
+        for p in range(self.size):
+            total += fabs(self.new_gradient[p]) * self.scale[p]
+        return total
+
+    cdef double implied_damping(self, Py_ssize_t s) noexcept nogil:
+        """The damping that would have begun to shorten the step just tried."""
+        cdef Py_ssize_t p
+        cdef double length = 1e-300
+        for p in range(self.size):
+            length += square((self.trial[s, p] - self.point[s, p]) / self.scale[p])
+        return 0.1 * self.expected[s] / length
+
+    cdef void learn(self, Py_ssize_t s, double gain) noexcept nogil:
+        """Update the secant correction to the curvature, and use it if it foresaw this step better.
+
+        Without it, the search creeps where the model fits badly (Dennis, Gay & Welsch, 1981).
+        """
+        cdef Py_ssize_t n = self.size, p, q
+        cdef double plain = 0, extra = 0, bend = 0, unexplained = 0, shrink, overlap = 0
+        cdef double* step = &self.step[0]
+        cdef double* missing = &self.vector[0]
+        for p in range(n):
+            step[p] = self.trial[s, p] - self.point[s, p]
+        for p in range(n):
+            missing[p] = self.new_gradient[p] - self.gradient[s, p]
+            bend += missing[p] * step[p]
+            plain -= self.gradient[s, p] * step[p]
+            for q in range(n):
+                missing[p] -= (self.curvature[s, p, q] + self.new_curvature[p, q]) / 2 * step[q]
+                plain -= step[p] * self.curvature[s, p, q] * step[q] / 2
+                extra += step[p] * self.correction[s, p, q] * step[q]
+            unexplained += missing[p] * step[p]
+        self.corrected[s] = TUNE[4] > 0 and (fabs(plain - extra / 2 - gain) < fabs(plain - gain))
+        if not bend > 0:
+            return
+        shrink = at_most(fabs(unexplained) / at_least(fabs(extra), 1e-300), 1)
+        for p in range(n):
+            for q in range(n):
+                self.correction[s, p, q] *= shrink
+                missing[p] -= self.correction[s, p, q] * step[q]
+            overlap += missing[p] * step[p]
+        for p in range(n):
+            step[p] = (self.new_gradient[p] - self.gradient[s, p]) / bend
+        for p in range(n):
+            for q in range(n):
+                self.correction[s, p, q] += (
+                    missing[p] * step[q] + step[p] * missing[q] - overlap * step[p] * step[q]
+                )
+
+    cdef void propose(self, Py_ssize_t s) noexcept nogil:
+        """Choose the next trial point, or stop where too little is left to gain."""
+        cdef Py_ssize_t p
+        cdef double tolerance = self.tolerance
+        if self.squared:  # exact predictions can be fitted down to 0
+            tolerance = at_most(tolerance, 1e-10 + self.value[s] * self.tolerance / 10)
+        self.damping[s] = at_least(self.damping[s], tolerance)
+        self.hoped[s] = self.best_step(s, 4 * tolerance, False)
+        self.expected[s] = self.best_step(s, self.damping[s], self.corrected[s])
+        if not self.expected[s] >= 0:
+            self.expected[s] = self.best_step(s, self.damping[s], False)
+        for p in range(self.size):
+            self.trial[s, p] = at_most(at_least(self.point[s, p] + self.step[p], 0), 1)
+        if self.hoped[s] < tolerance:
+            self.state[s] = CONVERGED
+        elif not self.expected[s] > tolerance / 20:
+            self.state[s] = CONVERGED if self.expected[s] >= 0 else STALLED
+
+    cdef double best_step(self, Py_ssize_t s, double damping, bint corrected) noexcept nogil:
+        """Minimise the damped quadratic within the box, by active sets, in `step`.
+
+        Returns the gain that it foresees, or -1 if it has no minimum.
+        """
+        cdef Py_ssize_t n = self.size, count, blocked, attempt, i, j, p, q
+        cdef Py_ssize_t* free = &self.free[0]
+        cdef Py_ssize_t* held = free + n
+        cdef double* step = &self.step[0]
+        cdef double* move = &self.vector[0]
+        cdef double* matrix = &self.matrix[0, 0]
+        cdef double* full = &self.new_curvature[0, 0]
+        cdef double* pull = &self.new_gradient[0]
+        cdef double* point = &self.point[s, 0]
+        cdef double share, room, strongest, gain = 0
+        for p in range(n):
+            step[p], pull[p] = 0, -self.gradient[s, p]
+            held[p] = point[p] == (pull[p] > 0)
+            for q in range(n):
+                full[p * n + q] = self.curvature[s, p, q] + corrected * self.correction[s, p, q]
+            full[p * n + p] += damping / square(self.scale[p])
+        for attempt in range(3 * n):
+            count = 0
+            for p in range(n):
+                free[count] = p
+                count += not held[p]
+            for i in range(count):
+                move[i] = pull[free[i]]
+                for j in range(i + 1):
+                    matrix[i * count + j] = full[free[i] * n + free[j]]
+            if not cholesky_solve(matrix, count, move):
+                return -1
+            share, blocked = 1, -1
+            for i in range(count):
+                room = (move[i] > 0) - point[free[i]] - step[free[i]]
+                if fabs(move[i]) * share > fabs(room):
+                    share, blocked = fabs(room / move[i]), i
+            for i in range(count):
+                step[free[i]] += share * move[i]
+                for p in range(n):
+                    pull[p] -= full[free[i] * n + p] * share * move[i]
+            if blocked >= 0:
+                p = free[blocked]
+                held[p], step[p] = True, (move[blocked] > 0) - point[p]
+                continue
+            strongest, q = 1e-12, -1  # release the coordinate that is pulled inwards hardest
+            for p in range(n):
+                room = pull[p] * self.scale[p] * (1 if point[p] + step[p] < 0.5 else -1)
+                if held[p] and room > strongest:
+                    strongest, q = room, p
+            if q < 0:
+                break
+            held[q] = False
+        for p in range(n):
+            gain += step[p] * (pull[p] - self.gradient[s, p] + damping * step[p] / square(self.scale[p])) / 2
+        return gain
+
+    cdef void drop_losers(self) noexcept nogil:
+        """Stop starts that cannot catch the best, and those that are joining a better one."""
+        cdef Py_ssize_t s, other, p
+        cdef double distance
+        self.running = 0
+        for s in range(self.state.shape[0]):
+            for other in range(self.state.shape[0] if self.state[s] == RUNNING else 0):
+                if self.value[other] < self.value[s]:
+                    distance = 0
+                    for p in range(self.size):
+                        distance = at_least(distance, fabs(self.trial[s, p] - self.point[other, p]) / self.scale[p])
+                    if distance < TUNE[2] or (
+                        self.steps[s] > TUNE[3]
+                        and self.value[s] - TUNE[1] * self.hoped[s] > self.value[other] + self.margin
+                    ):
+                        self.state[s] = DROPPED
+            self.running += self.state[s] == RUNNING

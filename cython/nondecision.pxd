@@ -1,0 +1,168 @@
+"""Adding non-decision time to a table of decision times.
+
+A uniform time needs only a difference of two integrals. Any other shape comes as quartic pieces,
+which are cut where they meet the table's intervals, so that no corner falls inside a Gauss rule.
+"""
+
+from libc.math cimport INFINITY
+
+from table cimport (
+    Table, cdf_at, first_integral, integrated_cdf_at, locate, log_density_at, mass_from_middle,
+    position, quartic_at,
+)
+from vector cimport In, Out, at_least, at_most, exp, log
+
+
+cdef enum Reading:
+    LOG_DENSITY = 0
+    CDF = 1
+    INTEGRATED_CDF = 2
+
+
+cdef struct Delay:
+    double mean, sd
+    bint uniform
+    # The shape, at mean 0 and SD 1
+    Py_ssize_t pieces
+    const double* edges
+    const double* quartics  # piece, coefficient
+
+
+cdef inline bint is_constant(Delay* delay) noexcept nogil:
+    return delay.sd < 3e-7  # below this, rounding would outweigh the spread
+
+
+cdef inline double read(Table* table, Reading reading, Py_ssize_t i, double t) noexcept nogil:
+    if reading == LOG_DENSITY:
+        return log_density_at(table, i, t)
+    return cdf_at(table, i, t) if reading == CDF else integrated_cdf_at(table, i, t)
+
+
+cdef inline double share_above_zero(Delay* delay) noexcept nogil:
+    """What is left of the shape when it is truncated at time 0."""
+    cdef Py_ssize_t k
+    cdef double cut = -delay.mean / delay.sd, lost = 0, radius, y
+    for k in range(delay.pieces):
+        if delay.edges[k] >= cut:
+            break
+        radius = (delay.edges[k + 1] - delay.edges[k]) / 2
+        y = at_most((cut - delay.edges[k]) / radius - 1, 1)
+        lost += radius * (
+            first_integral(delay.quartics + 5 * k, 1, y)
+            - first_integral(delay.quartics + 5 * k, 1, -1)
+        )
+    return 1 - lost
+
+
+cdef inline double convolve(Table* table, Delay* delay, Reading reading, double rt,
+                            Py_ssize_t* hint) noexcept nogil:
+    """The mean, over non-decision times of any shape, of the table's reading at what is left."""
+    cdef double[4] nodes = [
+        -0.8611363115940526, -0.3399810435848563, 0.3399810435848563, 0.8611363115940526
+    ]
+    cdef double[4] weights = [
+        0.34785484513745385, 0.6521451548625461, 0.6521451548625461, 0.34785484513745385
+    ]
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef double[4] times
+    cdef double[4] values
+    cdef Py_ssize_t piece = delay.pieces - 1, last = table.n - 1, i, k
+    cdef double centre = rt - delay.mean, sd = delay.sd, over_sd = 1 / sd, shift = 0
+    cdef double low = centre - sd * delay.edges[delay.pieces]
+    cdef double high = at_most(centre - sd * delay.edges[0], rt)
+    cdef double end, piece_end, radius, scale, middle, total
+    if not high > 0:
+        return -INFINITY if reading == LOG_DENSITY else 0
+    if reading == LOG_DENSITY:
+        end = at_most(high, table.t[0])  # further back, the density is under e^-10 of that here
+        low = at_least(low, end * at_least(1 + 10 * end / table.early[0], 0.5))
+        middle = at_most(at_least(table.peak_time, low), high)
+        shift = log_density_at(table, locate(table, middle, hint[0]), middle)
+    else:
+        low = at_least(low, table.t[0])
+    hint[0] = i = locate(table, low, hint[0])
+
+    while low < high:
+        piece_end = centre - sd * delay.edges[piece]
+        if piece_end <= low:
+            piece -= 1
+            continue
+        i = locate(table, low, i)
+        end = at_most(piece_end, high)
+        if low < table.t[last]:
+            end = at_most(end, table.t[0] if low < table.t[0] else table.t[i + 1])
+        radius = (end - low) / 2
+        for k in range(4):
+            times[k] = low + radius * (1 + nodes[k])
+        for k in range(4):
+            values[k] = read(table, reading, i, times[k])
+        if reading == LOG_DENSITY:
+            for k in range(4):
+                values[k] = exp(values[k] - shift)
+        scale = 2 * over_sd / (delay.edges[piece + 1] - delay.edges[piece])
+        for k in range(4):
+            sums[k] += radius * weights[k] * values[k] * quartic_at(
+                delay.quartics + 5 * piece, 1, (piece_end - times[k]) * scale - 1
+            )
+        low = end
+    total = (sums[0] + sums[1] + sums[2] + sums[3]) * over_sd / share_above_zero(delay)
+    return shift + log(total) if reading == LOG_DENSITY else total
+
+
+cdef inline void delayed_cdf(Table* table, Delay* delay, In rts, Py_ssize_t count,
+                             Out result) noexcept nogil:
+    cdef Py_ssize_t early = 0, late = 0, j
+    cdef double t, reach = delay.sd * delay.edges[delay.pieces]
+    cdef double end = table.t[table.n - 1]
+    for j in range(count):
+        t = rts[j] - delay.mean
+        if t - reach >= end:
+            result[j] = table.total
+        elif t - delay.sd * delay.edges[0] <= table.t[0]:
+            result[j] = 0
+        elif is_constant(delay):
+            early = locate(table, t, early)
+            result[j] = cdf_at(table, early, t)
+        elif delay.uniform:
+            early = locate(table, t - reach, early)
+            late = locate(table, t + reach, max(early, late))
+            result[j] = (
+                integrated_cdf_at(table, late, t + reach)
+                - integrated_cdf_at(table, early, t - reach)
+            ) / (2 * reach)
+        else:
+            result[j] = convolve(table, delay, CDF, rts[j], &early)
+
+
+cdef inline void delayed_reading(Table* table, Delay* delay, Reading reading, In rts,
+                                 Py_ssize_t count, Out result) noexcept nogil:
+    cdef Py_ssize_t i = 0, j
+    if is_constant(delay):
+        for j in range(count):
+            i = locate(table, rts[j] - delay.mean, i)
+            result[j] = read(table, reading, i, rts[j] - delay.mean)
+    else:
+        for j in range(count):
+            result[j] = convolve(table, delay, reading, rts[j], &i)
+
+
+cdef inline void uniformly_delayed_log_density(Table* table, Delay* delay, In rts, Py_ssize_t count,
+                                               Out result) noexcept nogil:
+    cdef Py_ssize_t early = 0, late = 0, j
+    cdef double t, mass, reach = delay.sd * delay.edges[1], scale = 1 / (2 * reach)
+    cdef double faint = at_least(1e-9 * table.total, 1e-280), faint_log = log(faint * scale)
+    for j in range(count):
+        t = rts[j] - delay.mean
+        early, late = locate(table, t - reach, early), locate(table, t + reach, late)
+        mass = (
+            table.before[late] - table.before[early] if t < table.peak_time
+            else table.after[early] - table.after[late]
+        )
+        result[j] = mass + (
+            mass_from_middle(table, late, t + reach) - mass_from_middle(table, early, t - reach)
+        )
+    for j in range(count):
+        result[j] = log(result[j] * scale)
+    for j in range(count):
+        if result[j] <= faint_log:  # so far out, only the log density's quartics are accurate
+            result[j] = convolve(table, delay, LOG_DENSITY, rts[j], &early)

@@ -1,0 +1,202 @@
+"""Response-time CDFs, log densities and draws, from any solver's decision-time densities.
+
+A cell is one condition under one set of parameters. Cells come condition by condition, and each
+names its problem. Every problem is tabulated once, and then answers all of its cells.
+"""
+
+from libc.math cimport INFINITY, NAN
+
+import numpy as np
+
+from groups cimport link
+from nondecision cimport (
+    CDF, Delay, INTEGRATED_CDF, LOG_DENSITY, Reading, delayed_cdf, delayed_reading, is_constant,
+    uniformly_delayed_log_density,
+)
+from table cimport (
+    Table, allocate, first_integral, integrate, integrate_backwards, interpolate, quartic_at,
+    refine, refine_times, set_times, table_size,
+)
+from vector cimport In, Out, at_least, at_most, cloned, padded
+
+cdef enum:
+    BATCH = 128  # draws that are inverted together
+
+
+cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        table.t[i] = times[i]
+    set_times(table, n)
+    if fine:
+        refine_times(table, fine)
+
+
+cdef cloned load_densities(Table* table, Table* fine, In logs, bint integrals) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(table.n):
+        table.log_density[i] = logs[i]
+    interpolate(table)
+    if fine:
+        refine(table, fine)
+    if integrals:
+        integrate(fine if fine else table)
+    if integrals and fine:
+        integrate_backwards(fine)
+
+
+cdef cloned read_cell(Table* table, Delay* delay, Reading reading, In rts, Py_ssize_t count,
+                      Out result) noexcept nogil:
+    if reading == CDF:
+        delayed_cdf(table, delay, rts, count, result)
+    elif reading == INTEGRATED_CDF:
+        delayed_reading(table, delay, INTEGRATED_CDF, rts, count, result)
+    elif delay.uniform and not is_constant(delay):
+        uniformly_delayed_log_density(table, delay, rts, count, result)
+    else:
+        delayed_reading(table, delay, LOG_DENSITY, rts, count, result)
+
+
+def read(
+    const double[:, ::1] times,  # mesh, point
+    const Py_ssize_t[:] sizes,  # mesh
+    const Py_ssize_t[::1] mesh,  # problem
+    const double[:, :, ::1] log_densities,  # problem, bound, point
+    const Py_ssize_t[::1] problem,  # cell
+    const double[:, :] delays,  # cell: mean and range of the non-decision time
+    const double[::1] edges,  # of the pieces of its shape
+    const double[:, ::1] quartics,
+    const double[::1] rts,  # by condition, then by bound
+    const Py_ssize_t[::1] offsets,  # where each condition's bound begins in `rts`, and the end
+    Reading reading,
+):
+    """The reading at every RT, with a row for each set of parameters. NaN where it is unsolved."""
+    cdef Py_ssize_t problems = mesh.shape[0], cells = problem.shape[0], width = times.shape[1]
+    cdef Py_ssize_t conditions = offsets.shape[0] // 2, loaded = -1, i, j, bound, cell, first, count
+    cdef bint refined = reading == LOG_DENSITY, integrals = not refined, pending
+    result = np.empty((cells // conditions, rts.shape[0]))
+    cdef double[:, ::1] out = result
+    cdef Py_ssize_t[::1] links = np.empty(problems + cells, np.intp)
+    cdef double[::1] scratch = np.zeros(table_size(width) + refined * table_size(4 * width))
+    cdef double* memory = &scratch[0]
+    cdef Table coarse, finer
+    cdef Table* fine = &finer if refined else NULL
+    cdef Delay delay
+    delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
+    delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < 1e-9
+    with nogil:
+        allocate(&coarse, &memory, width)
+        if refined:
+            allocate(fine, &memory, 4 * width)
+        link(&problem[0], cells, problems, &links[0], &links[problems])
+        for cell in range(cells):
+            integrals |= delay.uniform and delays[cell, 1] > 0
+        for i in range(problems):
+            if mesh[i] != loaded and sizes[mesh[i]]:
+                loaded = mesh[i]
+                load_times(&coarse, fine, &times[loaded, 0], sizes[loaded])
+            for bound in range(2):
+                cell, pending = links[i], mesh[i] == loaded
+                while cell >= 0:
+                    first = offsets[2 * (cell % conditions) + bound]
+                    count = offsets[2 * (cell % conditions) + bound + 1] - first
+                    if count and pending:
+                        load_densities(&coarse, fine, &log_densities[i, bound, 0], integrals)
+                        pending = False
+                    if count and mesh[i] == loaded:
+                        delay.mean, delay.sd = delays[cell, 0], delays[cell, 1] * 0.28867513459481287
+                        read_cell(fine if refined else &coarse, &delay, reading, &rts[first], count,
+                                  &out[cell // conditions, first])
+                    else:
+                        for j in range(count):
+                            out[cell // conditions, first + j] = NAN
+                    cell = links[problems + cell]
+    return result
+
+
+cdef inline Py_ssize_t interval_of_mass(Table* table, double mass) noexcept nogil:
+    """The last interval that begins at or before `mass`. `after` holds where each begins."""
+    cdef Py_ssize_t i = 0, remaining = table.n - 1, half
+    while remaining > 1:
+        half = remaining >> 1
+        i += half * (table.after[i + half] <= mass)
+        remaining -= half
+    return i
+
+
+cdef cloned invert(Table* tables, In shares, Py_ssize_t count, Py_ssize_t* bounds,
+                   Out times) noexcept nogil:
+    """The bound and time at which the two CDFs, laid end to end, reach each share."""
+    cdef double c[5][BATCH]
+    cdef double target[BATCH]
+    cdef double middle[BATCH]
+    cdef double radius[BATCH]
+    cdef double y[BATCH]
+    cdef Table* table
+    cdef Py_ssize_t batch, first, size, bound, i, j, k
+    cdef double mass, low, high, total = tables[0].total + tables[1].total
+    cdef double scale = total if total > 1 - 1e-4 else 1  # a larger lack is trials that never end
+    for bound in range(2):
+        table = tables + bound
+        for i in range(table.n - 1):
+            table.after[i] = table.before[i] + table.radius[i] * first_integral(
+                table.quartic + i, table.stride, -1
+            )
+    for batch in range((count + BATCH - 1) // BATCH):
+        first = batch * BATCH
+        size = min(<Py_ssize_t>BATCH, count - first)
+        for j in range(size):
+            mass = shares[first + j] * scale
+            bounds[first + j] = bound = mass >= tables[0].total
+            table = tables + bound
+            i = interval_of_mass(table, mass - bound * tables[0].total)
+            for k in range(5):
+                c[k][j] = table.quartic[k * table.stride + i]
+            radius[j] = table.radius[i]
+            middle[j] = table.t[i] + radius[j] if mass <= total else INFINITY
+            target[j] = (mass - bound * tables[0].total - table.before[i]) * table.inverse_radius[i]
+        for j in range(size):
+            low, high = first_integral(&c[0][j], BATCH, -1), first_integral(&c[0][j], BATCH, 1)
+            y[j] = 2 * (target[j] - low) / at_least(high - low, 1e-300) - 1
+        for k in range(5):  # Newton's method
+            for j in range(size):
+                y[j] = at_most(at_least(y[j], -1), 1)
+                y[j] -= (first_integral(&c[0][j], BATCH, y[j]) - target[j]) / at_least(
+                    quartic_at(&c[0][j], BATCH, y[j]), 1e-300
+                )
+        for j in range(size):
+            times[first + j] = middle[j] + radius[j] * at_most(at_least(y[j], -1), 1)
+
+
+def draw(
+    const double[:, ::1] times,
+    const Py_ssize_t[:] sizes,
+    const Py_ssize_t[::1] mesh,
+    const double[:, :, ::1] log_densities,
+    const Py_ssize_t[::1] problem,  # cell
+    const Py_ssize_t[::1] counts,  # cell
+    const double[::1] shares,  # uniform draws, cell by cell
+):
+    """The bound and decision time of each draw. The time is infinite if it never ends."""
+    result = np.empty(shares.shape[0], np.intp), np.empty(shares.shape[0])
+    cdef Py_ssize_t[::1] bounds = result[0]
+    cdef double[::1] decisions = result[1]
+    cdef double[::1] scratch = np.zeros(2 * table_size(times.shape[1]))
+    cdef double* memory = &scratch[0]
+    cdef Table tables[2]
+    cdef Py_ssize_t first = 0, loaded = -1, cell, bound, i
+    with nogil:
+        for bound in range(2):
+            allocate(&tables[bound], &memory, times.shape[1])
+        for cell in range(problem.shape[0]):
+            if counts[cell] == 0:
+                continue
+            i = problem[cell]
+            for bound in range(2):
+                if mesh[i] != loaded:
+                    load_times(&tables[bound], NULL, &times[mesh[i], 0], sizes[mesh[i]])
+                load_densities(&tables[bound], NULL, &log_densities[i, bound, 0], True)
+            loaded = mesh[i]
+            invert(tables, &shares[first], counts[cell], &bounds[first], &decisions[first])
+            first += counts[cell]
+    return result

@@ -1,0 +1,103 @@
+"""Passage times between fixed bounds ±b, by series. See "series" in docs/numerics.md."""
+
+from libc.math cimport M_PI
+
+import numpy as np
+
+from girsanov cimport Solved, allocate, reweight, scratch_size, set_starts
+from groups cimport link
+from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
+
+
+cdef inline double sine(double x) noexcept nogil:
+    """sin x for |x| ≤ π/2, in a form that vectorises."""
+    cdef double q = x * x
+    return x * (1 - q * (1 / 6.) * (1 - q * (1 / 20.) * (1 - q * (1 / 42.) * (1 - q * (1 / 72.) * (
+        1 - q * (1 / 110.) * (1 - q * (1 / 156.) * (1 - q * (1 / 210.) * (1 - q * (1 / 272.)))))))))
+
+
+cdef inline double drift_free(double t, double log_t, double b, double log_b,
+                              double d) noexcept nogil:
+    """The log density of reaching a bound at distance d, at time t, with no drift.
+
+    Four terms of the series that converges faster are good to 1e-12 on either side of τ = 1.2.
+    """
+    cdef double tau = t * (1 / (b * b)), over_t = 1 / t, angle = M_PI / 2 * (d * (1 / b))
+    cdef bint early = tau < 1.2
+
+    # Small time: the start's images lie at d + 4kb, for k = 1, -1, -2.
+    cdef double first = exp(-4 * b * (2 * b + d) * over_t if early else -M_PI * M_PI / 8 * tau)
+    cdef double second = exp(-4 * b * (2 * b - d) * over_t)
+    cdef double images = d + (d + 4 * b) * first + second * (
+        d - 4 * b + (d - 8 * b) * first * second * second
+    )
+
+    # Large time: Σ k sin(kθ) q^(k² - 1), with q = exp(-π²τ/8).
+    cdef double sin1 = sine(angle if angle < M_PI / 2 else M_PI - angle)
+    cdef double twice_cos = 2 * sine(M_PI / 2 - angle)
+    cdef double sin2 = twice_cos * sin1, sin3 = twice_cos * sin2 - sin1
+    cdef double sin4 = twice_cos * sin3 - sin2
+    cdef double q = at_least(first, 1e-15), q3 = q * q * q, q5 = q3 * q * q
+    cdef double modes = sin1 + q3 * (2 * sin2 + q5 * (3 * sin3 + q5 * q * q * 4 * sin4))
+
+    cdef double envelope = -0.5 * d * d * over_t - 1.5 * log_t - 0.9189385332046727
+    cdef double slowest = -M_PI * M_PI / 8 * tau - 2 * log_b - 0.2415644752704905
+    return (envelope if early else slowest) + log(images if early else modes)
+
+
+cdef cloned solve_process(Solved* s, double b) noexcept nogil:
+    cdef Py_ssize_t n = padded(s.n), i, z, bound
+    cdef In t = s.t
+    cdef Out log_t = s.work, upper = s.position[<int>UPPER], lower = s.position[<int>LOWER], out
+    cdef double log_b = log(b), d
+    for i in range(n):
+        log_t[i], upper[i], lower[i] = log(t[i]), b, -b
+    for z in range(s.starts):
+        for bound in range(2):
+            d = b - s.start[z] if bound == UPPER else b + s.start[z]
+            out = s.log_density + (2 * z + bound) * n
+            for i in range(n):
+                out[i] = drift_free(t[i], log_t[i], b, log_b, d)
+
+
+cdef cloned solve_problem(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
+                          double* result, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t bound
+    for bound in range(2):
+        reweight(s, drifts, weights, count, sd, bound, result + bound * width)
+
+
+def solve(
+    const double[:, ::1] times,  # mesh, point
+    const Py_ssize_t[:, ::1] marks,  # mesh: its size first
+    const Py_ssize_t[::1] mesh,  # process
+    const double[:] heights,  # process
+    const double[:, ::1] starts,  # process, node
+    const double[:, ::1] start_weights,
+    const Py_ssize_t[::1] process,  # problem
+    const double[:, ::1] drifts,  # problem, node
+    const double[:, ::1] drift_weights,
+    const double[:] drift_sds,  # problem
+):
+    """Log densities, with axes problem, bound, point."""
+    cdef Py_ssize_t problems = process.shape[0], processes = mesh.shape[0]
+    cdef Py_ssize_t width = times.shape[1], nodes = drifts.shape[1], g, i
+    result = np.empty((problems, 2, width))
+    cdef double[:, :, ::1] out = result
+    cdef Py_ssize_t[::1] links = np.empty(processes + problems, np.intp)
+    cdef double[::1] scratch = np.empty(scratch_size(width, starts.shape[1], nodes))
+    cdef double* memory = &scratch[0]
+    cdef Solved s
+    with nogil:
+        allocate(&s, &memory, width, starts.shape[1], nodes)
+        link(&process[0], problems, processes, &links[0], &links[processes])
+        for g in range(processes):
+            s.n, s.t = padded(marks[mesh[g], 0]), &times[mesh[g], 0]
+            set_starts(&s, &starts[g, 0], &start_weights[g, 0], starts.shape[1])
+            solve_process(&s, heights[g])
+            i = links[g]
+            while i >= 0:
+                solve_problem(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
+                              &out[i, 0, 0], width)
+                i = links[processes + i]
+    return result

@@ -1,0 +1,127 @@
+"""The late decay of the densities. See "The tail" in docs/numerics.md.
+
+Late on, the integral equation's terms cancel, but the surviving paths have forgotten their start.
+Their density p, over y = x/b, obeys the forward equation. With c = v − (λb + b′)y the drift relative
+to the bounds, and p = exp(γ)φ where γ′ = bc, that is
+
+    ∂p/∂t = exp(γ) (φ″/2b² − Wφ),      W = c²/2 + b′/2b − λ/2.
+
+It is collocated at Chebyshev nodes and stepped along the mesh by BDF4. p is kept at unit sum, and
+the rate σ at which it would shrink is integrated apart, so that long steps lose nothing.
+"""
+
+from libc.math cimport M_PI, fabs
+
+from vector cimport In, LANES, Out, exp, log, padded, square
+
+
+cdef enum:
+    MOST_NODES = 40
+
+
+cdef struct Basis:
+    double size
+    double y[MOST_NODES]
+    double first_guess[MOST_NODES]
+    double slope[2][MOST_NODES]  # of φ, inwards at the upper and the lower bound
+    double curvature[MOST_NODES][MOST_NODES]
+
+
+cdef struct Course:
+    # A process along its mesh
+    Py_ssize_t size
+    double leak
+    const double* t
+    const double* w  # dt/du
+    double* height
+    double* slope
+    double* drift
+
+
+cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
+                              Out solution) noexcept nogil:
+    """Gauss-Jordan elimination, with the right-hand side in column n."""
+    cdef Py_ssize_t row, pivot, j
+    cdef double factor, inverse
+    cdef In source
+    cdef Out target
+    for pivot in range(n):
+        source = matrix + pivot * width
+        solution[pivot] = inverse = 1 / source[pivot]
+        for row in range(n):
+            if row != pivot:
+                target = matrix + row * width
+                factor = target[pivot] * inverse
+                for j in range(width & -LANES):
+                    target[j] -= factor * source[j]
+    for row in range(n):
+        solution[row] *= matrix[row * width + n]
+
+
+cdef inline void follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t first,
+                                     double* matrix, Out shrinkage, Out upper,
+                                     Out lower) noexcept nogil:
+    """The log flux through each bound from point `first` on, up to a constant."""
+    cdef Py_ssize_t n = <Py_ssize_t>basis.size, width = padded(n + 1), i, j, k, attempt
+    cdef double history[4][MOST_NODES]
+    cdef double gauge[MOST_NODES]
+    cdef double potential[MOST_NODES]
+    cdef double known[MOST_NODES]
+    cdef double phi[MOST_NODES]
+    cdef double b, w, v, squeeze, total, flux_up, flux_down, amplitude = 0, sigma = 0
+    cdef double free_decay, last_free_decay = 0
+    cdef In y = &basis.y[0]
+
+    for i in range(first, c.size):
+        b, w, v = c.height[i], c.w[i], c.drift[i]
+        squeeze = c.leak * b + c.slope[i]
+        for j in range(width):
+            gauge[j] = exp(b * y[j] * (v - squeeze * y[j] / 2))
+            potential[j] = (square(v - squeeze * y[j]) + c.slope[i] / b - c.leak) / 2
+        if i == first:
+            total = 0
+            for j in range(n):
+                total += gauge[j] * basis.first_guess[j]
+            for k in range(4):
+                for j in range(width):
+                    history[k][j] = gauge[j] * basis.first_guess[j] / total
+            sigma = -potential[n // 2]
+        for j in range(width):
+            known[j] = (
+                4 * history[(i - 1) & 3][j] - 3 * history[(i - 2) & 3][j]
+                + 4 / 3. * history[(i - 3) & 3][j] - 0.25 * history[i & 3][j]
+            ) / gauge[j]
+
+        free_decay = M_PI * M_PI / (8 * b * b)
+        sigma, last_free_decay = sigma - free_decay + last_free_decay, free_decay
+        for attempt in range(4):  # a wrong σ shows as a sum other than 1
+            for k in range(n):
+                for j in range(width):
+                    matrix[k * width + j] = (
+                        known[k] if j == n else
+                        (25 / 12. + w * (potential[k] + sigma) if j == k else 0)
+                        - w / (2 * b * b) * basis.curvature[k][j]
+                    )
+            solve_linear(matrix, n, width, phi)
+            total = 0
+            for j in range(n):
+                total += gauge[j] * phi[j]
+            sigma += 25 / 12. * (1 - 1 / total) / w
+            if fabs(total - 1) < 0.01:
+                break
+
+        flux_up = flux_down = 0
+        for j in range(n):
+            history[i & 3][j] = gauge[j] * phi[j] / total
+            flux_up += basis.slope[0][j] * phi[j]
+            flux_down += basis.slope[1][j] * phi[j]
+        shrinkage[i] = sigma * w
+        if i >= first + 5:  # Adams-Moulton
+            amplitude += (
+                475 * shrinkage[i] + 1427 * shrinkage[i - 1] - 798 * shrinkage[i - 2]
+                + 482 * shrinkage[i - 3] - 173 * shrinkage[i - 4] + 27 * shrinkage[i - 5]
+            ) / 1440
+        elif i > first:
+            amplitude += (shrinkage[i] + shrinkage[i - 1]) / 2
+        upper[i] = amplitude + b * (v - squeeze / 2) + log(fabs(flux_up / (total * b)))
+        lower[i] = amplitude - b * (v + squeeze / 2) + log(fabs(flux_down / (total * b)))

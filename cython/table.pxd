@@ -1,0 +1,282 @@
+"""A solver's log densities, as polynomials that can be read and integrated at any time.
+
+See "From densities to response times" in docs/numerics.md. Log densities are interpolated, in
+log t, to the five Lobatto points of each interval. Through these goes a quartic in y, which runs
+from -1 to 1 across the interval.
+"""
+
+from libc.math cimport INFINITY
+
+from vector cimport In, LANES, Out, at_least, at_most, exp, log, padded, take
+
+
+cdef enum:
+    STENCIL = 8
+    INNER = 3  # Lobatto points inside an interval
+    MARGIN = 24  # room for a stencil and a vector past an array's end
+
+
+cdef struct Table:
+    Py_ssize_t n, stride  # points; room in each array
+    double* t
+    double* log_t  # these two are wrapped for the stencil: see `wrap`
+    double* log_density
+    double* weights  # inner point, stencil point, interval
+    # For each interval
+    double* radius
+    double* inverse_radius
+    double* inner  # log density at each inner point
+    double* log_quartic  # coefficients of the log density
+    double* quartic  # and of the density
+    double* before  # mass before its middle
+    double* after  # mass after its middle
+    double* integral  # of `before`, up to its middle
+    # For the whole
+    double total, total_integral, peak_time, late_slope
+    double early[3]
+
+
+cdef inline Py_ssize_t table_size(Py_ssize_t n) noexcept nogil:
+    return (8 + INNER * STENCIL + INNER + 10) * (padded(n) + MARGIN + LANES)
+
+
+cdef inline void allocate(Table* table, double** memory, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t stride = padded(n) + MARGIN
+    table.stride, table.t = stride, take(memory, stride)
+    table.log_t, table.log_density = take(memory, stride) + 3, take(memory, stride) + 3
+    table.weights, table.inner = take(memory, INNER * STENCIL * stride), take(memory, INNER * stride)
+    table.radius, table.inverse_radius = take(memory, stride), take(memory, stride)
+    table.log_quartic, table.quartic = take(memory, 5 * stride), take(memory, 5 * stride)
+    table.before, table.after = take(memory, stride), take(memory, stride)
+    table.integral = take(memory, stride)
+
+
+cdef inline double inner_point(Py_ssize_t p) noexcept nogil:
+    return (p - 1) * 0.6546536707079771  # ±√(3/7) and 0
+
+
+cdef inline void wrap(double* values, Py_ssize_t n) noexcept nogil:
+    """Pad both ends so that every interval's stencil is values[i - 3 : i + 5].
+
+    Lagrange's formula takes its points in any order, so the padding holds the inner points that a
+    one-sided stencil needs.
+    """
+    cdef Py_ssize_t k
+    for k in range(1, 4):
+        values[-k] = values[STENCIL - k]
+    for k in range(n, n + 3 + LANES):
+        values[k] = values[k - STENCIL]
+
+
+cdef inline void set_times(Table* table, Py_ssize_t n) noexcept nogil:
+    """Prepare to interpolate between the first n of `table.t`."""
+    cdef Py_ssize_t count = padded(n - 1), stride = table.stride, i, j, k, p
+    cdef Out t = table.t, x = table.log_t, radius = table.radius, inverse = table.inverse_radius
+    cdef Out targets = table.inner, products = table.quartic, spans = table.log_quartic, weights
+    cdef double product
+    table.n = n
+    for i in range(n, n + LANES):
+        t[i] = 2 * t[i - 1]
+    for i in range(padded(n)):
+        x[i] = log(t[i])
+    wrap(x, n)
+    for i in range(count):
+        radius[i] = (t[i + 1] - t[i]) / 2
+        inverse[i] = 1 / radius[i]
+    for p in range(INNER):
+        for i in range(count):
+            targets[p * stride + i] = log(t[i] + radius[i] * (1 + inner_point(p)))
+        for i in range(count):
+            product = 1
+            for j in range(STENCIL):
+                product *= targets[p * stride + i] - x[i - 3 + j]
+            products[p * stride + i] = product
+    for k in range(STENCIL):
+        for i in range(count):
+            product = 1
+            for j in range(STENCIL):
+                product *= x[i - 3 + k] - x[i - 3 + j] + (j == k)
+            spans[i] = product
+        for p in range(INNER):
+            weights = table.weights + (p * STENCIL + k) * stride
+            for i in range(count):
+                weights[i] = products[p * stride + i] / (
+                    (targets[p * stride + i] - x[i - 3 + k]) * spans[i]
+                )
+
+
+cdef inline void interpolate_point(In values, In weights, Py_ssize_t stride, Py_ssize_t count,
+                                   Out inner) noexcept nogil:
+    cdef Py_ssize_t i, k
+    cdef double change, rise
+    for i in range(count & -LANES):
+        change = 0
+        for k in range(STENCIL):
+            change += weights[k * stride + i] * (values[i - 3 + k] - values[i])
+        # A solver's noise, where its density is negligible, must not ring into a spike.
+        rise = values[i + 1] - values[i]
+        inner[i] = values[i] + at_most(at_least(change, at_most(rise, 0) - 1), at_least(rise, 0) + 1)
+
+
+cdef inline void interpolate(Table* table) noexcept nogil:
+    """Fill in `inner` from `log_density`."""
+    cdef Py_ssize_t p, stride = table.stride
+    wrap(table.log_density, table.n)
+    for p in range(INNER):
+        interpolate_point(table.log_density, table.weights + p * STENCIL * stride, stride,
+                          padded(table.n - 1), table.inner + p * stride)
+
+
+cdef inline void fit_quartics(In ends, In left, In middle, In right, Py_ssize_t count,
+                              Out c0, Out c1, Out c2, Out c3, Out c4) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double even, odd
+    for i in range(count & -LANES):
+        even, odd = (ends[i + 1] + ends[i]) / 2 - middle[i], (ends[i + 1] - ends[i]) / 2
+        c0[i] = middle[i]
+        c4[i] = 7 / 4. * (even - 7 / 3. * ((right[i] + left[i]) / 2 - middle[i]))
+        c3[i] = 7 / 4. * (odd - (right[i] - left[i]) * (0.5 / inner_point(2)))
+        c2[i], c1[i] = even - c4[i], odd - c3[i]
+
+
+cdef inline void fit(Table* table, In ends, double* c) noexcept nogil:
+    cdef Py_ssize_t s = table.stride
+    fit_quartics(ends, table.inner, table.inner + s, table.inner + 2 * s, padded(table.n - 1),
+                 c, c + s, c + 2 * s, c + 3 * s, c + 4 * s)
+
+
+cdef inline double quartic_at(In c, Py_ssize_t s, double y) noexcept nogil:
+    return c[0] + y * (c[s] + y * (c[2 * s] + y * (c[3 * s] + y * c[4 * s])))
+
+
+cdef inline double first_integral(In c, Py_ssize_t s, double y) noexcept nogil:
+    """Of a quartic, from 0 to y."""
+    return y * (c[0] + y * (c[s] * (1 / 2.) + y * (
+        c[2 * s] * (1 / 3.) + y * (c[3 * s] * (1 / 4.) + y * c[4 * s] * (1 / 5.)))))
+
+
+cdef inline double second_integral(In c, Py_ssize_t s, double y) noexcept nogil:
+    return y * y * (c[0] * (1 / 2.) + y * (c[s] * (1 / 6.) + y * (
+        c[2 * s] * (1 / 12.) + y * (c[3 * s] * (1 / 20.) + y * c[4 * s] * (1 / 30.)))))
+
+
+cdef inline void integrate_halves(In c, Py_ssize_t s, In radius, Py_ssize_t count, Out left,
+                                  Out right, Out left_moment, Out right_moment) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count & -LANES):
+        left[i] = -radius[i] * first_integral(c + i, s, -1)
+        right[i] = radius[i] * first_integral(c + i, s, 1)
+        left_moment[i] = radius[i] * radius[i] * second_integral(c + i, s, -1)
+        right_moment[i] = radius[i] * radius[i] * second_integral(c + i, s, 1)
+
+
+cdef inline void integrate(Table* table) noexcept nogil:
+    """Fill in the density's quartics and their integrals. This uses up `inner`."""
+    cdef Py_ssize_t n = table.n, s = table.stride, i, p
+    cdef In logs = table.log_density, radius = table.radius
+    cdef Out ends = table.before, inner
+    for i in range(padded(n)):
+        ends[i] = exp(logs[i])
+    for p in range(INNER):
+        inner = table.inner + p * s
+        for i in range(padded(n - 1)):
+            inner[i] = exp(inner[i])
+    fit(table, ends, table.quartic)
+
+    cdef double* left = table.inner
+    cdef double* right = table.inner + s
+    cdef double* left_moment = table.inner + 2 * s
+    cdef double* right_moment = table.integral
+    cdef double mass = 0, integral = 0, middle, moment
+    integrate_halves(table.quartic, s, radius, padded(n - 1), left, right, left_moment, right_moment)
+    for i in range(n - 1):
+        middle, moment = mass + left[i], right_moment[i]
+        table.before[i] = middle
+        table.integral[i] = integral + (middle * radius[i] - left_moment[i])
+        integral += 2 * middle * radius[i] - left_moment[i] + moment
+        mass += left[i] + right[i]
+    table.total, table.total_integral = mass, integral
+
+
+cdef inline void integrate_backwards(Table* table) noexcept nogil:
+    """Fill in `after`, straight after `integrate`. In the tail it keeps what `before` rounds off."""
+    cdef Py_ssize_t i
+    cdef double mass = 0
+    for i in range(table.n - 2, -1, -1):
+        table.after[i] = mass + table.inner[table.stride + i]
+        mass += table.inner[i] + table.inner[table.stride + i]
+
+
+cdef inline void refine_times(Table* coarse, Table* fine) noexcept nogil:
+    """Make the coarse table's Lobatto points the fine table's times."""
+    cdef Py_ssize_t i, p
+    for i in range(coarse.n):
+        fine.t[4 * i] = coarse.t[i]
+        for p in range(INNER):
+            fine.t[4 * i + p + 1] = coarse.t[i] + coarse.radius[i] * (1 + inner_point(p))
+    set_times(fine, 4 * coarse.n - 3)
+
+
+cdef inline void refine(Table* coarse, Table* fine) noexcept nogil:
+    """Fill in the fine table's log densities, and how they continue beyond its ends."""
+    cdef Py_ssize_t n = coarse.n, i, p, peak = 0
+    cdef In t = coarse.t, logs = coarse.log_density
+    cdef double y[3]
+    for i in range(n):
+        fine.log_density[4 * i] = logs[i]
+        for p in range(INNER):
+            fine.log_density[4 * i + p + 1] = coarse.inner[p * coarse.stride + i]
+        peak = i if logs[i] > logs[peak] else peak
+    interpolate(fine)
+    fit(fine, fine.log_density, fine.log_quartic)
+    fine.peak_time = t[peak]
+    fine.late_slope = at_most((logs[n - 1] - logs[n - 2]) / (t[n - 1] - t[n - 2]), -1 / t[n - 1])
+
+    # Early on, t·log(density·t^1.5) is a quadratic in t, exactly so for one start and one drift.
+    for i in range(3):
+        y[i] = t[i] * (logs[i] + 1.5 * coarse.log_t[i])
+    cdef double slope = (y[1] - y[0]) / (t[1] - t[0])
+    fine.early[2] = ((y[2] - y[1]) / (t[2] - t[1]) - slope) / (t[2] - t[0])
+    fine.early[1] = slope - fine.early[2] * (t[0] + t[1])
+    fine.early[0] = y[0] - t[0] * (fine.early[1] + t[0] * fine.early[2])
+    if not fine.early[0] < -2 * t[0]:  # it would not fall away
+        fine.early[0], fine.early[1], fine.early[2] = -2 * t[0], y[0] / t[0] + 2, 0
+
+
+cdef inline Py_ssize_t locate(Table* table, double t, Py_ssize_t i) noexcept nogil:
+    """The interval that holds t, walking from interval i. The ends stand for all beyond them."""
+    while i < table.n - 2 and t >= table.t[i + 1]:
+        i += 1
+    while i > 0 and t < table.t[i]:
+        i -= 1
+    return i
+
+
+cdef inline double position(Table* table, Py_ssize_t i, double t) noexcept nogil:
+    return at_most(at_least((t - table.t[i]) * table.inverse_radius[i] - 1, -1), 1)
+
+
+cdef inline double log_density_at(Table* table, Py_ssize_t i, double t) noexcept nogil:
+    cdef Py_ssize_t last = table.n - 1
+    if t > table.t[last]:
+        return table.log_density[last] + table.late_slope * (t - table.t[last])
+    if t >= table.t[0]:
+        return quartic_at(table.log_quartic + i, table.stride, position(table, i, t))
+    if t > 0:
+        return table.early[0] / t + table.early[1] + table.early[2] * t - 1.5 * log(t)
+    return -INFINITY
+
+
+cdef inline double mass_from_middle(Table* table, Py_ssize_t i, double t) noexcept nogil:
+    return table.radius[i] * first_integral(table.quartic + i, table.stride, position(table, i, t))
+
+
+cdef inline double cdf_at(Table* table, Py_ssize_t i, double t) noexcept nogil:
+    return table.before[i] + mass_from_middle(table, i, t)
+
+
+cdef inline double integrated_cdf_at(Table* table, Py_ssize_t i, double t) noexcept nogil:
+    cdef double y = position(table, i, t), radius = table.radius[i]
+    return table.integral[i] + table.total * at_least(t - table.t[table.n - 1], 0) + radius * (
+        table.before[i] * y + radius * second_integral(table.quartic + i, table.stride, y)
+    )

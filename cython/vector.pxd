@@ -1,0 +1,100 @@
+"""What the kernels need for their loops to compile to vector instructions.
+
+A `cloned` function is compiled once per instruction set, and the loader picks one at run time.
+The C library's exp and log would keep a loop scalar, so these are written out in full.
+"""
+
+from libc.math cimport fabs
+from libc.stdint cimport uint64_t, uintptr_t
+
+
+cdef extern from *:
+    """
+    #if !defined(__x86_64__) || !defined(__GLIBC__) || defined(DDMLAB_NO_CLONES)
+      #define CLONED
+    #elif defined(__clang__) && __clang_major__ >= 14
+      #define CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
+    #elif __GNUC__ >= 12
+      #define CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+    #else
+      #define CLONED
+    #endif
+    #ifdef __GNUC__  /* A clone's helpers must be compiled inside it, for its instruction set. */
+      #undef CYTHON_INLINE
+      #define CYTHON_INLINE inline __attribute__((always_inline))
+    #endif
+    """
+    ctypedef void cloned "CLONED void"
+    ctypedef const double* In "const double *__restrict"
+    ctypedef double* Out "double *__restrict"
+
+
+cdef enum:
+    LANES = 8
+    UPPER = 0
+    LOWER = 1
+
+
+cdef union Bits:
+    double real
+    uint64_t whole
+
+
+cdef inline Py_ssize_t padded(Py_ssize_t n) noexcept nogil:
+    """Loops run over whole vectors, so arrays are this long."""
+    return (n + LANES - 1) & -LANES
+
+
+cdef inline double* take(double** memory, Py_ssize_t n) noexcept nogil:
+    """Carve an aligned array off a block of scratch memory. It uses at most n + LANES."""
+    cdef double* start = <double*>((<uintptr_t>memory[0] + 63) & ~(<uintptr_t>63))
+    memory[0] = start + n
+    return start
+
+
+cdef inline double at_least(double x, double low) noexcept nogil:
+    return low if x < low else x  # NaN stays NaN
+
+
+cdef inline double at_most(double x, double high) noexcept nogil:
+    return high if x > high else x
+
+
+cdef inline double square(double x) noexcept nogil:
+    return x * x
+
+
+cdef inline double exp(double x) noexcept nogil:
+    """Good to 1e-14. It is 0 below -700, as subnormal numbers are slow."""
+    cdef double clamped = at_most(at_least(x, -700), 700), k, r, p
+    cdef Bits power
+    power.real = clamped * 1.4426950408889634 + 6755399441056767.0  # rounds into the low bits
+    k = power.real - 6755399441056767.0
+    r = clamped - k * 0.6931471805599453
+    p = 1 / 720. + r * (1 / 5040. + r * (1 / 40320. + r * (
+        1 / 362880. + r * (1 / 3628800. + r * (1 / 39916800.)))))
+    p = 1 + r * (1 + r * (1 / 2. + r * (1 / 6. + r * (1 / 24. + r * (1 / 120. + r * p)))))
+    power.whole <<= 52
+    return 0 if x < -700 else p * power.real
+
+
+cdef inline double log(double x) noexcept nogil:
+    """Good to 1e-14. Anything under 1e-300 counts as 1e-300."""
+    cdef Bits mantissa, exponent
+    cdef double s, q
+    mantissa.real = at_least(x, 1e-300)
+    mantissa.whole += 0x00095F619980C433ULL  # centres the mantissa on 1, in [√½, √2)
+    exponent.whole = (mantissa.whole >> 52) | 0x4330000000000000ULL
+    mantissa.whole = (mantissa.whole & 0x000FFFFFFFFFFFFFULL) + 0x3FE6A09E667F3BCDULL
+    s = (mantissa.real - 1) / (mantissa.real + 1)
+    q = s * s
+    s *= 2 + q * (2 / 3. + q * (2 / 5. + q * (2 / 7. + q * (
+        2 / 9. + q * (2 / 11. + q * (2 / 13. + q * (2 / 15.)))))))
+    return (exponent.real - 4503599627371519.0) * 0.6931471805599453 + s + (x - x)  # keeps NaN
+
+
+cdef inline double mean_decay(double x) noexcept nogil:
+    """(1 - exp(-x)) / x, the mean of exp(-s) over s from 0 to x."""
+    cdef double series = 1 - x * (1 / 2. - x * (1 / 6. - x * (1 / 24. - x * (
+        1 / 120. - x * (1 / 720. - x * (1 / 5040.))))))
+    return series if fabs(x) < 0.04 else (1 - exp(-x)) / x

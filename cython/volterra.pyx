@@ -1,0 +1,354 @@
+"""Passage times between moving bounds, by integral equations. See "volterra" in docs/numerics.md.
+
+Measured outwards from the mean m(t) of a free path, a bound stands at B = b ∓ m. Its density is
+
+    g(t) = −K(t | start, 0) + ∫ K(t | this bound, s) g(s) ds + ∫ K(t | other bound, s) g_other(s) ds,
+
+    K(t | y, s) = (b′ + λb ∓ v − d/V) exp(−d²/2V) / √(2πV),      d = B(t) − y exp(−λ(t − s)),
+
+where V is the variance that a free path gains between s and t.
+"""
+
+from libc.math cimport fabs, sqrt
+
+import numpy as np
+
+from girsanov cimport Solved, allocate, reweight, scratch_size, set_starts
+from groups cimport link
+from slowest_mode cimport Basis, Course, MOST_NODES, follow_slowest_mode
+from vector cimport (
+    In, LANES, LOWER, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
+)
+
+cdef enum:
+    CORRECTED = 8  # trapezoid weights next to s = t
+
+cdef double ROOT_TWO_PI = 2.5066282746310002
+
+
+def _end_corrections():
+    """Factors on the last trapezoid weights that make the rule exact for √lag × a polynomial."""
+    zeta = [  # at -1/2, -3/2, ...
+        -0.2078862249773546, -0.025485201889833036, 0.008516928777850331, 0.004441011335479432,
+        -0.0030916692472158338, -0.0026714580198992246, 0.00274676793953687, 0.00326903957260022,
+    ]
+    lags = np.arange(1.0, CORRECTED + 1)
+    return 1 - np.linalg.solve(np.vander(lags, increasing=True).T, zeta) / np.sqrt(lags)
+
+
+cdef double[CORRECTED] END_CORRECTIONS = _end_corrections()
+
+
+cdef struct Equations:
+    Course course
+    bint symmetric  # no leak and no drift: the two bounds share their kernels
+    double* reach[2]  # B
+    double* retreat[2]  # b′ + λb ∓ v
+    double* same[2]  # one column of each kernel
+    double* other[2]
+    double* kept  # exp(−λ(t − s))
+    double* precision  # 1/V
+    double* scale  # trapezoid weight / √(2πV)
+    double* forcing  # size of the first term, over all starts and both bounds
+    double* matrix
+
+
+cdef inline void set_lags(Equations* e, double s, double weight, Py_ssize_t first,
+                          Py_ssize_t n) noexcept nogil:
+    """Fill in `kept`, `precision` and `scale` for paths that set out at time s."""
+    cdef Py_ssize_t i
+    cdef double leak = e.course.leak, lag, root
+    cdef In t = e.course.t
+    cdef Out kept = e.kept, precision = e.precision, scale = e.scale
+    if leak == 0:
+        for i in range(first & -LANES, n & -LANES):
+            lag = t[i] - s
+            root = 1 / sqrt(lag) if lag > 0 else 0
+            kept[i], precision[i], scale[i] = 1, root * root, weight / ROOT_TWO_PI * root
+    else:
+        for i in range(first & -LANES, n & -LANES):
+            lag = at_least(t[i] - s, 0)
+            root = 1 / sqrt(lag * mean_decay(2 * leak * lag)) if lag > 0 else 0
+            kept[i], precision[i] = exp(-leak * lag), root * root
+            scale[i] = weight / ROOT_TWO_PI * root
+
+
+cdef inline void set_kernel(Equations* e, Py_ssize_t bound, double source, Py_ssize_t first,
+                            Py_ssize_t n, Out kernel) noexcept nogil:
+    """K(t | source, s) times the weight, for the s of `set_lags`. It is 0 where t ≤ s."""
+    cdef Py_ssize_t i
+    cdef double d
+    cdef In reach = e.reach[bound], retreat = e.retreat[bound]
+    cdef In kept = e.kept, precision = e.precision, scale = e.scale
+    for i in range(first & -LANES, n & -LANES):
+        d = reach[i] - source * kept[i]
+        kernel[i] = (retreat[i] - d * precision[i]) * exp(-0.5 * d * d * precision[i]) * scale[i]
+
+
+cdef inline void add_column(Out upper, Out lower, double from_upper, double from_lower,
+                            In same_upper, In other_upper, In same_lower, In other_lower,
+                            Py_ssize_t first, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(first & -LANES, n & -LANES):
+        upper[i] += same_upper[i] * from_upper + other_upper[i] * from_lower
+        lower[i] += same_lower[i] * from_lower + other_lower[i] * from_upper
+
+
+cdef inline Py_ssize_t substitute(Equations* e, Solved* s, Py_ssize_t last) noexcept nogil:
+    """Solve the triangular system up to point `last`, for all starts at once, in `log_density`.
+
+    Returns the last point solved, which is earlier if the terms have come to cancel.
+    """
+    cdef Py_ssize_t n = padded(last + 1), kernels = 1 if e.symmetric else 2, i, j, z, bound
+    cdef double density
+    cdef double* g
+
+    set_lags(e, 0, -1, 0, n)
+    for i in range(n):
+        e.forcing[i] = 0
+    for z in range(s.starts):
+        for bound in range(2):
+            g = s.log_density + (2 * z + bound) * s.n
+            set_kernel(e, bound, s.start[z] if bound == UPPER else -s.start[z], 0, n, g)
+            for i in range(n if e.course.leak != 0 else 0):
+                e.forcing[i] += s.start_weight[z] * fabs(g[i])
+
+    for j in range(last):
+        set_lags(e, e.course.t[j], e.course.w[j], j + 1, n)
+        for bound in range(kernels):
+            set_kernel(e, bound, e.reach[bound][j], j + 1, n, e.same[bound])
+            set_kernel(e, bound, -e.reach[1 - bound][j], j + 1, n, e.other[bound])
+            for i in range(CORRECTED):
+                e.same[bound][j + 1 + i] *= END_CORRECTIONS[i]
+        density = 0
+        for z in range(s.starts):
+            g = s.log_density + 2 * z * s.n
+            density += s.start_weight[z] * (g[j] + g[s.n + j])
+            add_column(g, g + s.n, g[j], g[s.n + j], e.same[0], e.other[0],
+                       e.same[kernels - 1], e.other[kernels - 1], j + 1, n)
+        if e.course.leak != 0 and density < 1e-4 * e.forcing[j]:
+            return j
+    return last
+
+
+cdef inline void take_logs(Equations* e, Solved* s, Py_ssize_t last) noexcept nogil:
+    """Turn densities into logs. One that underflows is replaced by its first term."""
+    cdef Py_ssize_t n = padded(last + 1), i, z, bound
+    cdef double source, d, exponent, first_term
+    cdef In kept = e.kept, precision = e.precision, scale = e.scale, reach, retreat
+    cdef Out g
+    set_lags(e, 0, 1, 0, n)
+    for z in range(s.starts):
+        for bound in range(2):
+            source = s.start[z] if bound == UPPER else -s.start[z]
+            reach, retreat = e.reach[bound], e.retreat[bound]
+            g = s.log_density + (2 * z + bound) * s.n
+            for i in range(n):
+                d = reach[i] - source * kept[i]
+                exponent = -0.5 * d * d * precision[i]
+                first_term = (d * precision[i] - retreat[i]) * scale[i]
+                g[i] = (
+                    log(fabs(first_term if exponent < -600 else g[i]))
+                    + (exponent if exponent < -600 else 0)
+                )
+
+
+cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize_t first,
+                           Py_ssize_t last) noexcept nogil:
+    """Continue every log density past point `last` by the slowest mode."""
+    cdef Py_ssize_t i, z, level = 0
+    cdef double stiffness = fabs(e.course.leak) * square(e.course.height[last]), offset
+    cdef In flux
+    cdef Out g
+    if not e.symmetric:
+        level = 1 + (stiffness > 1) + (stiffness > 4) + (stiffness > 10)
+    first = 0 if e.course.leak != 0 else max(min(first, last - 7), 0)
+    follow_slowest_mode(&e.course, bases + level, first, e.matrix, e.forcing, e.same[0], e.same[1])
+    for z in range(2 * s.starts):
+        g, flux = s.log_density + z * s.n, e.same[z & 1]
+        offset = g[last] - flux[last]
+        for i in range(last + 1, e.course.size):
+            g[i] = flux[i] + offset
+
+
+cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_ssize_t* marks,
+                          In means) noexcept nogil:
+    cdef Py_ssize_t size = marks[0], last = min(marks[2], size - 1), i, z
+    cdef Course* c = &e.course
+    cdef double mean, squeeze
+    for i in range(s.n):
+        mean, squeeze = 0 if e.symmetric else means[i], c.slope[i] + c.leak * c.height[i]
+        e.reach[0][i], e.reach[1][i] = c.height[i] - mean, c.height[i] + mean
+        e.retreat[0][i], e.retreat[1][i] = squeeze - c.drift[i], squeeze + c.drift[i]
+        s.position[0][i], s.position[1][i] = e.reach[0][i], -e.reach[1][i]
+    last = substitute(e, s, last)
+    take_logs(e, s, last)
+    if last < size - 1:
+        hand_over(e, s, bases, marks[1], last)
+    for z in range(2 * s.starts):
+        for i in range(size, s.n):
+            s.log_density[z * s.n + i] = 0
+
+
+cdef cloned solve_problem(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
+                          double* result, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t bound
+    for bound in range(2):
+        reweight(s, drifts, weights, count, sd, bound, result + bound * width)
+
+
+cdef double[4] GAUSS_NODES = [
+    0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970262
+]
+cdef double[4] GAUSS_WEIGHTS = [
+    0.17392742256872679, 0.3260725774312732, 0.3260725774312732, 0.17392742256872679
+]
+
+
+cdef cloned integrate_drift(Course* c, In drifts, Py_ssize_t width, Out kept,
+                            Out mean) noexcept nogil:
+    """m(t) = ∫ v(s) exp(−λ(t − s)) ds, from v at the `drift_samples`."""
+    cdef Py_ssize_t i, k
+    cdef double h, change, leak = c.leak
+    for i in range(padded(c.size)):
+        c.drift[i], kept[i] = drifts[i], c.t[i] - (c.t[i - 1] if i else 0)
+    for i in range(padded(c.size)):
+        h, change = kept[i], 0
+        for k in range(4):  # the constant part is exact however long the step
+            change += GAUSS_WEIGHTS[k] * (drifts[(k + 1) * width + i] - drifts[i]) * exp(
+                -leak * h * (1 - GAUSS_NODES[k])
+            )
+        mean[i], kept[i] = h * (drifts[i] * mean_decay(leak * h) + change), exp(-leak * h)
+    for i in range(1, padded(c.size)):
+        mean[i] += mean[i - 1] * kept[i]
+
+
+cdef cloned set_heights(Course* c, In samples, In heights, Py_ssize_t width) noexcept nogil:
+    """b and b′, from b at the `height_samples`. A width of 0 stands for a fixed bound."""
+    cdef Py_ssize_t i
+    cdef Out height = c.height, slope = c.slope
+    if width == 0:
+        for i in range(padded(c.size)):
+            height[i], slope[i] = heights[0], 0
+        return
+    for i in range(padded(c.size)):
+        height[i] = heights[i]
+        slope[i] = (heights[2 * width + i] - heights[width + i]) / (
+            samples[2 * width + i] - samples[width + i]
+        )
+
+
+def height_samples(const double[:, ::1] times, const double[:, ::1] weights,
+                   const Py_ssize_t[::1] mesh):
+    """For each process: its mesh, then times a little before it, then times a little after."""
+    cdef Py_ssize_t width = times.shape[1], g, i
+    result = np.empty((mesh.shape[0], 3 * width))
+    cdef double[:, ::1] out = result
+    cdef double t, nudge
+    for g in range(mesh.shape[0]):
+        for i in range(width):
+            t, nudge = times[mesh[g], i], 2e-3 * weights[mesh[g], i]
+            out[g, i], out[g, width + i], out[g, 2 * width + i] = t, t - nudge, t + nudge
+    return result
+
+
+def drift_samples(const double[:, ::1] times, const Py_ssize_t[::1] mesh):
+    """For each process: its mesh, then each Gauss node of the steps that lead to its points."""
+    cdef Py_ssize_t width = times.shape[1], g, i, k
+    result = np.empty((mesh.shape[0], 5 * width))
+    cdef double[:, ::1] out = result
+    cdef double before
+    for g in range(mesh.shape[0]):
+        for i in range(width):
+            out[g, i], before = times[mesh[g], i], times[mesh[g], i - 1] if i else 0
+            for k in range(4):
+                out[g, (k + 1) * width + i] = before + GAUSS_NODES[k] * (out[g, i] - before)
+    return result
+
+
+def solve(
+    const double[:, ::1] times,  # mesh, point
+    const double[:, ::1] weights,
+    const Py_ssize_t[:, ::1] marks,  # mesh: size, start of the slowest mode, hand-over to it
+    const Py_ssize_t[::1] mesh,  # process
+    const double[:, ::1] samples,  # from `height_samples`
+    const double[:, ::1] heights,  # at the samples, or one for all times
+    const double[:, ::1] courses,  # at the drift samples, or None
+    const double[:] leaks,  # process
+    const double[:, ::1] starts,  # process, node
+    const double[:, ::1] start_weights,
+    const Py_ssize_t[::1] process,  # problem
+    const double[:, ::1] drifts,  # problem, node
+    const double[:, ::1] drift_weights,
+    const double[:] drift_sds,  # problem
+):
+    """Log densities, with axes problem, bound, point."""
+    cdef Py_ssize_t problems = process.shape[0], processes = mesh.shape[0]
+    cdef Py_ssize_t width = times.shape[1], nodes = drifts.shape[1], g, i
+    result = np.empty((problems, 2, width))
+    cdef double[:, :, ::1] out = result
+    cdef Py_ssize_t[::1] links = np.empty(processes + problems, np.intp)
+    cdef double[::1] scratch = np.zeros(
+        scratch_size(width, starts.shape[1], nodes) + 16 * (width + 2 * LANES)
+        + (MOST_NODES + 1) * MOST_NODES
+    )
+    cdef double* memory = &scratch[0]
+    cdef double* means = take(&memory, width)
+    cdef Solved s
+    cdef Equations e
+    cdef Course* c = &e.course
+    e.symmetric = courses is None
+    with nogil:
+        allocate(&s, &memory, width, starts.shape[1], nodes)
+        c.height, c.slope, c.drift = take(&memory, width), take(&memory, width), take(&memory, width)
+        e.kept, e.precision = take(&memory, width), take(&memory, width)
+        e.scale, e.forcing = take(&memory, width), take(&memory, width)
+        for i in range(2):
+            e.reach[i], e.retreat[i] = take(&memory, width), take(&memory, width)
+            e.same[i], e.other[i] = take(&memory, width + CORRECTED), take(&memory, width)
+        e.matrix = take(&memory, MOST_NODES * MOST_NODES)
+
+        link(&process[0], problems, processes, &links[0], &links[processes])
+        for g in range(processes):
+            c.size, c.leak = marks[mesh[g], 0], leaks[g]
+            if c.size == 0:
+                continue
+            c.t, c.w = &times[mesh[g], 0], &weights[mesh[g], 0]
+            s.n, s.t = padded(c.size), c.t
+            set_starts(&s, &starts[g, 0], &start_weights[g, 0], starts.shape[1])
+            if not e.symmetric:
+                integrate_drift(c, &courses[g, 0], width, e.kept, means)
+            set_heights(c, &samples[g, 0], &heights[g, 0], heights.shape[1] // 3)
+            solve_process(&e, &s, BASES, &marks[mesh[g], 0], means)
+            i = links[g]
+            while i >= 0:
+                solve_problem(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
+                              &out[i, 0, 0], width)
+                i = links[processes + i]
+    return result
+
+
+cdef Basis[5] BASES
+
+
+cdef void set_basis(Basis* basis, int intervals, bint even):
+    """Chebyshev collocation of φ with φ(±1) = 0. An even φ needs only half of the nodes."""
+    y = np.cos(np.pi * np.arange(intervals + 1) / intervals)
+    sign = np.r_[2, np.ones(intervals - 1), 2] * (-1.0) ** np.arange(intervals + 1)
+    derivative = np.outer(sign, 1 / sign) / (y[:, None] - y + np.eye(intervals + 1))
+    derivative -= np.diag(derivative.sum(axis=1))
+    n = intervals // 2 if even else intervals - 1
+    unfold = np.eye(intervals + 1)[:, 1 : n + 1]
+    if even:
+        unfold = np.maximum(unfold, unfold[::-1])
+    slope, curvature = derivative @ unfold, derivative @ derivative @ unfold
+    basis.size = n
+    for j in range(n):
+        basis.y[j], basis.first_guess[j] = y[j + 1], np.cos(np.pi / 2 * y[j + 1])
+        basis.slope[0][j], basis.slope[1][j] = -slope[0, j], slope[intervals, j]
+        for k in range(n):
+            basis.curvature[j][k] = curvature[j + 1, k]
+
+
+for _level, _intervals in enumerate([10, 12, 16, 24, 40]):
+    set_basis(&BASES[<int>_level], _intervals, even=_level == 0)

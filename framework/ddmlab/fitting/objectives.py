@@ -1,0 +1,135 @@
+"""How badly a batch of parameter values fits a data set, term by term."""
+
+from abc import ABC, abstractmethod
+
+import attrs
+import numpy as np
+
+from ddmlab.data.bins import Binning, Bins, average_samples, bin_sample
+from ddmlab.data.sample import TIMEOUT, Sample
+from ddmlab.fitting import _residuals
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.model import validity
+from ddmlab.model.layout import ST, Layout
+from ddmlab.model.model import Model
+from ddmlab.model.response_times import Predictor, ResponseTimes, Times
+
+_MOST_CELLS = 30_000  # solved at once, which bounds the memory of a batch
+
+
+@attrs.frozen(eq=False)
+class Dataset:
+    """What one fit is fitted to: one subject, the average of several, or exact predictions."""
+
+    bins: Bins
+    samples: tuple[Sample, ...] = ()
+    averaged: bool = False
+
+    @classmethod
+    def of(cls, samples: list[Sample], binning: Binning, averaged: bool = False) -> "Dataset":
+        bins = average_samples(samples, binning) if averaged else bin_sample(samples[0], binning)
+        return cls(bins, tuple(samples), averaged)
+
+
+class Objective(ABC):
+    squared: bool
+    """Whether the value is the sum of the terms' squares, or of the terms themselves."""
+    offsets: np.ndarray
+    """Where each group of terms begins."""
+    group_conditions: np.ndarray
+    """The condition of each group of terms."""
+    latest = 0.0
+
+    def __init__(self, model: Model, dataset: Dataset) -> None:
+        self.bins = bins = dataset.bins
+        self.layout = Layout(model, bins.conditions)
+        self.predictor = Predictor(self.layout, bins.window, bins.rt_extent)
+
+    def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
+        """A row for each row of `values`: NaN for any block that is impossible or unsolved."""
+        most = max(_MOST_CELLS // (values.shape[1] * block), 1) * block
+        if len(values) > most:
+            starts = range(0, len(values), most)
+            return np.concatenate([self.terms(values[i : i + most], block, effort) for i in starts])
+        faults = validity.faults(self.layout, values)
+        if faults is None:
+            return self._terms(self.predictor(values, block, self.latest, effort))
+        terms = np.full((len(values), self.offsets[-1]), np.nan)
+        valid = (faults < 0).reshape(len(values) // block, -1).all(axis=1).repeat(block)
+        if valid.any():
+            terms[valid] = self.terms(values[valid], block, effort)
+        return terms
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            terms = self.terms(values)
+            return np.fmin(np.vecdot(terms, terms) if self.squared else terms.sum(axis=1), np.inf)
+
+    @abstractmethod
+    def _terms(self, distributions: ResponseTimes) -> np.ndarray: ...
+
+
+class Binned(Objective):
+    """G² or χ², as a residual for each bin."""
+
+    squared = True
+
+    def __init__(self, model: Model, dataset: Dataset, pearson: bool) -> None:
+        super().__init__(model, dataset)
+        bins, count = self.bins, len(self.bins.conditions)
+        edges = np.full((count, 2, bins.edges.shape[2] + 2), bins.window.earliest)
+        edges[..., 1:-1], edges[..., -1] = bins.edges, np.inf
+        self._times = Times.grid(np.minimum(edges, bins.window.latest))
+        self._observed = np.column_stack([bins.counts.reshape(count, -1), bins.timeouts])
+        self._shape, self._pearson = (-1, *edges.shape), pearson
+        self._kept = np.ascontiguousarray(bins.kept, np.uint8)
+        self.group_conditions = np.arange(count)
+        self.offsets = np.arange(count + 1) * self._observed.shape[1]
+
+    def _terms(self, distributions: ResponseTimes) -> np.ndarray:
+        cdfs = distributions.cdf(self._times).reshape(self._shape)
+        seen, timeouts = distributions.seen(cdfs[..., 0], cdfs[..., -1])
+        return _residuals.residuals(cdfs, timeouts, seen, self._observed, self._kept, self._pearson)
+
+
+class Likelihood(Objective):
+    """-2 ln L, with a term for each trial: the responses by condition, and then the timeouts."""
+
+    squared = False
+
+    def __init__(self, model: Model, dataset: Dataset) -> None:
+        super().__init__(model, dataset)
+        (sample,) = dataset.samples
+        count, window = len(sample.conditions), sample.window
+        answered = sample.outcome != TIMEOUT
+        cell, rt = (2 * sample.condition + sample.outcome)[answered], sample.rt[answered]
+        order = np.lexsort((rt, cell))
+        self._times = Times(rt[order], np.searchsorted(cell[order], np.arange(2 * count + 1)))
+        self._timed_out = np.sort(sample.condition[~answered])
+        self._ends = Times.grid(np.tile([window.earliest, window.latest], (count, 2, 1)))
+        self.latest = float(rt.max(initial=1e-3))
+        condition = np.concatenate([self._times.condition, self._timed_out])
+        self.offsets = np.flatnonzero(np.diff(condition, prepend=-1, append=-1))
+        self.group_conditions = condition[self.offsets[:-1]]
+        self._condition = condition
+
+    def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
+        if block > 1 and self.layout.has["st"]:  # a nudge from 0 must not change the method
+            values[..., ST] = np.where(values[..., ST] == 0, 2e-6, values[..., ST])
+        return super().terms(values, block, effort)
+
+    def _terms(self, distributions: ResponseTimes) -> np.ndarray:
+        logs = distributions.log_density(self._times)
+        if self.bins.window.rt_range or len(self._timed_out):
+            ends = distributions.cdf(self._ends).reshape(len(logs), -1, 2, 2)
+            seen, timeouts = distributions.seen(ends[..., 0], ends[..., 1])
+            logs = np.hstack([logs, np.log(timeouts[:, self._timed_out] + 1e-12)])
+            logs -= np.log(seen + 1e-12)[:, self._condition]
+        logs *= -2
+        return logs
+
+
+def make_objective(model: Model, dataset: Dataset, settings: FitSettings) -> Objective:
+    if settings.objective == "likelihood":
+        return Likelihood(model, dataset)
+    return Binned(model, dataset, pearson=settings.objective == "chi2")

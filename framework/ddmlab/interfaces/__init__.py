@@ -1,0 +1,1 @@
+"""The four kinds of plugin, and the registry that finds them."""

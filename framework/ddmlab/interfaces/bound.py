@@ -1,0 +1,49 @@
+"""The interface of a decision bound."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+
+@attrs.frozen
+class Range:
+    """A bound parameter's default range, and the value (if any) at which the bound is fixed."""
+
+    low: float
+    high: float
+    flat: float | None = None
+
+
+def parameter(low: float, high: float, *, flat: float | None = None) -> Any:
+    """Declare a parameter of a bound, with the range in which it is estimated by default.
+
+    If some value makes the bound fixed, give it as `flat`. A fit then starts from the fixed-bound
+    fit too, and is never worse than it.
+    """
+    return attrs.field(metadata={Range: Range(low, high, flat)})
+
+
+class Bound(ABC):
+    """How the distance between the bounds changes within a trial.
+
+    Write it as a frozen attrs class. Fields made by `ddmlab.parameter` are model parameters. Any
+    other field is an option, set as in `bound: {name: mine, option: 2}`.
+    """
+
+    is_fixed: ClassVar[bool] = False
+    """Bounds that never move can be solved by series."""
+
+    @abstractmethod
+    def fraction(self, t: np.ndarray) -> np.ndarray:
+        """The share of the initial separation that is left `t` seconds into the decision.
+
+        It is 1 at t = 0 and continuous; kinks are allowed. All trials have ended once it reaches
+        0. Parameters arrive as arrays that broadcast against `t`, so use numpy and not `if`.
+        """
+
+
+def declared_ranges(bound: type[Bound]) -> dict[str, Range]:
+    fields = attrs.fields(bound) if attrs.has(bound) else ()
+    return {field.name: field.metadata[Range] for field in fields if Range in field.metadata}

@@ -1,0 +1,298 @@
+"""A model as its user describes it, before it meets any conditions."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import attrs
+
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.expressions import Expression
+from ddmlab.interfaces import registry
+from ddmlab.interfaces.bound import Bound, Range, declared_ranges
+from ddmlab.interfaces.registry import Plugin
+from ddmlab.model.parameters import FOREIGN, STANDARD, Parameter
+from ddmlab.model.shapes import Shape, shape_of
+from ddmlab.settings import merged, structure, unstructure
+
+TIME = "t"
+
+
+@attrs.frozen
+class Variability:
+    drift: Any = "normal"
+    start: Any = "uniform"
+    nondecision: Any = "uniform"
+
+
+@attrs.frozen
+class ModelSettings:
+    """The keys of a model in a study."""
+
+    bound: Any = "fixed"
+    parameters: dict[str, Any] = attrs.field(factory=dict)
+    noise: float = 1.0
+    variability: Variability = Variability()
+    lapse_range: tuple[float, float] | None = None
+    solver: Any = None
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 < self.noise < math.inf:
+            raise UserError("Give a positive number, such as 1 or 0.1.", ("noise",))
+        if self.lapse_range and not 0 <= self.lapse_range[0] < self.lapse_range[1] < math.inf:
+            raise UserError("Give two times in seconds, the earlier first.", ("lapse_range",))
+
+
+@attrs.frozen
+class Choice:
+    """A plugin with its options."""
+
+    plugin: Plugin
+    options: dict[str, Any]
+
+    def written(self) -> Any:
+        return {"name": self.plugin.name, **self.options} if self.options else self.plugin.name
+
+
+@attrs.frozen(init=False, repr=False)
+class Model:
+    """A diffusion model. The keywords are those of a model in a study.
+
+    They are `bound`, `parameters`, `noise`, `variability`, `lapse_range` and `solver`. `extends`
+    takes another Model, and `name` labels this one in tables. Wherever a plugin is named, its class
+    may stand instead.
+    """
+
+    name: str = attrs.field(eq=False)
+    noise: float
+    lapse_range: tuple[float, float] | None
+    bound: Choice
+    variability: dict[str, Choice]
+    solvers: tuple[Choice, ...]
+    """By priority, or the one that is named."""
+    parameters: dict[str, Parameter]
+    """Every parameter, with the defaults of those that were not named."""
+    named: frozenset[str] = attrs.field(eq=False)
+    _keys: dict[str, Any] = attrs.field(eq=False)
+
+    def __init__(self, *, name: str = "", extends: "Model | None" = None, **keys: Any) -> None:
+        own = keys.get("parameters") or {}
+        if extends is not None:
+            keys = _extended(extends._keys, keys)
+        settings = structure(ModelSettings, keys)
+        with located("bound"):
+            bound = Choice(*registry.choose("bound", settings.bound))
+            ranges = _checked_ranges(bound)
+        variability = {}
+        for role, written in attrs.asdict(settings.variability, recurse=False).items():
+            with located("variability", role):
+                variability[role] = choice = Choice(*registry.choose("distribution", written))
+                shape_of(choice.plugin, choice.options)
+        with located("solver"):
+            solvers = _solvers(settings.solver)
+        with located("parameters"):
+            named = _used(settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name)
+            parameters = _with_defaults(named, ranges, settings.noise)
+        keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
+        self.__attrs_init__(
+            name or bound.plugin.name,
+            settings.noise,
+            settings.lapse_range,
+            bound,
+            variability,
+            solvers,
+            parameters,
+            frozenset(named),
+            keys,
+        )
+
+    def __repr__(self) -> str:
+        keys = {"name": self.name, **self._keys}
+        return f"Model({', '.join(f'{key}={value!r}' for key, value in keys.items())})"
+
+    @property
+    def bound_ranges(self) -> dict[str, Range]:
+        return declared_ranges(self.bound.plugin.cls)
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name, parameter in self.parameters.items() if parameter.free]
+
+    def shape(self, role: str) -> Shape:
+        return shape_of(self.variability[role].plugin, self.variability[role].options)
+
+    def with_values(self, values: Mapping[str, Any]) -> "Model":
+        """This model with some parameters written anew. Its plugins are not looked up again."""
+        return self._with(self.bound, values)
+
+    def with_fixed_bound(self) -> "Model":
+        """This model without its bound's parameters, and with bounds that do not move."""
+        return self._with(Choice(*registry.choose("bound", "fixed")), {})
+
+    def expressions(self, columns: Collection[str]) -> dict[str, Expression]:
+        """The parsed expressions, each after those that it uses."""
+        known = frozenset({*self.parameters, *columns})
+        pending = {}
+        for name, parameter in self.parameters.items():
+            if parameter.expression:
+                with located("parameters", name):
+                    parsed = _parse(parameter.expression, known | {TIME} if name == "v" else known)
+                    self._check_names(name, parsed, columns)
+                    pending[name] = parsed
+        ordered: dict[str, Expression] = {}
+        while pending:
+            ready = [name for name, each in pending.items() if not each.names & pending.keys()]
+            if not ready:
+                raise UserError(
+                    f"The expressions for {', '.join(f'`{name}`' for name in pending)} go round in "
+                    "a circle. Give one of them a value, or make it `free`.",
+                    ("parameters", next(iter(pending))),
+                )
+            ordered |= {name: pending.pop(name) for name in ready}
+        return ordered
+
+    def columns(self, available: Collection[str]) -> list[str]:
+        """Those of the `available` columns that this model uses."""
+        used = {name for each in self.expressions(available).values() for name in each.names}
+        for name, parameter in self.parameters.items():
+            for column in parameter.by:
+                if column not in available:
+                    hint = suggestion(column, available) if available else _NO_COLUMNS
+                    raise UserError(
+                        f"There is no column `{column}`. {hint}", ("parameters", name, "by")
+                    )
+                used.add(column)
+        return [column for column in available if column in used]
+
+    def written(self) -> dict[str, Any]:
+        """The model as a study would give it, with every default filled in."""
+        parameters = {name: parameter.written() for name, parameter in self.parameters.items()}
+        if "lapse" not in self.named:
+            del parameters["lapse"]  # naming it turns off the check for fast guesses
+        return {
+            "bound": self.bound.written(),
+            "noise": self.noise,
+            "variability": {role: choice.written() for role, choice in self.variability.items()},
+            "lapse_range": unstructure(self.lapse_range),
+            "solver": self._keys.get("solver"),
+            "parameters": parameters,
+        }
+
+    def _with(self, bound: Choice, values: Mapping[str, Any]) -> "Model":
+        ranges = declared_ranges(bound.plugin.cls)
+        with located("parameters"):
+            written = {key: self.parameters[key] for key in self._keys["parameters"]} | dict(values)
+            named = _used(written, values, [*STANDARD, *ranges], bound.plugin.name)
+            parameters = _with_defaults(named, ranges, self.noise)
+        keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
+        fields = attrs.asdict(self, recurse=False)
+        fields |= {"bound": bound, "parameters": parameters, "named": frozenset(named), "_keys": keys}
+        model = object.__new__(Model)
+        model.__attrs_init__(*fields.values())
+        return model
+
+    def _check_names(self, name: str, expression: Expression, columns: Collection[str]) -> None:
+        reserved = {*self.parameters, *([TIME] if name == "v" else [])}
+        for clash in sorted(expression.names & reserved & set(columns)):
+            meaning = "the time in the trial" if clash == TIME else "a parameter"
+            raise UserError(f"`{clash}` is both a column and {meaning}. Rename the column.")
+        if "v" in expression.names and _mentions(self.parameters["v"].expression, TIME):
+            raise UserError("`v` changes in time, so no other parameter can be made from it.")
+
+
+_NO_COLUMNS = "Give `data` that has it, or list it under `design.factors`."
+_parse = lru_cache(maxsize=256)(Expression.parse)
+
+
+def _extended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Merged key by key, except that a plugin which is named anew loses the old one's options."""
+
+    def without_renamed(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+        renamed = {key for key, each in new.items() if isinstance(each, Mapping) and "name" in each}
+        return {key: each for key, each in old.items() if key not in renamed}
+
+    kept = without_renamed(base, changes)
+    if isinstance(changes.get("variability"), Mapping) and kept.get("variability"):
+        kept["variability"] = without_renamed(kept["variability"], changes["variability"])
+    return merged(kept, changes)
+
+
+def _checked_ranges(bound: Choice) -> dict[str, Range]:
+    cls: type[Bound] = bound.plugin.cls
+    ranges = declared_ranges(cls)
+    for name in ranges:
+        if name in STANDARD or name == TIME:
+            raise UserError(
+                f"{bound.plugin} has a parameter `{name}`, which is a built-in name. Rename it."
+            )
+        if name in bound.options:
+            raise UserError(f"`{name}` is a parameter: move it under `parameters`.", (name,))
+    bound.plugin.build({**bound.options, **{name: each.low for name, each in ranges.items()}})
+    return ranges
+
+
+def _solvers(written: Any) -> tuple[Choice, ...]:
+    if written is not None:
+        choice = Choice(*registry.choose("solver", written))
+        choice.plugin.build(choice.options)
+        return (choice,)
+    ranked = sorted(registry.available("solver"), key=lambda plugin: -plugin.cls.priority)
+    return tuple(Choice(plugin, {}) for plugin in ranked if plugin.cls.priority > 0)
+
+
+def _mentions(expression: str, name: str) -> bool:
+    return bool(expression and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", expression))
+
+
+def _used(
+    written: Mapping[str, Any], own: Collection[str], roots: list[str], bound: str
+) -> dict[str, Parameter]:
+    """The parameters that something uses. Others are mistakes, unless they were inherited."""
+    parameters = {}
+    for name, each in written.items():
+        with located(name):
+            parameters[name] = Parameter.read(each)
+    used = [name for name in roots if name in parameters]
+    for user in used:
+        text = parameters[user].expression
+        used += [name for name in parameters if name not in used and _mentions(text, name)]
+    for name in parameters:
+        if name == TIME or (name not in used and name in own):
+            raise UserError(_unused(name, roots, bound), (name,))
+    return {name: parameter for name, parameter in parameters.items() if name in used}
+
+
+def _unused(name: str, roots: list[str], bound: str) -> str:
+    if name in FOREIGN:
+        return f"Tools differ in what they mean by `{name}`. Write {FOREIGN[name]}."
+    owners = [each.name for each in registry.available("bound") if name in declared_ranges(each.cls)]
+    if owners:
+        return f"The `{bound}` bound has no `{name}`. Remove it, or set `bound: {owners[0]}`."
+    return f"Nothing uses `{name}`. {suggestion(name, roots)}"
+
+
+def _with_defaults(
+    named: Mapping[str, Parameter], ranges: Mapping[str, Range], noise: float
+) -> dict[str, Parameter]:
+    limits = {name: (each.low, each.high) for name, each in ranges.items()}
+    parameters = {}
+    for name, standard in STANDARD.items():
+        scale = noise if standard.in_evidence_units else 1
+        limits[name] = round(standard.low * scale, 12), round(standard.high * scale, 12)
+        parameters[name] = Parameter(standard.default)
+    parameters |= dict.fromkeys(ranges, Parameter()) | dict(named)
+    for name, parameter in parameters.items():
+        if parameter.free and parameter.range is None:
+            if name not in limits:
+                raise UserError(
+                    f"`{name}` is new, so it has no default range. Write {{range: [low, high]}}.",
+                    (name,),
+                )
+            parameters[name] = parameter = attrs.evolve(parameter, range=limits[name])
+        if parameter.range and parameter.start is not None:
+            low, high = parameter.range
+            if not low <= parameter.start <= high:
+                raise UserError(f"Start within the range, {low:g} to {high:g}.", (name, "start"))
+    return parameters

@@ -1,0 +1,82 @@
+"""The built-in shapes of across-trial variability."""
+
+from importlib import import_module
+from types import ModuleType
+
+import attrs
+import numpy as np
+
+import ddmlab
+
+
+def _special() -> ModuleType:
+    """scipy.special is slow to import, and the default model never needs it."""
+    return import_module("scipy.special")
+
+
+def _positive(_: object, option: attrs.Attribute, value: float) -> None:
+    if not 0.1 <= value <= 1000:
+        raise ddmlab.UserError(f"Give a value from 0.1 to 1000, not {value:g}.", (option.name,))
+
+
+@attrs.frozen
+class Normal(ddmlab.VariabilityDistribution):
+    """The usual shape for drift."""
+
+    is_normal = True
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return _special().ndtr(x)
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        return _special().ndtri(p)
+
+
+@attrs.frozen
+class Uniform(ddmlab.VariabilityDistribution):
+    """The usual shape for start and non-decision time."""
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return np.clip(x, 0, 1)
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        return np.asarray(p, dtype=float)
+
+
+@attrs.frozen
+class Beta(ddmlab.VariabilityDistribution):
+    """Bounded: a hump by default, and U-shaped where `alpha` and `beta` are under 1."""
+
+    alpha: float = attrs.field(default=2.0, validator=_positive)
+    beta: float = attrs.field(default=2.0, validator=_positive)
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return _special().betainc(self.alpha, self.beta, np.clip(x, 0, 1))
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        return _special().betaincinv(self.alpha, self.beta, p)
+
+
+@attrs.frozen
+class Exponential(ddmlab.VariabilityDistribution):
+    """Strongly skewed: it begins one SD below its mean."""
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return -np.expm1(-np.maximum(x, 0))
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return -np.log1p(-p)
+
+
+@attrs.frozen
+class Gamma(ddmlab.VariabilityDistribution):
+    """Skewed: exponential at `shape` 1, and nearer normal as that grows."""
+
+    shape: float = attrs.field(default=2.0, validator=_positive)
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return _special().gammainc(self.shape, np.maximum(x, 0))
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        return _special().gammaincinv(self.shape, p)
