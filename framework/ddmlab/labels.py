@@ -24,12 +24,12 @@ _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
 
 def tidy(text: str) -> str:
     """Text without padding, and with one spelling of each accent."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
 
 
 def fold(text: str) -> str:
     """The form under which names match, whatever their case or padding."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return tidy(unicodedata.normalize("NFKC", text).casefold())
 
 
 def label_key(label: Any) -> Label | None:
@@ -93,7 +93,7 @@ def as_numbers(cells: Any, name: str) -> np.ndarray:
             return math.nan
         if isinstance(key, str):
             raise UserError(
-                f"{name} holds `{str(cell)[:60]}` where a number is needed. Correct it, or "
+                f"{name} holds `{tidy(str(cell))[:60]}` where a number is needed. Correct it, or "
                 "give such text a number, as in `where(x == 'none', 0, x)`."
             )
         return key

@@ -1,7 +1,7 @@
 """Cutting each response of each condition at its quantiles, for one subject or an average."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import Literal
 
 import attrs
@@ -72,79 +72,95 @@ class Bins:
 
 @attrs.frozen(eq=False)
 class _Summary:
+    """The conditions of several samples, end to end, and each sample's fastest and slowest time."""
+
     outcomes: np.ndarray  # condition, (upper, lower, timeout)
     quantile_rts: np.ndarray
     mean_rt: np.ndarray
-    rt_extent: tuple[float, float]
+    extents: list[tuple[float, float]]
 
 
 def bin_sample(sample: Sample, binning: Binning) -> Bins:
-    summary = _summarise(sample, binning, hazen=False)
-    return _cut(sample.conditions, sample.window, summary, binning)
+    return bin_samples([sample], binning)[0]
+
+
+def bin_samples(samples: Sequence[Sample], binning: Binning) -> list[Bins]:
+    """Each sample's own bins. It is quicker to make them together."""
+    designs = [(sample.conditions, sample.window) for sample in samples]
+    return _cut(designs, _summarise(samples, binning, hazen=False), binning) if samples else []
 
 
 def average_samples(samples: Sequence[Sample], binning: Binning) -> Bins:
     """Quantile averaging. A subject who lacks a condition has no say in that condition."""
     conditions, places = _union([sample.conditions for sample in samples])
-    shape = (len(samples), len(conditions))
-    outcomes = np.zeros((*shape, 3))
-    quantile_rts = np.full((*shape, 2, len(binning.quantiles)), np.nan)
-    mean_rt = np.full((*shape, 2), np.nan)
-    extents = np.empty((len(samples), 2))
-    for subject, (sample, place) in enumerate(zip(samples, places, strict=True)):
-        # The default rule pulls a small sample's outer quantiles inwards. Averaging keeps that
-        # bias and removes the noise, and the result looks like a collapsing bound.
-        own = _summarise(sample, binning, hazen=True)
-        outcomes[subject, place] = own.outcomes
-        quantile_rts[subject, place] = own.quantile_rts
-        mean_rt[subject, place] = own.mean_rt
-        extents[subject] = own.rt_extent
+    subjects = np.repeat(np.arange(len(samples)), [len(sample.conditions) for sample in samples])
 
+    def by_subject(values: np.ndarray, absent: float) -> np.ndarray:
+        table = np.full((len(samples), len(conditions), *values.shape[1:]), absent)
+        table[subjects, places] = values
+        return table
+
+    # The default rule pulls a small sample's outer quantiles inwards. Averaging keeps that bias
+    # and removes the noise, and the result looks like a collapsing bound.
+    each = _summarise(samples, binning, hazen=True)
+    outcomes = by_subject(each.outcomes, 0.0)
     trials = outcomes.sum(axis=2, keepdims=True)
     present = np.maximum((trials > 0).sum(axis=0), 1)
     shares = (outcomes / np.maximum(trials, 1)).sum(axis=0) / present
-    average = _mean_of_known(quantile_rts)
-    average[2 * (outcomes[..., :2] >= binning.min_responses).sum(axis=0) < present] = np.nan
-    extent = float(np.fmin.reduce(extents[:, 0])), float(np.fmax.reduce(extents[:, 1]))
-    summary = _Summary(shares * trials.mean(axis=0), average, _mean_of_known(mean_rt), extent)
-    return _cut(conditions, samples[0].window, summary, binning)
+    rts = _mean_of_known(by_subject(each.quantile_rts, np.nan))
+    rts[2 * (outcomes[..., :2] >= binning.min_responses).sum(axis=0) < present] = np.nan
+    mean_rt = _mean_of_known(by_subject(each.mean_rt, np.nan))
+    extent = float(np.fmin.reduce(each.extents, None)), float(np.fmax.reduce(each.extents, None))
+    average = _Summary(shares * trials.mean(axis=0), rts, mean_rt, [extent])
+    return _cut([(conditions, samples[0].window)], average, binning)[0]
 
 
-def _summarise(sample: Sample, binning: Binning, hazen: bool) -> _Summary:
-    count, levels = len(sample.conditions), np.array(binning.quantiles)
+def _summarise(samples: Sequence[Sample], binning: Binning, hazen: bool) -> _Summary:
+    tallies, times, extents = zip(*map(_in_order, samples), strict=True)
+    outcomes = np.concatenate(tallies).reshape(-1, 3)
+    rt = np.concatenate([*times, [0.0]])  # so that one past the last time is still an index
+    sizes = outcomes[:, :2].reshape(-1, 1)
+    starts = sizes.cumsum()[:, None] - sizes
+    mean_rt = np.add.reduceat(rt, starts[:, 0]) / np.where(sizes, sizes, np.nan)[:, 0]
+
+    levels = np.array(binning.quantiles)
+    rank = np.clip(sizes * levels - 0.5, 0, sizes - 1) if hazen else (sizes - 1) * levels
+    below = rank.astype(np.intp)
+    low, high = rt.take(starts + below, mode="clip"), rt.take(starts + below + 1, mode="clip")
+    rts = low + (rank - below) * (high - low)
+    rts[sizes[:, 0] < binning.min_responses] = np.nan
+    shaped = rts.reshape(-1, 2, len(levels))
+    return _Summary(outcomes.astype(float), shaped, mean_rt.reshape(-1, 2), list(extents))
+
+
+def _in_order(sample: Sample) -> tuple[np.ndarray, np.ndarray, tuple[float, float]]:
+    """Counts by condition and outcome, the times sorted within those, and their two ends."""
+    cells = 3 * len(sample.conditions)
     cell, rt = 3 * sample.condition + sample.outcome, sample.rt
-    outcomes = np.bincount(cell, minlength=3 * count).reshape(count, 3)
-    if outcomes[:, TIMEOUT].any():
+    tally = np.bincount(cell, minlength=cells)
+    if np.count_nonzero(tally[TIMEOUT::3]):
         answered = sample.outcome != TIMEOUT
         cell, rt = cell[answered], rt[answered]
     if not len(rt):
-        nothing = np.full((count, 2, len(levels)), np.nan)
-        return _Summary(outcomes.astype(float), nothing, nothing[..., 0], (np.nan, np.nan))
-
+        return tally, rt, (np.nan, np.nan)
     order = rt.argsort()
-    extent = float(rt[order[0]]), float(rt[order[-1]])
-    # Narrow integers get numpy's radix sort.
-    order = order[cell.astype(np.min_scalar_type(3 * count))[order].argsort(kind="stable")]
-    cell, rt = cell[order], rt[order]
-    sizes = outcomes[:, :2].reshape(-1, 1)
-    totals = np.bincount(cell, rt, 3 * count).reshape(count, 3)[:, :2]
-    mean_rt = totals / np.where(outcomes[:, :2], outcomes[:, :2], np.nan)
+    rt = rt[order]
+    cell = cell.astype(np.min_scalar_type(cells))[order]  # narrow integers get a radix sort
+    order = cell.argsort(kind="stable")
+    times = rt[order]
     if sample.tick:
-        rt = spread_ties(rt, cell, sample.tick, sample.window)
-
-    rank = np.clip(sizes * levels - 0.5, 0, sizes - 1) if hazen else (sizes - 1) * levels
-    below = rank.astype(np.intp)
-    first = below + (sizes.cumsum()[:, None] - sizes)
-    low, high = rt.take(first, mode="clip"), rt.take(first + 1, mode="clip")
-    quantile_rts = low + (rank - below) * (high - low)
-    quantile_rts[sizes[:, 0] < binning.min_responses] = np.nan
-    return _Summary(outcomes.astype(float), quantile_rts.reshape(count, 2, -1), mean_rt, extent)
+        times = spread_ties(times, cell[order], sample.tick, sample.window)
+    return tally, times, (float(rt[0]), float(rt[-1]))
 
 
-def _cut(conditions: Conditions, window: Window, summary: _Summary, binning: Binning) -> Bins:
+def _cut(
+    designs: Sequence[tuple[Conditions, Window]], summary: _Summary, binning: Binning
+) -> list[Bins]:
     rts, responses = summary.quantile_rts, summary.outcomes[:, :2]
+    sizes = [len(conditions) for conditions, _ in designs]
+    ends = np.array([(window.earliest, window.latest) for _, window in designs]).repeat(sizes, 0)
     # An edge must have room on both sides. Of tied edges the last stays, with all their trials.
-    used = (rts > window.earliest) & (rts < window.latest)
+    used = (rts > ends[:, None, :1]) & (rts < ends[:, None, 1:])
     used[..., :-1] &= rts[..., :-1] < rts[..., 1:] * (1 - 1e-12)
     edges = np.where(used, rts, np.inf)
     edges.sort()
@@ -153,18 +169,23 @@ def _cut(conditions: Conditions, window: Window, summary: _Summary, binning: Bin
     np.copyto(reached[..., 1:-1], binning.quantiles, where=used)
     reached.sort()
     kept = ~np.isnan(rts[..., 0]) | (binning.sparse == "bin")
-    return Bins(
-        conditions,
-        window,
-        edges,
-        counts=(reached[..., 1:] - reached[..., :-1]) * (responses * kept)[..., None],
-        timeouts=summary.outcomes[:, TIMEOUT],
-        kept=kept,
-        quantile_rts=rts,
-        mean_rt=summary.mean_rt,
-        responses=responses,
-        rt_extent=summary.rt_extent,
-    )
+    counts = (reached[..., 1:] - reached[..., :-1]) * (responses * kept)[..., None]
+    timeouts = summary.outcomes[:, TIMEOUT]
+    spans = starmap(slice, pairwise(accumulate(sizes, initial=0)))
+    return [
+        Bins(
+            *design,
+            edges[own],
+            counts[own],
+            timeouts[own],
+            kept[own],
+            rts[own],
+            summary.mean_rt[own],
+            responses[own],
+            extent,
+        )
+        for design, own, extent in zip(designs, spans, summary.extents, strict=True)
+    ]
 
 
 def _mean_of_known(values: np.ndarray) -> np.ndarray:
@@ -172,10 +193,10 @@ def _mean_of_known(values: np.ndarray) -> np.ndarray:
     return np.nansum(values, axis=0) / np.where(known, known, np.nan)
 
 
-def _union(each: Sequence[Conditions]) -> tuple[Conditions, Sequence[slice | list[int]]]:
+def _union(each: Sequence[Conditions]) -> tuple[Conditions, list[int]]:
     """The conditions that any subject has, and where each subject's own stand among them."""
     if all(own is each[0] or own.keys == each[0].keys for own in each):
-        return each[0], [slice(None)] * len(each)
+        return each[0], list(range(len(each[0]))) * len(each)
     holders = {key: (own, i) for own in each for i, key in enumerate(own.keys)}
     keys = sorted(holders, key=lambda key: [natural_order(level) for level in key])
     columns = {
@@ -183,4 +204,4 @@ def _union(each: Sequence[Conditions]) -> tuple[Conditions, Sequence[slice | lis
         for name in each[0].columns
     }
     place = {key: i for i, key in enumerate(keys)}
-    return Conditions(columns, len(keys)), [[place[key] for key in own.keys] for own in each]
+    return Conditions(columns, len(keys)), [place[key] for own in each for key in own.keys]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ddmlab.data.sample import LOWER, UPPER
-from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
-from ddmlab.data.table import Factor, Table
+from ddmlab.data.settings import SLOWEST_TYPICAL_RT
+from ddmlab.data.table import Factor, Table, select
 from ddmlab.errors import UserError
 
 _FASTEST_TYPICAL_RT = 0.02
@@ -92,7 +92,7 @@ def trimming_note(
     )
 
 
-def cut_off_note(rt: np.ndarray, settings: DataSettings) -> str | None:
+def cut_off_note(rt: np.ndarray, known_limit: float) -> str | None:
     """Whether the slowest times crowd under a round limit, where a tail should thin out."""
     count = len(rt)
     if count < 200:
@@ -102,7 +102,7 @@ def cut_off_note(rt: np.ndarray, settings: DataSettings) -> str | None:
     # In an exponential tail, the ten slowest span about three times the gap from q75 to q90.
     crowded = slowest - tenth < 0.5 * (q90 - q75)
     at_limit = limit - slowest <= (slowest - tenth) / 2 + 0.002
-    if not (crowded and at_limit and limit < 0.99 * settings.window.latest):
+    if not (crowded and at_limit and limit < 0.99 * known_limit):
         return None
     return (
         f"The response times seem to be cut off at {limit:g} s, which looks like a collapsing "
@@ -115,7 +115,7 @@ def rare_level_note(name: str, factor: Factor, used: np.ndarray) -> str | None:
     """Whether a label is so much rarer than the rest that it may be a slip."""
     if factor.levels.dtype != object:
         return None
-    counts = np.bincount(factor.codes[used], minlength=len(factor.levels))
+    counts = np.bincount(select(factor.codes, used), minlength=len(factor.levels))
     rare = factor.levels[(counts > 0) & (counts <= 2)]
     if not len(rare) or 2 * len(rare) > np.count_nonzero(counts) or counts.max() < 20:
         return None

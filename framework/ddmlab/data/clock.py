@@ -6,6 +6,7 @@ from ddmlab.data.sample import Window
 
 _FINE = 0.002  # a clock this fine or finer needs no care
 _SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
+_MOST_SCATTER = 0.15  # the SD of times about their ticks, as a share of a tick
 
 
 def find_tick(sorted_rt: np.ndarray) -> float:
@@ -17,12 +18,17 @@ def find_tick(sorted_rt: np.ndarray) -> float:
     gaps = rt[1:] - rt[:-1]
     apart = gaps > _SAME_TICK
     # On a coarse clock, many times share a tick, and most of the axis lies between ticks.
-    if not 4 <= np.count_nonzero(apart) <= 0.8 * len(rt) or gaps @ apart < 0.6 * (rt[-1] - rt[0]):
+    if not 4 <= np.count_nonzero(apart) <= 0.6 * len(rt) or gaps @ apart < 0.6 * (rt[-1] - rt[0]):
         return 0.0
     cluster = np.concatenate([[0], apart.cumsum()])
     sizes = np.bincount(cluster)
-    centres = np.bincount(cluster, rt) / sizes - rt[0]
-    tick = _period(centres, sizes)
+    centres = np.bincount(cluster, rt) / sizes
+    # Stray times make small clusters, so steps count by the size of the clusters that they join.
+    steps = np.sort(np.repeat(np.diff(centres), np.minimum(sizes[1:], sizes[:-1])))
+    usual = steps[len(steps) // 3]
+    if np.std(rt - centres[cluster]) > _MOST_SCATTER * usual:
+        return 0.0
+    tick = _period(centres - centres[0], sizes, usual)
     frames = _frames(rt, tick)
     if frames[0] == frames[-1]:
         return 0.0
@@ -30,15 +36,13 @@ def find_tick(sorted_rt: np.ndarray) -> float:
     scatter = np.std(rt - tick * frames - offset) / tick
     # Roughly the chance that this many unrelated clusters would lie so near some lattice.
     log_chance = (len(sizes) - 2) * np.log(4.2 * scatter + 1e-9)
-    if scatter > 0.15 or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
+    if scatter > _MOST_SCATTER or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
         return 0.0
     return round(float(tick), 9)
 
 
-def _period(centres: np.ndarray, sizes: np.ndarray) -> float:
-    """The peak of the clusters' periodogram, near the usual step between full clusters."""
-    steps = np.repeat(np.diff(centres), np.minimum(sizes[1:], sizes[:-1]))
-    usual = np.sort(steps)[len(steps) // 3]
+def _period(centres: np.ndarray, sizes: np.ndarray, usual: float) -> float:
+    """The peak of the clusters' periodogram, near the usual step between them."""
     cycles = min(centres[-1] / usual, 1000)
     rates = np.linspace(0.8, 1.25, int(4 * cycles) + 20) / usual
     power = np.abs(np.exp(2j * np.pi * np.outer(rates, centres)) @ sizes)
@@ -63,8 +67,4 @@ def spread_ties(rt: np.ndarray, cell: np.ndarray, tick: float, window: Window) -
     width = np.minimum(centres + tick / 2, window.latest) - low
     rank = np.arange(len(rt)) - np.flatnonzero(opens)[run]
     spread = low[run] + (rank + 0.5) * (width / sizes)[run]
-    return spread[np.lexsort((spread, cell))] if _overlap(spread, cell) else spread
-
-
-def _overlap(rt: np.ndarray, cell: np.ndarray) -> bool:
-    return bool(((rt[1:] < rt[:-1]) & (cell[1:] == cell[:-1])).any())
+    return spread[np.lexsort((spread, cell))]  # with jitter, neighbouring ticks overlap

@@ -14,7 +14,10 @@ from ddmlab.errors import UserError
 
 _HEAD_CHARACTERS = 500_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
-_LABEL = re.compile(r"\s*(0\d|\d{16}|[^\W\d]{3})")  # text, or digits that a float would change
+_KINDS = {  # how to read a column with such a cell; the last match wins
+    "category": re.compile(r"\s*[^\W\d]{3}"),  # words, which are quickest to read this way
+    "str": re.compile(r"\s*(0\d|\d{16})"),  # digits that a float would change
+}
 
 
 @attrs.frozen
@@ -54,17 +57,23 @@ def read_delimited(
         layout = attrs.evolve(layout, names=["", *layout.names])
 
     count = max(len(layout.names), *map(len, body))
-    labelled = {i for row in body for i, cell in enumerate(row) if _LABEL.match(cell)}
+    kinds = {
+        i: kind
+        for kind, pattern in _KINDS.items()
+        for row in body
+        for i, cell in enumerate(row)
+        if pattern.match(cell)
+    }
     try:
         frame = pd.read_csv(
             io.BytesIO(text[best.offsets[layout.start] :].encode()),
             sep=r"\s+" if spaced else best.separator,
             names=range(count),
-            dtype=dict.fromkeys(labelled, "category"),
+            dtype=kinds,
             keep_default_na=False,  # `None` and `null` may be the names of conditions
             na_values=[""] if spaced else ["", "NA", "NaN"],
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=" " in text,  # it slows the parser
             low_memory=False,
         )
     except pd.errors.ParserError as error:

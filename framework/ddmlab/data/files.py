@@ -1,15 +1,18 @@
 """From paths or a DataFrame to one table of raw cells."""
 
 import glob
+import io
 import json
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from ddmlab.data.delimited import read_delimited
 from ddmlab.data.layout import HEAD_ROWS, Layout, distinct_names, find_layout, require_header
@@ -21,6 +24,7 @@ from ddmlab.labels import fold, natural_order
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".ndjson", ".parquet", *_WORKBOOKS}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_JSON = re.compile(r'[\s\[]*\{\s*"')
 _SMALLEST_SHEET = 10  # rows; a sheet with fewer holds notes
 
 
@@ -84,12 +88,10 @@ def _read_file(
     if not content or content.isspace():
         raise UserError("The file is empty. Save it again, or leave it out.")
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-        frame = _from_frame(_opened(pd.read_parquet, path))
+        frame = _from_frame(_opened(pd.read_parquet, content))
     elif content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _under_header(*_read_workbook(path, settings, wanted))
-    elif (text := _decode(content))[:1000].lstrip().startswith(("{", "[")) and (
-        "json" in path.suffix.lower() or '":' in text[:1000]
-    ):
+        return _under_header(*_read_workbook(content, settings, wanted))
+    elif _JSON.match(text := _decode(content)) or "json" in path.suffix.lower():
         frame = _from_frame(_read_json(text))
     else:
         return _under_header(*read_delimited(text, wanted, settings.names))
@@ -103,21 +105,28 @@ def _decode(content: bytes) -> str:
     return str(best)
 
 
-def _opened(read: Any, path: Path, **options: Any) -> Any:
+def _opened(read: Callable[[io.BytesIO], Any], content: bytes) -> Any:
     try:
-        return read(path, **options)
+        return read(io.BytesIO(content))
     except Exception as error:  # each library has errors of its own for a damaged file
         raise UserError(f"The file is damaged or locked ({error}). Save it again.") from None
 
 
+def _sheets(stream: io.BytesIO) -> dict[str, list[list[Any]]]:
+    book = CalamineWorkbook.from_filelike(stream)
+    return {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        for name in book.sheet_names
+    }
+
+
 def _read_workbook(
-    path: Path, settings: DataSettings, wanted: Collection[str]
+    content: bytes, settings: DataSettings, wanted: Collection[str]
 ) -> tuple[pd.DataFrame, Layout]:
-    options = {"header": None, "dtype": object, "keep_default_na": False, "na_values": [""]}
-    sheets = _opened(pd.read_excel, path, sheet_name=None, engine="calamine", **options)
+    sheets = _opened(_sheets, content)
     layouts = {
-        name: find_layout(_as_text(sheet.head(HEAD_ROWS)), wanted, settings.names)
-        for name, sheet in sheets.items()
+        name: find_layout([list(map(str, row)) for row in rows[:HEAD_ROWS]], wanted, settings.names)
+        for name, rows in sheets.items()
     }
     if settings.sheet is None:
         merits = {
@@ -134,11 +143,9 @@ def _read_workbook(
     if len(chosen) > 1:
         listed = ", ".join(f"`{name}`" for name in chosen)
         raise UserError(f"The sheets {listed} could each hold the trials. Choose one with `sheet`.")
-    return sheets[chosen[0]].iloc[layout.start :, : len(layout.names)].infer_objects(), layout
-
-
-def _as_text(frame: pd.DataFrame) -> list[list[str]]:
-    return [["" if pd.isna(cell) else str(cell) for cell in row] for row in frame.to_numpy()]
+    cells = np.array(sheets[chosen[0]], object)[layout.start :, : len(layout.names)]
+    cells[cells == ""] = np.nan
+    return pd.DataFrame(cells).infer_objects(), layout
 
 
 def _read_json(text: str) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import attrs
 import numpy as np
 
 from ddmlab.data.layout import NoHeader
-from ddmlab.data.reading import SUBJECT_NAMES
 from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
+from ddmlab.data.subjects import SUBJECT_NAMES
 from ddmlab.data.table import Factor, Table
 from ddmlab.errors import UserError
 from ddmlab.labels import PLACEHOLDERS, as_numbers, fold, label_key

@@ -1,6 +1,7 @@
 """The account of every row that was read: used, or dropped and why."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -26,7 +27,7 @@ class Ledger:
     reasons: tuple[str, ...] = ()
     notes: list[str] = attrs.Factory(list)
 
-    @property
+    @cached_property
     def used(self) -> np.ndarray:
         return self.fate == 0
 

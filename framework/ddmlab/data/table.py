@@ -31,14 +31,13 @@ class Factor:
     @classmethod
     def of(cls, cells: Any) -> "Factor":
         """Cells that mean the same become one level, spelt as most of them are."""
-        import pandas as pd
-
-        codes, distinct = pd.factorize(cells)
+        codes, distinct = _distinct(cells)
         labels = _without_commas(distinct.tolist())
         keys = [label_key(label) for label in labels]
-        spelling: dict[Any, Any] = {}
-        for i in np.argsort(-np.bincount(codes + 1, minlength=1)[1:], kind="stable").tolist():
-            spelling.setdefault(keys[i], labels[i])
+        spelling = dict(zip(keys, labels, strict=True))
+        if len(spelling) < len(keys):
+            counts = np.bincount(codes + 1, minlength=len(keys) + 1)[1:]
+            spelling = {keys[i]: labels[i] for i in np.argsort(-counts, kind="stable")[::-1]}
         place = {
             key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
         }
@@ -53,14 +52,19 @@ class Factor:
 
 
 def combine(factors: Sequence[Factor], rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Number the combinations that `rows` have, in order, and give each factor's level in each."""
-    codes = np.zeros(len(rows), np.intp)
+    """Number the marked rows' combinations, in order, and give each factor's level in each."""
+    codes = np.zeros(np.count_nonzero(rows), np.intp)
     levels: list[np.ndarray] = []
     for factor in factors:
-        size = len(factor.levels)
-        found, codes = renumber(codes * size + factor.codes[rows])
+        size, own = len(factor.levels), select(factor.codes, rows)
+        found, codes = renumber(codes * size + own if levels else own)
         levels = [*(each[found // size] for each in levels), factor.levels[found % size]]
     return codes, levels
+
+
+def select(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The marked rows, with no copy if that is all of them."""
+    return values if rows.all() else values[rows]
 
 
 def renumber(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -69,6 +73,18 @@ def renumber(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(codes, return_inverse=True)
     present = np.bincount(codes) > 0
     return present.nonzero()[0], codes if present.all() else (present.cumsum() - 1)[codes]
+
+
+def _distinct(cells: Any) -> tuple[np.ndarray, Any]:
+    """`pandas.factorize`, without hashing what is numbered already."""
+    import pandas as pd
+
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.array.codes.astype(np.intp), cells.array.categories
+    if cells.dtype == np.int64 and cells.min() >= 0:
+        distinct, codes = renumber(np.asarray(cells))
+        return codes, distinct
+    return pd.factorize(cells)
 
 
 def _without_commas(labels: list[Any]) -> list[Any]:
@@ -158,7 +174,7 @@ class Table:
         return frozenset().union(*(self.origins[name] for name in expression.names))
 
     def evaluate(self, expression: Expression) -> np.ndarray:
-        return self._located(expression, np.arange(len(self)), lambda cells: cells)
+        return self._located(expression, np.ones(len(self), bool), lambda cells: cells)
 
     def numbers(self, expression: Expression, rows: np.ndarray) -> np.ndarray:
         return self._located(expression, rows, lambda x: as_numbers(x, f"`{expression.text}`"))
@@ -182,18 +198,21 @@ class Table:
         columns = {name: self.cells(name) for name in expression.names}
 
         def attempt(rows: np.ndarray) -> np.ndarray:
-            values = {k: v if len(rows) == len(v) else v[rows] for k, v in columns.items()}
-            return np.broadcast_to(convert(expression.evaluate(values)), len(rows))
+            values = {name: select(cells, rows) for name, cells in columns.items()}
+            return np.broadcast_to(
+                convert(expression.evaluate(values)), int(np.count_nonzero(rows))
+            )
 
         try:
             return attempt(rows)
         except UserError as error:
             mistake = error
-        while len(rows) > 1:
-            first, rows = np.array_split(rows, 2)
+        while (count := np.count_nonzero(rows)) > 1:
+            first = rows & (rows.cumsum() <= count // 2)
             try:
                 attempt(first)
+                rows = rows & ~first
             except UserError as error:
                 mistake, rows = error, first
-        mistake.source = self.place(rows[0])
+        mistake.source = self.place(int(rows.argmax()))
         raise mistake

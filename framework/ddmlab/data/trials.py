@@ -12,7 +12,7 @@ from ddmlab.data import checks
 from ddmlab.data.clock import find_tick
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
-from ddmlab.data.table import Table, combine, renumber
+from ddmlab.data.table import Table, combine, renumber, select
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Trials:
             ledger = ledger.noting(checks.rare_level_note(name, factor, ledger.used))
         if factors and self._filtered.any():
             known = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
-            rows = np.flatnonzero(ledger.used | (self._filtered & known))
+            rows = ledger.used | (self._filtered & known)
             condition, _ = combine(factors, rows)
             checks.check_both_responses_kept(condition, self._outcome[rows], ledger.used[rows], 10)
         return attrs.evolve(self, ledger=ledger)
@@ -87,14 +87,20 @@ class Trials:
         Rows that are blank in one of them are left out: `complete(columns).ledger` counts those.
         """
         ledger = self.complete(columns).ledger
-        rows = np.flatnonzero(ledger.used)
-        subject = ledger.subject[rows].astype(np.min_scalar_type(len(ledger.subjects)))
-        if (subject[1:] < subject[:-1]).any():
-            rows = rows[subject.argsort(kind="stable")]
         factors = [self._source.factor(self._find(name)) for name in columns]
-        condition, levels = combine(factors, rows)
-        outcome, rt = self._outcome[rows], self._rt[rows]
-        lines = self._source.frame.index.to_numpy()[rows]
+        condition, levels = combine(factors, ledger.used)
+        subject, outcome, rt, lines = (
+            select(each, ledger.used)
+            for each in (
+                ledger.subject,
+                self._outcome,
+                self._rt,
+                np.asarray(self._source.frame.index),
+            )
+        )
+        if (subject[1:] < subject[:-1]).any():
+            order = subject.argsort(kind="stable")
+            condition, outcome, rt, lines = (x[order] for x in (condition, outcome, rt, lines))
 
         samples, start = {}, 0
         shared: dict[bytes, Conditions] = {}
@@ -106,7 +112,7 @@ class Trials:
             if (key := present.tobytes()) not in shared:
                 named = {name: each[present] for name, each in zip(columns, levels, strict=True)}
                 shared[key] = Conditions(named, len(present))
-            tick = find_tick(np.sort(rt[own][outcome[own] != TIMEOUT]))
+            tick = find_tick(np.sort(select(rt[own], outcome[own] != TIMEOUT)))
             samples[ledger.subjects[index]] = Sample(
                 shared[key], codes, outcome[own], rt[own], self.window, tick,
                 self._groups[index], lines[own],

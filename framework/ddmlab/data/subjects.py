@@ -1,0 +1,52 @@
+"""Whose each row is."""
+
+import numpy as np
+
+from ddmlab.data.ledger import Ledger
+from ddmlab.data.settings import DataSettings
+from ddmlab.data.table import Table, combine
+from ddmlab.errors import located
+from ddmlab.labels import fold
+
+SUBJECT_NAMES = (
+    *("subject", "participant", "subject_id", "participant_id", "subject_nr", "subj_idx"),
+    *("subj", "sub", "pid", "id", "monkey", "animal"),
+)
+
+
+def open_ledger(table: Table, settings: DataSettings) -> tuple[Ledger, list[str | None]]:
+    """A ledger that knows each row's subject, and the group of each subject."""
+    names = [settings.subject] if isinstance(settings.subject, str) else settings.subject or []
+    with located("subject"):
+        factors = [
+            table.file_factor()
+            if name == "file" and table.paths
+            else table.factor(table.find(name))
+            for name in names
+        ]
+    if settings.group is not None:
+        with located("group"):
+            factors.insert(0, table.factor(table.find(settings.group)))
+    known = np.ones(len(table), bool)
+    for factor in factors:
+        known &= factor.codes >= 0
+    subject = np.full(len(table), -1)
+    subject[known], levels = combine(factors, known)
+
+    parts = [tuple(map(str, each)) for each in zip(*levels, strict=True)] or [("all",)]
+    groups: list[str | None] = [each[0] if settings.group else None for each in parts]
+    if settings.group and names and len({each[1:] for each in parts}) == len(parts):
+        parts = [each[1:] for each in parts]
+    ledger = Ledger([" ".join(each) for each in parts], subject, np.zeros(len(table), np.int16))
+    return ledger.noting(None if names else _pooling_note(table)), groups
+
+
+def _pooling_note(table: Table) -> str | None:
+    names = [name for name in table.names if fold(name) in SUBJECT_NAMES]
+    several = [name for name in names if len(table.factor(name).levels) > 1]
+    if not several and len(table.paths) < 2:
+        return None
+    return (
+        "All trials are fitted together, as one subject's. "
+        f"To fit each subject apart, set `subject: {several[0] if several else 'file'}`."
+    )

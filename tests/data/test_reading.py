@@ -1,0 +1,171 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ddmlab.data import read_trials
+from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
+from ddmlab.errors import UserError
+
+
+@pytest.fixture
+def simulated():
+    rng = np.random.default_rng(1)
+    return pd.DataFrame(
+        {
+            "id": np.tile([1, 2], 1000),
+            "block": np.repeat(np.arange(10), 200),
+            "stimulus": rng.choice(["left", "right"], 2000),
+            "response": rng.binomial(1, 0.8, 2000),
+            "rt": 0.3 + rng.gamma(2, 0.2, 2000),
+        }
+    )
+
+
+def table(**columns):
+    return pd.DataFrame(columns)
+
+
+@pytest.mark.parametrize(
+    ("rt", "keys", "message"),
+    [
+        ([512, 634, 701], {}, "rt_unit: ms"),
+        ([0.512, 0.634, 0.701], {"rt_unit": "ms"}, "rt_unit: s"),
+        ([0.512, 0.634, 701], {"subject": "id"}, "row 3.*one unit"),
+        ([512, 634, 701], {"rt_unit": "ms", "rt_range": [200, 2500]}, "rt_range.*seconds"),
+        ([512, 634, 701], {"rt_unit": "ms", "deadline": 1500}, "deadline.*seconds"),
+    ],
+)
+def test_wrong_units_stop(rt, keys, message):
+    with pytest.raises(UserError, match=message):
+        read_trials(table(id=[1, 1, 2], response=[1, 0, 1], rt=rt), **keys)
+
+
+def test_missing_times_are_dropped_or_are_timeouts():
+    data = table(
+        response=[1, 0, 1, -1, 1, None, None, 1], rt=[0.5, 0.6, 0, -0.001, -999, None, 1, 2]
+    )
+    account = read_trials(data).ledger.to_dict()
+    assert account["dropped"] == {"no response time": 4, "no response": 1}
+    assert (account["read"], account["used"]) == (8, 3)
+
+    trials = read_trials(data, deadline=1.5)
+    sample = trials.samples([])["all"]
+    assert sample.outcome.tolist() == [UPPER, LOWER, *[TIMEOUT] * 5]
+    assert np.isnan(sample.rt[2:]).all()
+    assert read_trials(trials.table, deadline=1.5).digest == trials.digest
+
+    trimmed = read_trials(data, deadline=1.5, rt_range=[0.55, 1.2])
+    assert trimmed.table.rt.tolist() == [0.6]
+    assert trimmed.ledger.to_dict()["dropped"]["slower than rt_range"] == 5
+
+
+def test_the_ledger_accounts_for_every_row(simulated):
+    simulated.loc[[300, 301, 302], "stimulus"] = None
+    simulated.loc[303, "id"] = None
+    trials = read_trials(simulated, subject="id", keep="block > 0", rt_range=[0, 1.5])
+    ledger = trials.complete(["Stimulus"]).ledger
+    account = json.loads(json.dumps(ledger.to_dict()))
+    assert account["dropped"] == {
+        "removed by keep": 200,
+        "no subject": 1,
+        "slower than rt_range": (simulated.rt[200:] > 1.5).sum(),
+        "no value of stimulus": 3,
+    }
+    for subject, sample in trials.samples(["stimulus"]).items():
+        assert account["subjects"][subject]["used"] == len(sample.rt)
+    counts = ledger.table.set_index("subject")
+    assert counts.read.to_dict() == {"1": 1000, "2": 999, "(none)": 1}
+    assert counts.drop(columns="read").sum(axis=1).equals(counts.read)
+
+
+def test_responses():
+    data = table(key=["F", "j ", "f", "None", "k"], rt=[0.5, 0.6, 0.7, 0.8, 0.9])
+    with pytest.raises(UserError, match=r"upper: No response is `1`.*`F`"):
+        read_trials(data, response="key")
+    with pytest.raises(UserError, match=r"row 5.*`k` is a third.*keep: key in \['f', 'j'\]"):
+        read_trials(data, response="key", upper="f")
+    trials = read_trials(data, response="key", upper="f", keep="key in ['f', 'j']")
+    assert trials.table.response.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"keep": "rt < 2"}, "keep.*rt_range"),
+        ({"keep": "not slow", "columns": {"slow": "RT > 2"}}, "keep.*rt_range"),
+        ({"keep": "response == 1"}, "keep.*one of the two"),
+        ({"keep": "correct and block > 0", "response": "correct * 1"}, "keep.*one of the two"),
+        ({"keep": "correct", "response": "choice", "upper": "left"}, "keep.*one of the two"),
+        ({"keep": "block > 99"}, "No trial is left"),
+        ({"subject": "ids"}, "subject.*Did you mean `id`"),
+        ({"columns": {"x": "blok + 1"}}, "columns.x.*Did you mean `block`"),
+        ({"rt_rang": [0, 1]}, "Did you mean `rt_range`"),
+    ],
+)
+def test_stops(simulated, keys, message):
+    other = simulated.stimulus.map({"left": "right", "right": "left"})
+    simulated["choice"] = simulated.stimulus.where(simulated.response == 1, other)
+    simulated["correct"] = simulated.response
+    with pytest.raises(UserError, match=message):
+        read_trials(simulated, **keys).samples(["stimulus"])
+
+
+def test_a_filter_may_not_drop_the_timeouts(simulated):
+    simulated.loc[simulated.rt > 1, ["response", "rt"]] = None
+    with pytest.raises(UserError, match="drops the timeouts"):
+        read_trials(simulated, deadline=1, keep="response in [0, 1]")
+
+
+def test_a_model_may_not_use_what_it_predicts(simulated):
+    trials = read_trials(simulated, columns={"slow": "rt > 1", "late": "BLOCK > 4"})
+    assert trials.columns == ("id", "block", "stimulus", "late")
+    with pytest.raises(UserError, match="has to predict"):
+        trials.samples(["slow"])
+
+
+def test_notes(simulated):
+    def notes(data, **keys):
+        return " ".join(read_trials(data, **{"subject": "id"} | keys).ledger.notes)
+
+    assert notes(simulated, keep="block > 0") == ""
+    assert "`subject: id`" in notes(simulated, subject=None)
+    assert "removed no rows" in notes(simulated, keep="stimulus != 'rihgt'")
+    flagged = simulated.assign(outlier=simulated.rt > 1.6)
+    assert "trimmed the slowest" in notes(flagged, keep="not outlier")
+    assert notes(flagged, keep="not outlier", rt_range=[0, 1.6]) == ""
+    cut = simulated[simulated.rt < 1.2]
+    assert "cut off at 1.2 s" in notes(cut)
+    assert "cut off at 1.2 s" in notes(cut, deadline=1.2)
+    assert notes(cut, rt_range=[0, 1.2]) == ""
+    assert "set `deadline`" in notes(simulated.assign(rt=simulated.rt.mask(simulated.block == 0)))
+
+
+def test_subjects_and_their_conditions():
+    data = table(
+        group=["old", "old", "young", "young"],
+        id=["s10", "s2", "s2", "s2"],
+        level=[5.0, 10.0, 10.0, 5.0],
+        response=1,
+        rt=[0.5, 0.6, 0.7, 0.8],
+    )
+    samples = read_trials(data, subject="id", group="group").samples(["level"])
+    assert {name: each.group for name, each in samples.items()} == {
+        "old s2": "old",
+        "old s10": "old",
+        "young s2": "young",
+    }
+    assert [len(each.conditions) for each in samples.values()] == [1, 1, 2]
+    young = samples["young s2"]
+    assert young.conditions.describe(0) == "level 5"
+    assert (young.condition.tolist(), young.rows.tolist()) == ([1, 0], [3, 4])
+    assert list(read_trials(data[:2], subject="id", group="group").samples([])) == ["s2", "s10"]
+    assert next(iter(read_trials(data, subject=["id", "level"]).samples([]))) == "s2 5"
+
+
+def test_workers_can_bin_without_pandas():
+    code = "import sys, ddmlab.data.bins; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
