@@ -69,6 +69,7 @@ def test_values(text, expected):
     [
         ("k * tsak", "Did you mean `task`"),
         ("sqr(k)", "Did you mean `sqrt`"),
+        ("2 * RT (ms)", r"Did you mean `RT \(s\)`"),
         ("n = 1", "`==`"),
         ("x > 0 & n > 0", "`and`"),
         ("task == 'easy", "not closed"),

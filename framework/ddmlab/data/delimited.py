@@ -14,6 +14,7 @@ from ddmlab.errors import UserError
 
 _HEAD_CHARACTERS = 500_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
+_PLAINLY_DECIMAL = re.compile(r"0,\d+|\d+,\d{4,}")
 _KINDS = {  # how to read a column with such a cell; the last match wins
     "category": re.compile(r"\s*[^\W\d]{3}"),  # words, which are quickest to read this way
     "str": re.compile(r"\s*(0\d|\d{16})"),  # digits that a float would change
@@ -64,12 +65,17 @@ def read_delimited(
         for i, cell in enumerate(row)
         if pattern.match(cell)
     }
+    # Any other number with a comma is read later, by the slower rule that knows about thousands.
+    commas = any(_PLAINLY_DECIMAL.fullmatch(cell) for row in body for cell in row)
+    stream = io.BytesIO(text.encode())
+    stream.seek(len(text[: best.offsets[layout.start]].encode()))
     try:
         frame = pd.read_csv(
-            io.BytesIO(text[best.offsets[layout.start] :].encode()),
+            stream,
             sep=r"\s+" if spaced else best.separator,
             names=range(count),
             dtype=kinds,
+            decimal="," if commas and best.separator != "," else ".",
             keep_default_na=False,  # `None` and `null` may be the names of conditions
             na_values=[""] if spaced else ["", "NA", "NaN"],
             skip_blank_lines=False,

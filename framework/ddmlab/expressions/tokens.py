@@ -65,7 +65,14 @@ def tokenise(
             return f" {word} "
         if token.lastgroup == "call":
             if word not in FUNCTIONS:
-                raise UserError(f"`{word}` is not a function. {suggestion(word, FUNCTIONS)}")
+                # It may be a column, such as `RT (ms)` for `RT (s)`.
+                alike = [name for name in known or () if fold(name).startswith(fold(word))]
+                hint = (
+                    suggestion(text[token.start() :], alike)
+                    if alike
+                    else suggestion(word, FUNCTIONS)
+                )
+                raise UserError(f"`{word}` is not a function or a known name. {hint}")
             return f" {word}"
         atoms[placeholder := f"_{len(atoms)}"] = atom(token)
         return f" {placeholder} "
