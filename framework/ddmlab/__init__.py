@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ddmlab.data import read_trials as read_trials
     from ddmlab.errors import UserError as UserError
+    from ddmlab.fitting.fit import fit as fit
+    from ddmlab.fitting.loss import objective as objective
     from ddmlab.interfaces.bound import Bound as Bound
     from ddmlab.interfaces.bound import parameter as parameter
     from ddmlab.interfaces.distribution import VariabilityDistribution as VariabilityDistribution
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from ddmlab.interfaces.solver import Solver as Solver
     from ddmlab.model.model import Model as Model
     from ddmlab.model.prediction import predict as predict
+    from ddmlab.model.simulation import simulate as simulate
 
 # Each name is imported on first use, so that the command line and workers start quickly.
 _HOMES = {
@@ -30,11 +33,14 @@ _HOMES = {
     "Solver": "interfaces.solver",
     "UserError": "errors",
     "VariabilityDistribution": "interfaces.distribution",
+    "fit": "fitting.fit",
     "hookimpl": "interfaces.hooks",
+    "objective": "fitting.loss",
     "parameter": "interfaces.bound",
     "predict": "model.prediction",
     "read_trials": "data",
     "register": "interfaces.registry",
+    "simulate": "model.simulation",
 }
 __all__ = list(_HOMES)
 

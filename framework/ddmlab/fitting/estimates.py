@@ -7,7 +7,7 @@ import numpy as np
 
 from ddmlab.fitting import starts
 from ddmlab.fitting.objectives import Dataset, Objective, make_objective
-from ddmlab.fitting.search import T, Found, Search
+from ddmlab.fitting.search import Found, Search, T
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
@@ -97,9 +97,15 @@ def contains(model: Model, other: Model) -> bool:
         theirs = other.parameters.get(name)
         if theirs == own:
             continue
-        if theirs is None or not own.range or not (own.by if theirs.expression else set(theirs.by) <= set(own.by)):
+        if (
+            theirs is None
+            or not own.range
+            or not (own.by if theirs.expression else set(theirs.by) <= set(own.by))
+        ):
             return False
-        low, high = theirs.range or ((theirs.value,) * 2 if isinstance(theirs.value, float | int) else own.range)
+        low, high = theirs.range or (
+            (theirs.value,) * 2 if isinstance(theirs.value, float | int) else own.range
+        )
         if low < own.range[0] or high > own.range[1]:
             return False
     return True

@@ -13,7 +13,17 @@ from ddmlab.fitting.space import Space
 from ddmlab.model import validity
 from ddmlab.model.layout import FIRST_EXTRA, SHIFT, A, V
 
-T = dict(effort=0.6, tol=0.02, margin=1.0, damping=0.1, fixed=3, moving=8, polish=0.001, near=0.3, ftol=1e-3)
+T = dict(
+    effort=0.6,
+    tol=0.02,
+    margin=1.0,
+    damping=0.1,
+    fixed=3,
+    moving=8,
+    polish=0.001,
+    near=0.3,
+    ftol=1e-3,
+)
 STATS = []
 MOST_ROUNDS = 200
 
@@ -38,7 +48,9 @@ class Search:
         """Race the points on coarse grids, and finish those that come near the best."""
         rough = self._descend(points, T["effort"], T["tol"], T["margin"], T["damping"])
         if not np.isfinite(rough.values_reached).any():
-            rough = self._descend(self._feasible(points), T["effort"], T["tol"], T["margin"], T["damping"])
+            rough = self._descend(
+                self._feasible(points), T["effort"], T["tol"], T["margin"], T["damping"]
+            )
         values = rough.values_reached
         order = values.argsort()
         rivals = [i for i in order[1:] if self._is_rival(rough, i, order[0])]
@@ -58,7 +70,9 @@ class Search:
     def blind_starts(self, flat: np.ndarray | None) -> np.ndarray:
         """Starts from the data alone and, if given, the values of the fit with fixed bounds."""
         layout, objective = self.layout, self.objective
-        fastest = np.inf if objective.squared or layout.has["lapse"] else objective.bins.rt_extent[0]
+        fastest = (
+            np.inf if objective.squared or layout.has["lapse"] else objective.bins.rt_extent[0]
+        )
         guessed = starts.guess(layout, objective.bins, 0.9 * fastest)
         targets = starts.varied(layout, guessed, T["fixed"] + (flat is None and self._open > 0))
         if flat is not None:
@@ -83,7 +97,9 @@ class Search:
     def _is_open(self) -> np.ndarray:
         """Which coordinates the data's moments say nothing of."""
         layout = self.layout
-        told = set().union(*(layout.inputs(name) for name in layout.has if name != "v" or not layout.course))
+        told = set().union(
+            *(layout.inputs(name) for name in layout.has if name != "v" or not layout.course)
+        )
         return np.array([slot.name not in told for slot in layout.free], bool)
 
     @property
@@ -111,7 +127,8 @@ class Search:
             lanes += descent.running
             values = self.space.decode(descent.points())[1]
             descent.update(objective.terms(values, descent.block, effort))
-        STATS.append((descent.rounds, lanes))
+        if T.get("stats"):
+            STATS.append((descent.rounds, lanes))
         return descent
 
     def _is_rival(self, descent: Descent, i: int, best: int) -> bool:

@@ -68,7 +68,9 @@ def spread_evenly(count: int, size: int) -> np.ndarray:
     return (0.5 + np.outer(np.arange(count), root ** -np.arange(1.0, size + 1))) % 1
 
 
-def nearest_points(space: Space, targets: np.ndarray, columns: list[int], rest: np.ndarray) -> np.ndarray:
+def nearest_points(
+    space: Space, targets: np.ndarray, columns: list[int], rest: np.ndarray
+) -> np.ndarray:
     """For each row of target values, the point whose own are nearest in these columns.
 
     Coordinates that the columns leave open are taken from the points `rest`.

@@ -188,7 +188,12 @@ class Model:
             parameters = _with_defaults(named, ranges, self.noise)
         keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
         fields = attrs.asdict(self, recurse=False)
-        fields |= {"bound": bound, "parameters": parameters, "named": frozenset(named), "_keys": keys}
+        fields |= {
+            "bound": bound,
+            "parameters": parameters,
+            "named": frozenset(named),
+            "_keys": keys,
+        }
         model = object.__new__(Model)
         model.__attrs_init__(*fields.values())
         return model
@@ -267,7 +272,9 @@ def _used(
 def _unused(name: str, roots: list[str], bound: str) -> str:
     if name in FOREIGN:
         return f"Tools differ in what they mean by `{name}`. Write {FOREIGN[name]}."
-    owners = [each.name for each in registry.available("bound") if name in declared_ranges(each.cls)]
+    owners = [
+        each.name for each in registry.available("bound") if name in declared_ranges(each.cls)
+    ]
     if owners:
         return f"The `{bound}` bound has no `{name}`. Remove it, or set `bound: {owners[0]}`."
     return f"Nothing uses `{name}`. {suggestion(name, roots)}"

@@ -53,11 +53,15 @@ class Prediction:
     def logpdf(self, times: ArrayLike) -> np.ndarray:
         """The log of `pdf`, which stays finite where that underflows."""
         times = self._spread(times)
-        inside = np.isfinite(times) & (times >= self._window.earliest) & (times <= self._window.latest)
+        inside = (
+            np.isfinite(times) & (times >= self._window.earliest) & (times <= self._window.latest)
+        )
         solved = self._solve(latest=max(times[inside].max(initial=0), 1e-3))
         with np.errstate(all="ignore"):
             logs = solved.log_density(Times.grid(np.where(inside, times, 0))).reshape(times.shape)
-        return np.where(inside, logs - np.log(self._seen), np.where(np.isnan(times), np.nan, -np.inf))
+        return np.where(
+            inside, logs - np.log(self._seen), np.where(np.isnan(times), np.nan, -np.inf)
+        )
 
     def pdf(self, times: ArrayLike) -> np.ndarray:
         """The density of each response at each time, which integrates to its probability."""
@@ -174,7 +178,9 @@ def as_conditions(given: Any) -> Conditions:
     if given is None or isinstance(given, Mapping):
         return Conditions.crossed(structure(dict[str, tuple[Any, ...]], given))
     if not hasattr(given, "columns"):
-        raise UserError("Give conditions as a dict, such as {'coherence': [5, 10]}, or a DataFrame.")
+        raise UserError(
+            "Give conditions as a dict, such as {'coherence': [5, 10]}, or a DataFrame."
+        )
     return Conditions({name: level_array(given[name].tolist()) for name in given}, len(given))
 
 

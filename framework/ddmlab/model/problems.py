@@ -100,7 +100,13 @@ class Poser:
             if shape.bounded:
                 half_width = (shape.span[1] - shape.span[0]) / 2
                 nodes, weights = _cells.gauss_starts(
-                    extents, cells[:, SZ], spacing, effort, half_width, shape.gauss_table, GAUSS_SIZES
+                    extents,
+                    cells[:, SZ],
+                    spacing,
+                    effort,
+                    half_width,
+                    shape.gauss_table,
+                    GAUSS_SIZES,
                 )
             else:
                 nodes, weights = _truncated_starts(shape, cells, extents, spacing / effort)

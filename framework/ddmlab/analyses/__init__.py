@@ -1,0 +1,1 @@
+"""Comparing fitted models, and sweeping over simulated ones."""

@@ -1,0 +1,136 @@
+"""From trials to the data sets that are fitted, stopping wherever a fit would mislead."""
+
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+
+from ddmlab.data import Trials
+from ddmlab.data.sample import Sample
+from ddmlab.errors import UserError, located
+from ddmlab.fitting.objectives import Dataset
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.model.layout import Layout
+from ddmlab.model.model import Model
+
+FEWEST_TRIALS, TRIALS_PER_PARAMETER = 20, 3
+
+
+@attrs.frozen(eq=False)
+class Datasets:
+    trials: Trials
+    """Without the rows that are blank in a column which the models use."""
+    by_subject: dict[str, Dataset]
+    """An average goes by its group's name, or `all`."""
+    skipped: dict[str, str]
+    """Why each subject who is not fitted was left out."""
+
+
+def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) -> Datasets:
+    """The data sets for these models, which all share their conditions and bins.
+
+    Mistakes in a model are placed at ("models", its name).
+    """
+    used = set()
+    for name, model in models.items():
+        with located("models", name):
+            used |= set(model.columns(trials.columns))
+    columns = [column for column in trials.columns if column in used]
+    trials = trials.complete(columns)
+    samples = trials.samples(columns)
+
+    skipped, parameters = {}, dict[int, int]()
+    for subject, sample in samples.items():
+        if id(sample.conditions) not in parameters:
+            parameters[id(sample.conditions)] = _most_parameters(models, sample)
+        needed = max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * parameters[id(sample.conditions)])
+        if (responses := np.count_nonzero(sample.rt > 0)) < needed:
+            skipped[subject] = f"has {responses} responses, and a fit needs at least {needed}"
+    if len(skipped) == len(samples):
+        subject, why = next(iter(skipped.items()))
+        raise UserError(
+            f"No subject has enough trials: `{subject}` {why}. Check `subject`, `keep` and "
+            "`rt_range`, or free fewer parameters.",
+            ("data",),
+        )
+    samples = {subject: each for subject, each in samples.items() if subject not in skipped}
+
+    averaged = settings.level == "average"
+    members: dict[str, list[Sample]] = {}
+    for subject, sample in samples.items():
+        members.setdefault((sample.group or "all") if averaged else subject, []).append(sample)
+    datasets = {key: Dataset.of(each, settings.binning, averaged) for key, each in members.items()}
+
+    for name, model in models.items():
+        with located("models", name):
+            _check_levels(model, datasets)
+            if settings.objective == "likelihood":
+                _check_fast_guesses(model, samples)
+    if settings.objective != "likelihood":
+        skipped |= _too_sparse(datasets, settings)
+    return Datasets(
+        trials, {key: each for key, each in datasets.items() if key not in skipped}, skipped
+    )
+
+
+def _most_parameters(models: Mapping[str, Model], sample: Sample) -> int:
+    counts = [0]
+    for name, model in models.items():
+        with located("models", name):
+            counts.append(len(Layout(model, sample.conditions).free))
+    return max(counts)
+
+
+def _check_levels(model: Model, datasets: Mapping[str, Dataset]) -> None:
+    for name, parameter in model.parameters.items():
+        for column in parameter.by if parameter.free else ():
+            levels = (dataset.bins.conditions.columns[column] for dataset in datasets.values())
+            if all((each == each[0]).all() for each in levels):
+                raise UserError(
+                    f"`{column}` has only one level within each fit, so `by` would do nothing. "
+                    "Remove it: each subject has its own estimate anyway. To compare groups of "
+                    f"subjects, set `group: {column}` under `data`.",
+                    ("parameters", name, "by"),
+                )
+
+
+def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[str, str]:
+    reason = f"most trials are in responses with fewer than {settings.min_responses}"
+    sparse = {
+        key: f"cannot be cut at quantiles, since {reason}"
+        for key, dataset in datasets.items()
+        if dataset.bins.sparse_share > 0.5
+    }
+    if len(sparse) == len(datasets):
+        conditions = next(iter(datasets.values())).bins.conditions
+        raise UserError(
+            f"The models' columns make {len(conditions):,} conditions, so {reason} trials, and "
+            "their RTs would be ignored. Use `objective: likelihood`, which needs no bins.",
+            ("fit", "objective"),
+        )
+    return sparse
+
+
+def _check_fast_guesses(model: Model, samples: Mapping[str, Sample]) -> None:
+    """By likelihood, `ter` must come before every RT, so one stray trial would decide it."""
+    if "lapse" in model.named or not isinstance(model.parameters["ter"].value, str | None):
+        return
+    for subject, sample in samples.items():
+        rts = np.sort(sample.rt[sample.rt > 0])
+        edge, median = rts[len(rts) // 10], rts[len(rts) // 2]
+        next_few = rts[1 : 2 + len(rts) // 100]
+        apart = (next_few > 2 * rts[: len(next_few)]) & (
+            np.diff(rts)[: len(next_few)] > edge - next_few
+        )
+        if (rts[0] < edge / 2 and edge - rts[0] > 0.9 * (median - edge)) or (
+            len(rts) >= 100 and apart.any()
+        ):
+            row = "" if sample.rows is None else f" in row {sample.rows[np.nanargmin(sample.rt)]}"
+            whose = "" if subject == "all" else f" (subject {subject})"
+            raise UserError(
+                f"The RT of {rts[0]:g} s{row}{whose} is far faster than the rest, nine in ten of "
+                f"which take {edge:.3g} s or more. By likelihood, that one trial would set `ter`. "
+                "Add `lapse: free` to allow for guesses, trim them with `rt_range`, or write "
+                "`lapse: 0` to go ahead.",
+                ("parameters",),
+            )

@@ -1,0 +1,56 @@
+"""An objective as a plain function, for other optimisers and for samplers."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ddmlab.errors import UserError
+from ddmlab.fitting.datasets import prepare
+from ddmlab.fitting.fit import as_trials
+from ddmlab.fitting.objectives import Objective, make_objective
+from ddmlab.fitting.search import Search
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.model.model import Model
+from ddmlab.settings import structure
+
+
+class Loss:
+    """`loss(x)` is G², χ² or -2 ln L at the free parameters `x`, or at each row of a batch.
+
+    It is infinite where the values are impossible, such as starts that lie past a bound.
+    """
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+        self.names = [slot.label for slot in objective.layout.free]
+        self.bounds = [slot.parameter.range for slot in objective.layout.free]
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        """A first guess from the data, with any `start` that the model gives."""
+        with np.errstate(all="ignore"):
+            search = Search(self._objective)
+            return search.space.decode(search.blind_starts(None)[:1])[0][0]
+
+    def __call__(self, x: ArrayLike) -> Any:
+        x = np.asarray(x, float)
+        if x.shape[-1:] != (len(self.names),):
+            raise UserError(f"Give a value for each of {', '.join(self.names)}, in that order.")
+        losses = self._objective(self._objective.layout.values(x.reshape(-1, len(self.names))))
+        return float(losses[0]) if x.ndim == 1 else losses.reshape(x.shape[:-1])
+
+
+def objective(model: Model, data: Any, objective: str = "g2", **keys: Any) -> Loss:
+    """The function that a fit of `model` to one subject, or one average, would minimise."""
+    settings = structure(FitSettings, {"objective": objective, **keys})
+    datasets = prepare({model.name: model}, as_trials(data), settings).by_subject
+    if len(datasets) > 1:
+        raise UserError(
+            f"An objective is for one fit, and these data make {len(datasets)}. Choose one subject "
+            "with `keep`, or leave out `subject` to pool them."
+        )
+    if not model.free:
+        raise UserError("The model has no free parameter. Make at least one `free`.")
+    return Loss(make_objective(model, *datasets.values(), settings))
