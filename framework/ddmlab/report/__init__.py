@@ -1,0 +1,1 @@
+"""Results as people read them: a sentence, a summary, figures and a page."""

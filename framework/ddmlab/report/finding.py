@@ -1,0 +1,194 @@
+"""What a study found, in one sentence."""
+
+from typing import Any
+
+import pandas as pd
+
+from ddmlab.report import words
+from ddmlab.report.view import BASE, View, condition_columns, distinct
+from ddmlab.report.words import count, listed, names, percent, selector_name
+
+UNDECIDED = "undecided"
+PAIR = ["model_a", "model_b"]
+_MOST_CLAUSES = 4
+
+
+def finding(result: Any) -> str:
+    view = View.of(result)
+    clauses = _of_data(view) if view.fitted else []
+    if view.has("power"):
+        clauses += _of_power(view)
+    elif view.has("misses"):
+        clauses += _of_misses(view)
+    return words.sentence("; ".join(clauses or _of_known_models(view)))
+
+
+def _of_data(view: View) -> list[str]:
+    clauses = _of_comparison(view) if view.has("comparison") else _of_fits(view)
+    if view.simulated:
+        clauses[0] = f"in simulated data, {clauses[0]}"
+    if skipped := view.run.get("skipped"):
+        clauses.append(f"{count(len(skipped), 'subject')} could not be fitted")
+    return clauses
+
+
+def _of_comparison(view: View) -> list[str]:
+    clauses = []
+    for selector, rows in view["comparison"].groupby("selector", sort=False):
+        pairs = rows.groupby(PAIR, sort=False)
+        models = list(dict.fromkeys(rows[PAIR].to_numpy().ravel()))
+        if len(models) > 2 and pairs.ngroups == len(models) * (len(models) - 1) // 2:
+            parts = [_preference(view, _overall_winners(rows, len(models)), models)]
+        else:
+            parts = [_preference(view, own["winner"], list(pair)) for pair, own in pairs]
+        clauses += [f"{selector_name(selector)} {part}" for part in parts]
+    return _shortened(clauses, "comparison") + _of_scenarios(view)
+
+
+def _overall_winners(rows: pd.DataFrame, n_models: int) -> pd.Series:
+    """For each subject, the model that beats every other."""
+
+    def overall(winners: pd.Series) -> str:
+        wins = winners[winners != UNDECIDED].value_counts()
+        return wins.index[0] if wins.max() == n_models - 1 else UNDECIDED
+
+    return rows.groupby("subject", sort=False)["winner"].agg(overall)
+
+
+def _preference(view: View, winners: pd.Series, models: list[str]) -> str:
+    wins = {model: int((winners == model).sum()) for model in models}
+    best, *others = sorted(wins, key=lambda model: -wins[model])
+    total, undecided = len(winners), len(winners) - sum(wins.values())
+    if len(view.subjects) > 1:
+        scope = f" for {wins[best] or total:,} of {count(total, view.unit)}"
+    else:
+        scope = " for the averaged data" if view.averaged else ""
+    if not wins[best]:
+        return f"does not decide between {names(models)}{scope}"
+    parts = [f"prefers `{best}` to {names(others)}{scope}"]
+    parts += [f"`{model}` for {wins[model]:,}" for model in others if wins[model]]
+    return listed(parts) + (f", with {undecided:,} undecided" if undecided else "")
+
+
+def _of_scenarios(view: View) -> list[str]:
+    table = view.in_all_scenarios("comparison")
+    if len(distinct(table, "scenario")) < 2:
+        return []
+    keys = ["subject", "selector", *PAIR]
+    others = table[table["scenario"] != BASE]
+    matched = others.merge(view["comparison"], on=keys, suffixes=("", "_base"))
+    changed = (matched["winner"] != matched["winner_base"]).groupby(matched["scenario"], sort=False)
+    changes = [
+        f"{own.sum():,} of {count(len(own), 'verdict')} under `{scenario}`"
+        for scenario, own in changed
+        if own.any()
+    ]
+    clauses = []
+    if changes:
+        clauses.append(f"the scenarios change {listed(changes, _MOST_CLAUSES)}")
+    elif changed.ngroups:
+        clauses.append(f"no verdict changes under {names(distinct(matched, 'scenario'), 4)}")
+    if apart := [each for each in distinct(others, "scenario") if each not in changed.groups]:
+        clauses.append(f"see the report for {names(apart, 4)}, with other subjects or selectors")
+    return clauses
+
+
+def _of_fits(view: View) -> list[str]:
+    fits, several = view["fits"], len(view.subjects) > 1
+    data = count(len(view.subjects), view.unit) if several else "the data"
+    data = "the averaged data" if view.averaged and not several else data
+    objective = words.OBJECTIVES[fits["objective"].iloc[0]]
+    medians = fits.groupby("model", sort=False)["value"].median()
+    values = listed(words.number(each) for each in medians)
+    clauses = [
+        f"{names(medians.index)} {'fits' if len(medians) == 1 else 'fit'} {data} with "
+        f"{'a median ' if several else ''}{objective} of {values}"
+    ]
+    if "p_misfit" in fits and (misfits := (fits["p_misfit"] < 0.05).sum()):
+        clauses.append(
+            f"the misfit exceeds chance (p < .05) in {misfits} of {count(len(fits), 'fit')}"
+        )
+    return clauses
+
+
+def _of_power(view: View) -> list[str]:
+    power, clauses = view["power"], []
+    points = power["point"].nunique()
+    for (generating, selector, a, b), rows in power.groupby(
+        ["generating", "selector", *PAIR], sort=False
+    ):
+        chosen, other = (a, b) if generating == a else (b, a)
+        shares = rows["share"].where(rows["winner"] == chosen, 0).groupby(rows["point"]).sum()
+        span = " to ".join(dict.fromkeys([percent(shares.min()), percent(shares.max())]))
+        clauses.append(
+            f"{selector_name(selector)} chose `{chosen}` over `{other}` in {span} of the data "
+            f"sets simulated from `{generating}`"
+        )
+    if points > 1:
+        clauses[0] = f"across {count(points, 'grid point')}, {clauses[0]}"
+    return _shortened(clauses, "result")
+
+
+def _of_misses(view: View) -> list[str]:
+    misses = view["misses"]
+    generating, points = distinct(misses, "generating"), view["bias"]["point"].nunique()
+    exact = view.setting("sweep", "data") == "exact"
+    tolerance = view.setting("sweep", "tolerance")
+    margin = f"{100 * tolerance:g}%" if tolerance else "the tolerance"
+    source = names(generating) if len(generating) == 1 else count(len(generating), "model")
+    clauses = []
+    for model, rows in misses.groupby("model", sort=False):
+        totals = rows.groupby("parameter", sort=False)[["misses", "points"]].sum()
+        totals = totals[totals["points"] > 0]
+        clauses.append(_recovery_of(f"`{model}`", totals, margin, "" if exact else "median "))
+    data = "exact predictions of" if exact else "data simulated from"
+    where = f" at {count(points, 'grid point')}" if points > 1 else ""
+    clauses[0] = f"in fits to {data} {source}{where}, {clauses[0]}"
+    return _shortened(clauses, "result")
+
+
+def _recovery_of(model: str, totals: pd.DataFrame, margin: str, median: str) -> str:
+    if totals.empty:
+        return f"no estimate of {model} has a true value to be judged by"
+    missed, kept = totals[totals["misses"] > 0], totals[totals["misses"] == 0]
+    if missed.empty:
+        return f"the {median}estimates of {model} were within {margin} of the truth for {names(kept.index)}"
+    if totals["points"].max() == 1:
+        which, never = names(missed.index), "but not"
+    else:
+        parts, never, stated = [], "and never", None
+        for name, (misses, cases) in zip(missed.index, missed.to_numpy(), strict=True):
+            parts.append(
+                f"`{name}` in {misses:,}" + (f" of {cases:,} cases" * int(cases != stated))
+            )
+            stated = cases
+        which = listed(parts)
+    rest = f", {never} for {names(kept.index)}" if len(kept) else ""
+    return f"the {median}estimates of {model} were over {margin} from the truth for {which}{rest}"
+
+
+def _of_known_models(view: View) -> list[str]:
+    clauses = []
+    if view.has("predictions"):
+        table = view["predictions"]
+        upper = table[table["response"] == "upper"]
+        conditions = len(upper) // upper["model"].nunique()
+        low, high = upper["probability"].min(), upper["probability"].max()
+        span = " to ".join(dict.fromkeys([percent(low), percent(high)]))
+        where = f" across {count(conditions, 'condition')}" if condition_columns(table) else ""
+        models = names(distinct(table, "model"), 4)
+        clauses.append(f"the exact predictions of {models} have {span} upper responses{where}")
+    if view.has("trials"):
+        trials = view["trials"]
+        clauses.append(
+            f"{count(len(trials), 'simulated trial')} have {percent((trials['response'] == 1).mean())} "
+            f"upper responses and a mean RT of {words.number(trials['rt'].mean())} s"
+        )
+    return clauses or ["the study gave no results"]
+
+
+def _shortened(clauses: list[str], noun: str) -> list[str]:
+    if len(clauses) <= _MOST_CLAUSES:
+        return clauses
+    shown = _MOST_CLAUSES - 1
+    return [*clauses[:shown], f"the report has {count(len(clauses) - shown, f'more {noun}')}"]
