@@ -1,0 +1,33 @@
+"""The levels at which a quantity is reported: the conditions among which it may differ."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ddmlab.model.layout import Layout
+
+MOST_VALUES = 24  # a column with more, in an expression, is taken to be continuous
+
+
+def columns_behind(layout: Layout, names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The discrete columns, and the continuous ones, with which these parameters vary."""
+    parameters, columns = layout.model.parameters, layout.conditions.columns
+    inputs = set().union(*map(layout.inputs, names))
+    by = [column for name in parameters if name in inputs for column in parameters[name].by]
+    mentioned = set().union(
+        *(layout.expressions[n].names for n in inputs & set(layout.expressions))
+    )
+    others = [column for column in columns if column in mentioned and column not in by]
+    continuous = [each for each in others if len(set(columns[each].tolist())) > MOST_VALUES]
+    return [each for each in dict.fromkeys(by + others) if each not in continuous], continuous
+
+
+def levels_of(layout: Layout, columns: list[str]) -> dict[str, np.ndarray]:
+    """The conditions at each combination of the columns, named as a parameter's levels are."""
+    if not columns:
+        return {"": np.arange(len(layout.conditions))}
+    members: dict[str, list[int]] = {}
+    cells = (layout.conditions.columns[column].tolist() for column in columns)
+    for condition, level in enumerate(zip(*cells, strict=True)):
+        members.setdefault(", ".join(map(str, level)), []).append(condition)
+    return {level: np.array(conditions) for level, conditions in members.items()}
