@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ddmlab.analyses.compare import compare as compare
     from ddmlab.data import read_trials as read_trials
     from ddmlab.errors import UserError as UserError
     from ddmlab.fitting.fit import fit as fit
+    from ddmlab.fitting.fitted import Fitted as Fitted
     from ddmlab.fitting.loss import objective as objective
     from ddmlab.interfaces.bound import Bound as Bound
     from ddmlab.interfaces.bound import parameter as parameter
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from ddmlab.interfaces.hooks import hookimpl as hookimpl
     from ddmlab.interfaces.registry import register as register
     from ddmlab.interfaces.selector import Selector as Selector
+    from ddmlab.interfaces.selector import Verdict as Verdict
+    from ddmlab.interfaces.selector import Workbench as Workbench
     from ddmlab.interfaces.solver import Problem as Problem
     from ddmlab.interfaces.solver import Problems as Problems
     from ddmlab.interfaces.solver import Solution as Solution
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command line and workers start quickly.
 _HOMES = {
     "Bound": "interfaces.bound",
+    "Fitted": "fitting.fitted",
     "Model": "model.model",
     "Problem": "interfaces.solver",
     "Problems": "interfaces.solver",
@@ -33,6 +38,9 @@ _HOMES = {
     "Solver": "interfaces.solver",
     "UserError": "errors",
     "VariabilityDistribution": "interfaces.distribution",
+    "Verdict": "interfaces.selector",
+    "Workbench": "interfaces.selector",
+    "compare": "analyses.compare",
     "fit": "fitting.fit",
     "hookimpl": "interfaces.hooks",
     "objective": "fitting.loss",

@@ -2,6 +2,7 @@
 
 import ddmlab
 from ddmlab_plugins import bounds, distributions
+from ddmlab_plugins.selectors.information import Aic, Bic
 from ddmlab_plugins.solvers.series import Series
 from ddmlab_plugins.solvers.volterra import Volterra
 
@@ -31,3 +32,8 @@ def ddmlab_distributions() -> dict[str, type[ddmlab.VariabilityDistribution]]:
 @ddmlab.hookimpl
 def ddmlab_solvers() -> dict[str, type[ddmlab.Solver]]:
     return {"series": Series, "volterra": Volterra}
+
+
+@ddmlab.hookimpl
+def ddmlab_selectors() -> dict[str, type[ddmlab.Selector]]:
+    return {"bic": Bic, "aic": Aic}

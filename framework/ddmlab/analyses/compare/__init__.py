@@ -1,0 +1,25 @@
+"""Choosing between fitted models."""
+
+from ddmlab.analyses.compare.judging import compare, compare_all, verdicts
+from ddmlab.analyses.compare.results import CompareResult
+from ddmlab.analyses.compare.settings import (
+    CompareSettings,
+    SelectorChoice,
+    check_comparison,
+    count_fits,
+    resolved,
+    selectors_for,
+)
+
+__all__ = [
+    "CompareResult",
+    "CompareSettings",
+    "SelectorChoice",
+    "check_comparison",
+    "compare",
+    "compare_all",
+    "count_fits",
+    "resolved",
+    "selectors_for",
+    "verdicts",
+]

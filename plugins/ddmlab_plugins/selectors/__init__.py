@@ -1,0 +1,1 @@
+"""The built-in ways to choose between two fitted models."""
