@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ddmlab.analyses.compare import compare as compare
+    from ddmlab.analyses.sweep import sweep as sweep
     from ddmlab.data import read_trials as read_trials
     from ddmlab.errors import UserError as UserError
     from ddmlab.fitting.fit import fit as fit
@@ -49,6 +50,7 @@ _HOMES = {
     "read_trials": "data",
     "register": "interfaces.registry",
     "simulate": "model.simulation",
+    "sweep": "analyses.sweep",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,8 @@
+"""Sweeps: fitting models to data from known ones, at each point of a grid of true values."""
+
+from ddmlab.analyses.sweep.plan import Plan, plan_sweep
+from ddmlab.analyses.sweep.result import SweepResult, sweep
+from ddmlab.analyses.sweep.settings import SweepSettings
+from ddmlab.analyses.sweep.tables import sweep_tables
+
+__all__ = ["Plan", "SweepResult", "SweepSettings", "plan_sweep", "sweep", "sweep_tables"]

@@ -1,0 +1,156 @@
+"""A generating model at the grid's points: the numbers that it takes, and whether it can."""
+
+import functools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import attrs
+import numpy as np
+
+from ddmlab.analyses.sweep.grid import TRIALS, Point
+from ddmlab.data.sample import Conditions
+from ddmlab.errors import UserError, located
+from ddmlab.expressions import Expression
+from ddmlab.fitting.replicates import Session
+from ddmlab.model import validity
+from ddmlab.model.layout import Layout
+from ddmlab.model.model import Model
+from ddmlab.model.parameters import Parameter
+from ddmlab.model.response_times import Predictor
+
+_MOST_CELLS = 30_000  # checked at once
+_parse = functools.lru_cache(maxsize=1024)(Expression.parse)
+
+
+@attrs.frozen(eq=False)
+class Generating:
+    """A model whose parameters, or single levels of them such as `v[2]`, a grid may set."""
+
+    name: str
+    model: Model
+    own: dict[str, float | str | None]
+    """What each key is unless it is set: a number, an expression, or None if it is neither."""
+    levels: dict[str, dict[str, tuple]]
+    """For each parameter with a `by`, each of its keys with the levels that it stands for."""
+
+    @classmethod
+    def of(cls, name: str, model: Model, conditions: Conditions) -> "Generating":
+        own: dict[str, float | str | None] = {
+            key: None if isinstance(each.value, dict) else each.value
+            for key, each in model.parameters.items()
+        }
+        levels: dict[str, dict[str, tuple]] = {}
+        for slot in Layout(model, conditions).slots:
+            if slot.parameter.by:
+                first = slot.conditions.argmax()
+                held = tuple(conditions.columns[by].item(first) for by in slot.parameter.by)
+                levels.setdefault(slot.name, {})[slot.label] = held
+                own[slot.label] = slot.value
+        return cls(name, model, own, levels)
+
+    def at(self, numbers: Mapping[str, float]) -> Model:
+        """The model with those of these numbers that it has. Each parameter keeps its `sd`."""
+        changes = {}
+        for name, parameter in self.model.parameters.items():
+            levels = self.levels.get(name, {})
+            if levels.keys() & numbers.keys():
+                nested: dict = {}
+                for key, held in levels.items():
+                    inner = functools.reduce(lambda d, k: d.setdefault(k, {}), held[:-1], nested)
+                    inner[held[-1]] = self._set_or_own(key, numbers)
+                changes[name] = Parameter(nested, parameter.by, sd=parameter.sd)
+            elif name in numbers:
+                changes[name] = Parameter(numbers[name], parameter.by, sd=parameter.sd)
+        return self.model.with_values(changes) if changes else self.model
+
+    def numbers(self, point: Point, keys: Sequence[str], known: frozenset[str]) -> list[float]:
+        """What each key comes to at this point, or NaN if it is not one number in this model."""
+
+        def number(key: str, users: tuple[str, ...] = ()) -> float:
+            value = self._set_or_own(key, point.values)
+            if not isinstance(value, str):
+                return math.nan if value is None else float(value)
+            if key in users:
+                raise UserError(
+                    f"The expression for `{key}` leads back to `{key}`. Give it a number."
+                )
+            expression = _parse(value, known) if key in point.values else _parse(value, None)
+            inputs = {name: number(name, (*users, key)) for name in expression.names}
+            result = expression.evaluate(inputs)
+            # Rounded so that 2 * 0.06 / 3 is the same point as 0.04.
+            return float(f"{result:.12g}") if result.dtype.kind in "fiub" else math.nan
+
+        numbers = []
+        for key in keys:
+            with _blaming(point, key):
+                numbers.append(number(key))
+                needed = key in point.values and (key in self.own or key == TRIALS)
+                if needed and not math.isfinite(numbers[-1]):
+                    raise UserError(
+                        f"`{point.values[key]}` is not one finite number in the model "
+                        f"`{self.name}`. Use only parameters that have one value there."
+                    )
+        return numbers
+
+    def check(
+        self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], session: Session
+    ) -> None:
+        """Refuse impossible values. These points, by index, all set the keys of `numbers`."""
+        with located("models", self.name):
+            layout = Layout(self.at(dict.fromkeys(numbers, 1.0)), session.conditions)
+            self._check_known(layout)
+            Predictor(layout, session.window, session.rt_extent)
+        fixed = np.empty((len(points), len(layout.fixed)))
+        for i, slot in enumerate(layout.fixed):
+            fixed[:, i] = numbers.get(slot.label, numbers.get(slot.name, slot.value))
+        step = max(_MOST_CELLS // len(session.conditions), 1)
+        for start in range(0, len(fixed), step):
+            rows = fixed[start : start + step]
+            with located("models", self.name):
+                values = layout.values(np.empty((len(rows), 0)), rows)
+            if (faults := validity.faults(layout, values)) is not None:
+                row = int((faults >= 0).any(axis=1).argmax())
+                index, point = list(points.items())[start + row]
+                self._refuse(layout, values[row : row + 1], index, point)
+
+    def _refuse(self, layout: Layout, values: np.ndarray, index: int, point: Point) -> None:
+        try:
+            with located("models", self.name):
+                validity.check(layout, values)
+        except UserError as error:
+            if not point.values:
+                raise
+            raise UserError(
+                f"At point {index + 1} ({describe(point.values)}), in the model `{self.name}`: "
+                f"{error.message}",
+                ("sweep", "grid", *point.at),
+                point.source,
+            ) from None
+
+    def _check_known(self, layout: Layout) -> None:
+        for slot in layout.free:
+            raise UserError(
+                f"`{slot.label}` is free, but a generating model needs every value. Give it one, "
+                "here or in the sweep's `grid`.",
+                ("parameters", slot.name),
+            )
+
+    def _set_or_own(self, key: str, values: Mapping[str, float | str]) -> float | str | None:
+        """A level takes its own key's value first, and then its parameter's."""
+        return values.get(key, values.get(key.partition("[")[0], self.own.get(key)))
+
+
+def describe(values: Mapping[str, float | str]) -> str:
+    return ", ".join(
+        f"{key} {value}" if isinstance(value, str) else f"{key} {value:g}"
+        for key, value in values.items()
+    )
+
+
+@contextmanager
+def _blaming(point: Point, key: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(error.message, ("sweep", "grid", *point.at, key), point.source) from None

@@ -1,0 +1,111 @@
+"""A sweep from Python, with its tables in memory."""
+
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ddmlab.analyses.sweep.plan import make_plan
+from ddmlab.analyses.sweep.settings import SweepSettings
+from ddmlab.analyses.sweep.tables import sweep_tables
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.fitting.datasets import Datasets, prepare
+from ddmlab.fitting.fit import Models, as_trials, by_name
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.jobs import Failure, Runner
+from ddmlab.model.simulation import Design
+from ddmlab.settings import structure
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@attrs.frozen(eq=False, repr=False)
+class SweepResult:
+    """Each table is an attribute: `fits`, `predictions`, `generated`, `recovery`, `bias`, `misses`
+    and, with selectors, `power`."""
+
+    settings: SweepSettings
+    failures: list[Failure]
+    _tables: dict[str, "pd.DataFrame"]
+
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        return dict(self._tables)
+
+    def __getattr__(self, name: str) -> "pd.DataFrame":
+        if name.startswith("_") or name not in self._tables:
+            raise AttributeError(f"This sweep has no table `{name}`.")
+        return self._tables[name]
+
+    def __dir__(self) -> list[str]:
+        return ["settings", "failures", "tables", *self._tables]
+
+    def __repr__(self) -> str:
+        return self._tables.get("misses", self.fits).to_string(index=False, max_rows=20)
+
+
+def sweep(
+    generate: Models,
+    recover: Models,
+    design: Any = None,
+    *,
+    grid: Any = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    **keys: Any,
+) -> SweepResult:
+    """Fit each `recover` model to data from each `generate` model, at each point of `grid`.
+
+    `design` is a dict with the keys of a study's `design`, or trials whose conditions, counts and
+    window are copied. `grid` is a dict of values to cross, a list of such dicts, or a DataFrame or
+    CSV file with a row for each point. The other keywords are the keys of `sweep` and of `fit`.
+    """
+    import pandas as pd
+
+    if isinstance(grid, pd.DataFrame):
+        grid = [
+            {key: value for key, value in row.items() if pd.notna(value)}
+            for row in grid.to_dict("records")
+        ]
+    settings, fit_settings = _settings({"grid": grid, **keys})
+    generating, recovered = by_name(generate), by_name(recover)
+    if not generating or not recovered:
+        raise UserError("Give at least one model to generate data, and one to recover.")
+    experiment: Design | Datasets
+    if design is None or isinstance(design, Mapping):
+        with located("design"):
+            experiment = structure(Design, design)
+    else:
+        apart = {f"{name} (generating)": model for name, model in generating.items()}
+        experiment = prepare(recovered | apart, as_trials(design), fit_settings)
+    plan = make_plan(settings, generating, recovered, experiment, fit_settings, Path())
+
+    chunks: dict[str, list[pd.DataFrame]] = {}
+    with Runner(jobs, executor=executor) as runner:
+        for name, chunk in sweep_tables(plan, runner, seed):
+            chunks.setdefault(name, []).append(chunk)
+    if not chunks:
+        raise UserError(str(runner.failures[0]))
+    if failures := runner.failures:
+        warnings.warn(
+            f"{len(failures):,} of {plan.n_jobs:,} jobs failed, and are listed in `.failures`. "
+            f"The first: {failures[0]}",
+            stacklevel=2,
+        )
+    tables = {name: pd.concat(each, ignore_index=True) for name, each in chunks.items()}
+    return SweepResult(plan.settings, failures, tables)
+
+
+def _settings(keys: Mapping[str, Any]) -> tuple[SweepSettings, FitSettings]:
+    own, fitting = attrs.fields_dict(SweepSettings), attrs.fields_dict(FitSettings)
+    for key in keys:
+        if key not in own | fitting:
+            raise UserError(f"Unknown key `{key}`. {suggestion(key, own | fitting)}")
+    return (
+        structure(SweepSettings, {key: keys[key] for key in keys if key in own}),
+        structure(FitSettings, {key: keys[key] for key in keys if key in fitting}),
+    )
