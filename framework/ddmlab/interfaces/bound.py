@@ -20,7 +20,8 @@ def parameter(low: float, high: float, *, flat: float | None = None) -> Any:
     """Declare a parameter of a bound, with the range in which it is estimated by default.
 
     If some value makes the bound fixed, give it as `flat`. A fit then starts from the fixed-bound
-    fit too, and is never worse than it.
+    fit too, and is never worse than it. Where several parameters have a `flat`, the bound is fixed
+    with all of them there.
     """
     return attrs.field(metadata={Range: Range(low, high, flat)})
 
@@ -41,6 +42,7 @@ class Bound(ABC):
 
         It is 1 at t = 0 and continuous; kinks are allowed. All trials have ended once it reaches
         0. Parameters arrive as arrays that broadcast against `t`, so use numpy and not `if`.
+        No derivative is needed.
         """
 
 

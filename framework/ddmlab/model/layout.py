@@ -53,6 +53,7 @@ class Layout:
         self.course_parameters = [name for name in inputs if name in model.parameters]
         self.course_columns = [name for name in inputs if name not in model.parameters]
         names = [column.name.lower() for column in Column][:-1] + list(model.bound_ranges)
+        names[SHIFT] = "shift by sb"  # so that a parameter may be called `shift`
         self.first_course_column = len(names)
         names += [f"{name} in v" for name in self.course_parameters]
         names += ["condition in v"] * bool(self.course_columns)

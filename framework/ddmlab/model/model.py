@@ -1,7 +1,6 @@
 """A model as its user describes it, before it meets any conditions."""
 
 import math
-import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
@@ -10,14 +9,12 @@ import attrs
 
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.expressions import Expression
-from ddmlab.interfaces import registry
-from ddmlab.interfaces.bound import Bound, Range, declared_ranges
-from ddmlab.interfaces.registry import Plugin
-from ddmlab.model.parameters import FOREIGN, STANDARD, Parameter
+from ddmlab.interfaces.bound import Range, declared_ranges
+from ddmlab.model.choices import Choice, chosen, chosen_solvers, fixed_bound
+from ddmlab.model.naming import mentions, used_parameters, with_defaults
+from ddmlab.model.parameters import STANDARD, TIME, Parameter
 from ddmlab.model.shapes import Shape, shape_of
 from ddmlab.settings import merged, structure, unstructure
-
-TIME = "t"
 
 
 @attrs.frozen
@@ -43,17 +40,6 @@ class ModelSettings:
             raise UserError("Give a positive number, such as 1 or 0.1.", ("noise",))
         if self.lapse_range and not 0 <= self.lapse_range[0] < self.lapse_range[1] < math.inf:
             raise UserError("Give two times in seconds, the earlier first.", ("lapse_range",))
-
-
-@attrs.frozen
-class Choice:
-    """A plugin with its options."""
-
-    plugin: Plugin
-    options: dict[str, Any]
-
-    def written(self) -> Any:
-        return {"name": self.plugin.name, **self.options} if self.options else self.plugin.name
 
 
 @attrs.frozen(init=False, repr=False)
@@ -83,18 +69,19 @@ class Model:
             keys = _extended(extends._keys, keys)
         settings = structure(ModelSettings, keys)
         with located("bound"):
-            bound = Choice(*registry.choose("bound", settings.bound))
-            ranges = _checked_ranges(bound)
+            bound = chosen("bound", settings.bound)
+        ranges = declared_ranges(bound.plugin.cls)
         variability = {}
         for role, written in attrs.asdict(settings.variability, recurse=False).items():
             with located("variability", role):
-                variability[role] = choice = Choice(*registry.choose("distribution", written))
-                shape_of(choice.plugin, choice.options)
+                variability[role] = chosen("distribution", written)
         with located("solver"):
-            solvers = _solvers(settings.solver)
+            solvers = chosen_solvers(settings.solver)
         with located("parameters"):
-            named = _used(settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name)
-            parameters = _with_defaults(named, ranges, settings.noise)
+            named = used_parameters(
+                settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name
+            )
+            parameters = with_defaults(named, ranges, settings.noise)
         keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
         self.__attrs_init__(
             name or bound.plugin.name,
@@ -129,7 +116,7 @@ class Model:
 
     def with_fixed_bound(self) -> "Model":
         """This model without its bound's parameters, and with bounds that do not move."""
-        return self._with(Choice(*registry.choose("bound", "fixed")), {})
+        return self._with(fixed_bound(), {})
 
     def expressions(self, columns: Collection[str]) -> dict[str, Expression]:
         """The parsed expressions, each after those that it uses."""
@@ -176,7 +163,7 @@ class Model:
             "noise": self.noise,
             "variability": {role: choice.written() for role, choice in self.variability.items()},
             "lapse_range": unstructure(self.lapse_range),
-            "solver": self._keys.get("solver"),
+            "solver": self.solvers[0].written() if self._keys.get("solver") else None,
             "parameters": parameters,
         }
 
@@ -184,8 +171,8 @@ class Model:
         ranges = declared_ranges(bound.plugin.cls)
         with located("parameters"):
             written = {key: self.parameters[key] for key in self._keys["parameters"]} | dict(values)
-            named = _used(written, values, [*STANDARD, *ranges], bound.plugin.name)
-            parameters = _with_defaults(named, ranges, self.noise)
+            named = used_parameters(written, values, [*STANDARD, *ranges], bound.plugin.name)
+            parameters = with_defaults(named, ranges, self.noise)
         keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
         fields = attrs.asdict(self, recurse=False)
         fields |= {
@@ -203,7 +190,7 @@ class Model:
         for clash in sorted(expression.names & reserved & set(columns)):
             meaning = "the time in the trial" if clash == TIME else "a parameter"
             raise UserError(f"`{clash}` is both a column and {meaning}. Rename the column.")
-        if "v" in expression.names and _mentions(self.parameters["v"].expression, TIME):
+        if "v" in expression.names and mentions(self.parameters["v"].expression, TIME):
             raise UserError("`v` changes in time, so no other parameter can be made from it.")
 
 
@@ -222,84 +209,3 @@ def _extended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     if isinstance(changes.get("variability"), Mapping) and kept.get("variability"):
         kept["variability"] = without_renamed(kept["variability"], changes["variability"])
     return merged(kept, changes)
-
-
-def _checked_ranges(bound: Choice) -> dict[str, Range]:
-    cls: type[Bound] = bound.plugin.cls
-    ranges = declared_ranges(cls)
-    for name in ranges:
-        if name in STANDARD or name == TIME:
-            raise UserError(
-                f"{bound.plugin} has a parameter `{name}`, which is a built-in name. Rename it."
-            )
-        if name in bound.options:
-            raise UserError(f"`{name}` is a parameter: move it under `parameters`.", (name,))
-    bound.plugin.build({**bound.options, **{name: each.low for name, each in ranges.items()}})
-    return ranges
-
-
-def _solvers(written: Any) -> tuple[Choice, ...]:
-    if written is not None:
-        choice = Choice(*registry.choose("solver", written))
-        choice.plugin.build(choice.options)
-        return (choice,)
-    ranked = sorted(registry.available("solver"), key=lambda plugin: -plugin.cls.priority)
-    return tuple(Choice(plugin, {}) for plugin in ranked if plugin.cls.priority > 0)
-
-
-def _mentions(expression: str, name: str) -> bool:
-    return bool(expression and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", expression))
-
-
-def _used(
-    written: Mapping[str, Any], own: Collection[str], roots: list[str], bound: str
-) -> dict[str, Parameter]:
-    """The parameters that something uses. Others are mistakes, unless they were inherited."""
-    parameters = {}
-    for name, each in written.items():
-        with located(name):
-            parameters[name] = Parameter.read(each)
-    used = [name for name in roots if name in parameters]
-    for user in used:
-        text = parameters[user].expression
-        used += [name for name in parameters if name not in used and _mentions(text, name)]
-    for name in parameters:
-        if name == TIME or (name not in used and name in own):
-            raise UserError(_unused(name, roots, bound), (name,))
-    return {name: parameter for name, parameter in parameters.items() if name in used}
-
-
-def _unused(name: str, roots: list[str], bound: str) -> str:
-    if name in FOREIGN:
-        return f"Tools differ in what they mean by `{name}`. Write {FOREIGN[name]}."
-    owners = [
-        each.name for each in registry.available("bound") if name in declared_ranges(each.cls)
-    ]
-    if owners:
-        return f"The `{bound}` bound has no `{name}`. Remove it, or set `bound: {owners[0]}`."
-    return f"Nothing uses `{name}`. {suggestion(name, roots)}"
-
-
-def _with_defaults(
-    named: Mapping[str, Parameter], ranges: Mapping[str, Range], noise: float
-) -> dict[str, Parameter]:
-    limits = {name: (each.low, each.high) for name, each in ranges.items()}
-    parameters = {}
-    for name, standard in STANDARD.items():
-        scale = noise if standard.in_evidence_units else 1
-        limits[name] = round(standard.low * scale, 12), round(standard.high * scale, 12)
-        parameters[name] = Parameter(standard.default)
-    parameters |= dict.fromkeys(ranges, Parameter()) | dict(named)
-    for name, parameter in parameters.items():
-        if parameter.free and parameter.range is None:
-            if name not in limits:
-                raise UserError(
-                    f"`{name}` is new, so it has no default range. Write {{range: [low, high]}}.",
-                    (name,),
-                )
-            parameters[name] = parameter = attrs.evolve(parameter, range=limits[name])
-        if parameter.range and parameter.start is not None:
-            low, high = parameter.range
-            if not low <= parameter.start <= high:
-                raise UserError(f"Start within the range, {low:g} to {high:g}.", (name, "start"))
-    return parameters

@@ -9,6 +9,8 @@ import attrs
 from ddmlab.errors import UserError
 from ddmlab.settings import structure
 
+TIME = "t"
+
 
 @attrs.frozen
 class Standard:
