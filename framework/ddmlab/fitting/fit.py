@@ -7,6 +7,7 @@ from typing import Any
 
 from ddmlab.data import Trials, read_trials
 from ddmlab.errors import UserError
+from ddmlab.fitting.bootstrap import bootstrap_all
 from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.estimates import Estimate, Fitter, contains
 from ddmlab.fitting.fitted import Fitted
@@ -80,6 +81,9 @@ def fit_all(
         else:
             dataset = datasets.by_subject[subject]
             fitted.append(Fitted(name, subject, models[name], dataset, settings, outcome))
+    if settings.intervals:
+        fitted, failed = bootstrap_all(fitted, nested, runner, seed)
+        failures += failed
     return FitResult(fitted, datasets.trials, datasets.skipped, failures)
 
 

@@ -1,0 +1,96 @@
+"""The bootstrap replicates of each fit, as jobs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab.fitting.estimates import Estimate, Fitter
+from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.intervals import Bootstrap
+from ddmlab.fitting.objectives import Binned, Dataset
+from ddmlab.fitting.replicates import Experiment, Known, simulate_dataset
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.jobs import Failure, Job, Runner, seeded
+from ddmlab.model.layout import Layout
+from ddmlab.model.model import Model
+
+
+def bootstrap_all(
+    fitted: Sequence[Fitted], nested: Mapping[str, tuple[Model, ...]], runner: Runner, seed: int
+) -> tuple[list[Fitted], list[Failure]]:
+    """The fits with their replicates, and a failure for each that lost any. `nested` is by name."""
+    jobs = (job for each in fitted for job in _jobs(each, nested[each.name], seed))
+    outcomes = runner.map(jobs, sum(each.settings.intervals for each in fitted), "Bootstrapping")
+    results, failures = [], []
+    for each in fitted:
+        own = list(islice(outcomes, each.settings.intervals))
+        finished = [outcome for outcome in own if not isinstance(outcome, Failure)]
+        results.append(attrs.evolve(each, bootstrap=_gathered(each, finished)))
+        if failed := [outcome for outcome in own if isinstance(outcome, Failure)]:
+            label = f"{len(failed)} of {len(own)} replicates of {each.name}, subject {each.subject}"
+            failures.append(Failure(label, failed[0].message))
+    next(outcomes, None)  # which ends the progress bar
+    return results, failures
+
+
+def _jobs(fitted: Fitted, nested: tuple[Model, ...], seed: int) -> Iterator[Job]:
+    source, experiment = Known(fitted.model, (fitted.free,)), Experiment.like(fitted.dataset)
+    subjects = fitted.dataset if _resampled_subjects(fitted) else None
+    for replicate in range(fitted.settings.intervals):
+        yield Job(
+            _replicate,
+            *(source, experiment, subjects, nested, fitted.settings),
+            (seed, "intervals", fitted.name, fitted.subject, replicate),
+            label=f"Replicate {replicate + 1} of {fitted.name}, subject {fitted.subject}",
+        )
+
+
+def _replicate(
+    source: Known,
+    experiment: Experiment,
+    subjects: Dataset | None,
+    nested: tuple[Model, ...],
+    settings: FitSettings,
+    key: tuple[Any, ...],
+) -> tuple[np.ndarray, float]:
+    """One replicate's estimates, and the misfit of the model to data simulated from it.
+
+    Simulated subjects would all be alike, so an average's estimates come from resampling its real
+    `subjects`. They are NaN at any level that none of those drawn has.
+    """
+    model, rng = source.model, seeded(*key)
+    dataset = simulate_dataset(source, experiment, settings, rng)[0]
+    estimate = Fitter(dataset, settings).fit(model, nested)
+    misfit = _misfit(model, dataset, settings, estimate)
+    if subjects is None:
+        return estimate.free, misfit
+    drawn = rng.integers(len(subjects.samples), size=len(subjects.samples))
+    dataset = Dataset.of([subjects.samples[i] for i in drawn], settings.binning, averaged=True)
+    labels = [slot.label for slot in Layout(model, dataset.bins.conditions).free]
+    free = dict(zip(labels, Fitter(dataset, settings).fit(model, nested).free, strict=True))
+    return np.array([free.get(label, np.nan) for label in source.free[0]]), misfit
+
+
+def _misfit(model: Model, dataset: Dataset, settings: FitSettings, estimate: Estimate) -> float:
+    """G² or χ². A likelihood says nothing of misfit, so its estimates are judged by G²."""
+    if settings.objective != "likelihood":
+        return estimate.value
+    g2 = Binned(model, dataset, pearson=False)
+    return float(g2(g2.layout.values(estimate.free[None]))[0])
+
+
+def _gathered(fitted: Fitted, finished: Sequence[tuple[np.ndarray, float]]) -> Bootstrap | None:
+    complete = [free for free, _ in finished if not np.isnan(free).any()]
+    if len(complete) < fitted.settings.intervals / 2:
+        return None
+    observed = _misfit(fitted.model, fitted.dataset, fitted.settings, fitted.estimate)
+    as_bad = sum(misfit >= observed for _, misfit in finished)
+    p_misfit = (as_bad + 1) / (len(finished) + 1)
+    return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fitted))
+
+
+def _resampled_subjects(fitted: Fitted) -> int:
+    return count if (count := len(fitted.dataset.samples)) > 1 else 0
