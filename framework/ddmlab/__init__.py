@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from ddmlab.model.model import Model as Model
     from ddmlab.model.prediction import predict as predict
     from ddmlab.model.simulation import simulate as simulate
+    from ddmlab.study.results import load as load
+    from ddmlab.study.running import run as run
 
 # Each name is imported on first use, so that the command line and workers start quickly.
 _HOMES = {
@@ -44,11 +46,13 @@ _HOMES = {
     "compare": "analyses.compare",
     "fit": "fitting.fit",
     "hookimpl": "interfaces.hooks",
+    "load": "study.results",
     "objective": "fitting.loss",
     "parameter": "interfaces.bound",
     "predict": "model.prediction",
     "read_trials": "data",
     "register": "interfaces.registry",
+    "run": "study.running",
     "simulate": "model.simulation",
     "sweep": "analyses.sweep",
 }

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
@@ -40,6 +41,10 @@ class Trials:
 
     def __repr__(self) -> str:
         return f"Trials: {self.ledger}"
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return self._source.paths
 
     @cached_property
     def table(self) -> "pd.DataFrame":
