@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Self
 
 from ddmlab.errors import UserError
 from ddmlab.jobs import Store
@@ -32,6 +33,7 @@ class ResultsFolder:
         self.path = Path(path)
         self._keep_earlier = keep_earlier
         self._current: set[Path] = set()
+        self._inputs: set[Path] = set()
         private = self.path / ".ddmlab"
         self._drafts = private / "drafts"
         with ExitStack() as stack, _reporting_failure(self.path):
@@ -68,6 +70,8 @@ class ResultsFolder:
             with _reporting_failure(path):
                 if os.path.lexists(path.parent) and not path.parent.is_dir():
                     raise _in_the_way(path.parent, "is not a folder")
+                if path.resolve() in self._inputs:
+                    raise _in_the_way(path, "is read by the study")
                 if os.path.lexists(path) and not self._is_own(name):
                     was_own = self._digests(name)
                     raise _in_the_way(
@@ -75,8 +79,20 @@ class ResultsFolder:
                     )
 
     def spare(self, inputs: Iterable[str | Path]) -> None:
-        """Do not remove these, such as an earlier run's trials that this run reads as its data."""
-        self._current.update(Path(each).resolve() for each in inputs)
+        """Neither remove nor replace these, such as an earlier run's trials that are now data."""
+        self._inputs.update(Path(each).resolve() for each in inputs)
+
+    def withdraw(self, name: str) -> None:
+        """Remove a file of ddmlab's own, ahead of writing it again."""
+        self.claim([name])
+        with _reporting_failure(self.path / name):
+            (self.path / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[IO[bytes]]:
+        """A nameless file on the folder's disk, which ends with the block."""
+        with _reporting_failure(self.path), tempfile.TemporaryFile(dir=self._drafts) as file:
+            yield file
 
     def write_text(self, name: str, text: str) -> None:
         self.write_bytes(name, text.encode())
@@ -129,7 +145,7 @@ class ResultsFolder:
     def _remove_earlier(self) -> None:
         for (name,) in self._written.read("SELECT DISTINCT name FROM files"):
             path = self.path / name
-            if path.resolve() in self._current or not self._is_inside(name):
+            if path.resolve() in self._current | self._inputs or not self._is_inside(name):
                 continue
             with _reporting_failure(path):
                 if self._is_own(name):

@@ -61,6 +61,28 @@ def parse(text: str) -> tuple[Any, Lines]:
     return _value(root, (), lines) if root else None, lines
 
 
+def dump(content: Any) -> str:
+    """Plain values as text that `parse`, and any other reader of YAML, reads back unchanged."""
+    return yaml.dump(
+        content, None, _Dumper, default_flow_style=None, allow_unicode=True, sort_keys=False
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, value: Any) -> yaml.ScalarNode:
+        text = str(value)
+        is_mistakable = any(pattern.fullmatch(text) for pattern, _ in _SCALARS)
+        needs_quotes = is_mistakable or not text.isprintable() or text.startswith(_CURLY_QUOTES)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if needs_quotes else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_multi_representer(object, _Dumper.represent_text)  # a study from Python may hold any
+
+
 def key_path(*keys: Any) -> tuple[str, ...]:
     """Keys as text, so that 1 finds its line even after it has been read as a name."""
     return tuple(str(key).lower() if isinstance(key, bool) else str(key) for key in keys)

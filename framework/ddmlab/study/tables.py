@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -58,12 +58,12 @@ def _cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def read_table(path: str | Path) -> pd.DataFrame:
+def read_table(path: str | Path, content: IO[bytes] | None = None) -> pd.DataFrame:
     """A result table as it was written. Label columns are text, in which a blank is ""."""
     import pandas as pd
 
     try:
-        frame = pd.read_csv(path, dtype=object, na_filter=False, skip_blank_lines=False)
+        frame = pd.read_csv(content or path, dtype=object, na_filter=False, skip_blank_lines=False)
     except (OSError, ValueError) as error:
         message = f"Could not read this table ({str(error).strip()}). Run the study again."
         raise UserError(message, source=str(path)) from None

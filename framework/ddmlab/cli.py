@@ -1,0 +1,156 @@
+"""The `ddmlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ddmlab.errors import UserError
+
+if TYPE_CHECKING:
+    from ddmlab.study.results import StudyResult
+
+_JOBS_FAILED, _MISTAKE, _INTERRUPTED = 1, 2, 130
+_FAILURES_SHOWN = 5
+_PATH = click.Path(path_type=Path)
+_data_option = click.option(
+    "--data", metavar="FILE", help="Trials to use in place of the study's own: a file or a glob."
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except UserError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(_MISTAKE)
+        except KeyboardInterrupt:
+            resumes = " Running again resumes from here." * (context.invoked_subcommand == "run")
+            click.echo(f"\nStopped.{resumes}", err=True)
+            sys.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ddmlab", message="%(package)s %(version)s")
+def main() -> None:
+    """Diffusion models of two-choice decisions, with fixed or collapsing bounds.
+
+    Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
+    """
+
+
+@main.command()
+@click.argument("studies", metavar="STUDY...", nargs=-1, required=True)
+@_data_option
+@click.option(
+    "--out",
+    type=_PATH,
+    metavar="DIR",
+    help="The results folder, or the parent of each for several studies. [default: results/STUDY]",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Worker processes. [default: every core, if the work is long enough to gain]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--fresh", is_flag=True, help="Forget the stored fits, and compute them again.")
+@click.option("--no-report", is_flag=True, help="Write the tables, but no report or figures.")
+def run(
+    studies: tuple[str, ...],
+    data: str | None,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    fresh: bool,
+    no_report: bool,
+) -> None:
+    """Run studies, or resume them.
+
+    A STUDY is a file, the name of a shipped study, or a folder of either.
+    """
+    import logging
+
+    from ddmlab.study.checked import open_study
+    from ddmlab.study.finder import results_folders
+    from ddmlab.study.outline import data_lines
+    from ddmlab.study.running import RunOptions, run_study
+
+    for name in ("distributed", "tornado"):  # whatever matters comes back as an error
+        logging.getLogger(name).addFilter(lambda _: False)
+    options = RunOptions(jobs, scheduler, fresh=fresh, report=not no_report)
+    folders, failed = results_folders(studies, out), False
+    for path in list(folders)[1:]:  # a mistake in the last study should not wait for the first
+        with open_study(path, data):
+            pass
+    for index, (path, folder) in enumerate(folders.items()):
+        with open_study(path, data) as study:
+            _show([*[""] * bool(index), study.title, *data_lines(study)])
+            result = run_study(study, folder, options)
+        _show_result(result)
+        failed |= bool(result.run["failures"])
+    if failed:
+        sys.exit(_JOBS_FAILED)
+
+
+@main.command()
+@click.argument("studies", metavar="STUDY...", nargs=-1, required=True)
+@_data_option
+def check(studies: tuple[str, ...], data: str | None) -> None:
+    """Check studies, their plugins and their data, and say what a run would do."""
+    from ddmlab.study.checked import open_study
+    from ddmlab.study.finder import find_studies
+    from ddmlab.study.outline import data_lines, work_lines
+
+    for index, path in enumerate(path for name in studies for path in find_studies(name)):
+        with open_study(path, data) as study:
+            _show([*[""] * bool(index), study.title, *data_lines(study), *work_lines(study)])
+        click.echo("No mistakes found.")
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=_PATH, required=False)
+def examples(folder: Path | None) -> None:
+    """List the shipped studies, or copy them to DIR."""
+    from ddmlab.study.document import Document
+    from ddmlab.study.finder import copy_shipped, shipped
+
+    if folder is None:
+        titles = {name: Document.read(path).content["title"] for name, path in shipped().items()}
+        width = max(map(len, titles))
+        _show(f"{name:{width}}  {title}" for name, title in titles.items())
+        click.echo("\nRun one with `ddmlab run NAME`, or copy them with `ddmlab examples DIR`.")
+        return
+    for path, written in copy_shipped(folder).items():
+        click.echo(f"Wrote {path}" if written else f"Kept {path}, which is there already")
+
+
+@main.command()
+def plugins() -> None:
+    """List the installed plugins, their parameters and where each came from."""
+    from ddmlab.study.catalogue import plugin_lines
+
+    _show(plugin_lines())
+
+
+def _show(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines))
+
+
+def _show_result(result: StudyResult) -> None:
+    from ddmlab.study.outline import counted
+
+    jobs, failures = result.run["jobs"], result.run["failures"]
+    if any(jobs.values()) or failures:
+        failed = f", {len(failures):,} failed" if failures else ""
+        click.echo(f"Jobs: {jobs['computed']:,} computed, {jobs['reused']:,} reused{failed}")
+    _show([f"Results: {result.folder}"])
+    if failures:
+        heading = f"{counted(len(failures), 'job')} failed, and run.json lists each:"
+        click.echo("\n  ".join([heading, *failures[:_FAILURES_SHOWN]]), err=True)

@@ -1,0 +1,82 @@
+"""A whole study, read and checked under each of its scenarios before any work starts."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ddmlab.errors import UserError, located
+from ddmlab.interfaces import registry
+from ddmlab.study.document import Document
+from ddmlab.study.models import depth_written, trace_inherited
+from ddmlab.study.plan import Plan, make_plan
+from ddmlab.study.scenarios import BASE, check_changes, trace_scenario, with_changes
+from ddmlab.study.schema import Sections
+
+
+@attrs.frozen(eq=False)
+class Study:
+    """`plans` begins with the study as written. Paths in them are relative to `folder`."""
+
+    name: str
+    folder: Path
+    plans: dict[str, Plan]
+    outside_data: Any
+    """The path, paths or DataFrame given in place of the study's own trials, if any."""
+    own_data: frozenset[str]
+    """The scenarios that name their own file all the same."""
+
+    @property
+    def base(self) -> Plan:
+        return self.plans[BASE]
+
+    @property
+    def title(self) -> str:
+        return self.base.sections.title or self.name
+
+
+@contextmanager
+def open_study(source: Path | Mapping[str, Any], data: Any = None) -> Iterator[Study]:
+    """The checked study. Its plugins are known, and its mistakes are given lines, in the block."""
+    document = Document.read(source) if isinstance(source, Path) else None
+    content = document.content if document else source
+    assert isinstance(content, Mapping)
+    path = document.path if document else Path("study")
+    with ExitStack() as stack:
+        if document:
+            stack.enter_context(_located_in(document))
+        sections = Sections.read(content)
+        with located("plugins"):
+            plugins = [path.parent / each for each in sections.plugins or ()]
+            stack.enter_context(registry.registered(plugins))
+        plans = {BASE: _plan(sections, path.parent, data)}
+        scenarios = sections.scenarios
+        own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
+        for name, changes in scenarios.items():
+            check_changes(name, changes)
+            try:
+                changed = Sections.read(with_changes(content, changes))
+                plans[name] = _plan(changed, path.parent, None if name in own else data)
+            except UserError as error:
+                trace_scenario(error, name, content, changes)
+                raise
+        yield Study(path.stem, path.parent, plans, data, frozenset(own))
+
+
+def _plan(sections: Sections, folder: Path, data: Any) -> Plan:
+    try:
+        return make_plan(sections, folder, data)
+    except UserError as error:
+        trace_inherited(error, sections.models)
+        raise
+
+
+@contextmanager
+def _located_in(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        document.locate(error)
+        raise

@@ -1,0 +1,95 @@
+"""The conditions on which a study's models are laid: those of its design, or of its data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+import attrs
+
+from ddmlab.data import Trials
+from ddmlab.data.sample import Conditions, Window, level_array
+from ddmlab.errors import UserError, located
+from ddmlab.jobs import seeded
+from ddmlab.labels import natural_order
+from ddmlab.model.model import Model
+from ddmlab.model.simulation import Design, simulate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_RESULT_COLUMNS = re.compile(
+    r"scenario|model|subject|response|probability|mean_rt|q[\d.]+|n|rt|cdf|pdf"
+    r"|rt_low|rt_high|observed|predicted"
+)
+_COUNT = "number of trials"
+
+
+@attrs.frozen(eq=False)
+class Experiment:
+    """What a design leaves unsaid is copied from the `recorded` trials, if there are any."""
+
+    design: Design | None
+    recorded: Trials | None
+    window: Window
+
+    def conditions(self, models: Mapping[str, Model]) -> Conditions:
+        if self.recorded is None or (self.design and self.design.factors):
+            with located("design"):
+                conditions = (self.design or Design()).conditions
+                for name in conditions.columns:
+                    with located("factors", name):
+                        _check_name(name, "Rename it.")
+            return conditions
+        columns = columns_used(models, self.recorded.columns)
+        rows: set[tuple] = set()
+        for each in {sample.conditions for sample in self.recorded.samples(columns).values()}:
+            rows.update(zip(*(levels.tolist() for levels in each.columns.values()), strict=True))
+        ordered = sorted(rows, key=lambda row: tuple(map(natural_order, row)))
+        levels = map(level_array, zip(*ordered, strict=True))
+        return Conditions(dict(zip(columns, levels, strict=True)), len(ordered) or 1)
+
+    def simulate(self, model: Model, others: Mapping[str, Model], seed: int) -> pd.DataFrame:
+        """Trials from `model`, with every column that it or the `others` use."""
+        import pandas as pd
+
+        models = {**others, model.name: model}
+        if self.design or self.recorded is None:
+            design, conditions = self.design or Design(), self.conditions(models)
+            with located("design"):
+                design.counts(conditions)
+            return self._draw(model, conditions, str(design.trials), design.subjects, seed)
+        parts = []
+        samples = self.recorded.samples(columns_used(models, self.recorded.columns))
+        for subject, sample in samples.items():
+            columns = sample.conditions.columns | {_COUNT: sample.counts}
+            own_seed = int(seeded(seed, subject).integers(2**63))
+            part = self._draw(model, Conditions(columns, len(sample.counts)), _COUNT, 1, own_seed)
+            parts.append(part.drop(columns=_COUNT).assign(subject=subject))
+        return pd.concat(parts, ignore_index=True)
+
+    def _draw(
+        self, model: Model, conditions: Conditions, trials: str, subjects: int, seed: int
+    ) -> pd.DataFrame:
+        window = attrs.asdict(self.window)
+        with located("models", model.name):
+            return simulate(
+                model, conditions, trials=trials, subjects=subjects, seed=seed, **window
+            )
+
+
+def columns_used(models: Mapping[str, Model], available: Collection[str]) -> list[str]:
+    used = set()
+    for name, model in models.items():
+        with located("models", name):
+            columns = model.columns(available)
+            for column in columns:
+                _check_name(column, f"Give it another name, as in `columns: {{x: {column}}}`.")
+        used.update(columns)
+    return [column for column in available if column in used]
+
+
+def _check_name(column: str, remedy: str) -> None:
+    if _RESULT_COLUMNS.fullmatch(column):
+        raise UserError(f"The result tables have a column `{column}` of their own. {remedy}")

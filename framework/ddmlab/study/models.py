@@ -1,0 +1,111 @@
+"""A study's models: built in the order that `extends` needs, and chosen by its sections."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from ddmlab.errors import Key, UserError, located, suggestion
+from ddmlab.model.model import Model, ModelSettings
+from ddmlab.settings import structure
+
+Written = Mapping[str, Mapping[str, Any]]
+_KEYS = ("extends", *attrs.fields_dict(ModelSettings))
+
+
+def build_models(written: Written) -> dict[str, Model]:
+    built: dict[str, Model] = {}
+    for name in written:
+        base = None
+        for each in reversed(_lineage(written, name)):
+            if each not in built:
+                with located("models", each):
+                    built[each] = _build(each, base, written[each])
+            base = built[each]
+    return {name: built[name] for name in written}
+
+
+def _build(name: str, base: Model | None, keys: Mapping[str, Any]) -> Model:
+    for key in keys:
+        if key not in _KEYS:
+            hint = suggestion(key, _KEYS)
+            if key in Model(extends=base).parameters:
+                hint = "It is a parameter: move it under `parameters`."
+            raise UserError(f"Unknown key `{key}`. {hint}", (key,))
+    with located("parameters"):
+        own = structure(dict[str, Any], keys.get("parameters"))
+    return Model(**{**keys, "name": name, "extends": base, "parameters": own})
+
+
+def _lineage(written: Written, name: str) -> list[str]:
+    """The model, then the one that it extends, and so on."""
+    names = [name]
+    while (base := written[names[-1]].get("extends")) is not None:
+        with located("models", names[-1], "extends"):
+            base = structure(str, base)
+            if base not in written:
+                others = [each for each in written if each != names[-1]]
+                raise UserError(f"There is no model `{base}`. {suggestion(base, others)}")
+            if base in names:
+                circle = " extends ".join(
+                    f"`{each}`" for each in [*names[names.index(base) :], base]
+                )
+                raise UserError(f"This goes round in a circle: {circle}. Remove one `extends`.")
+        names.append(base)
+    return names
+
+
+def trace_inherited(error: UserError, written: Written) -> None:
+    """Move a mistake in something that a model inherits to the model in which it is written."""
+    if len(error.at) < 3 or error.at[0] != "models" or error.at[2] == "extends":
+        return
+    heir, keys = str(error.at[1]), error.at[2:]
+    setting = keys[:2] if keys[0] in ("parameters", "variability") else keys[:1]
+    for name in _lineage(written, heir):
+        if depth_written(written[name], setting) == len(setting):
+            if name != heir:
+                error.at = ("models", name, *keys)
+                error.message += f" (This arises in the model `{heir}`, which inherits it.)"
+            return
+
+
+def depth_written(content: Any, keys: Sequence[Key]) -> int:
+    """How many of `keys` lead on through `content`."""
+    for depth, key in enumerate(keys):
+        entries = dict(enumerate(content)) if isinstance(content, list) else content
+        if not isinstance(entries, Mapping):
+            return depth
+        by_text = {str(each): value for each, value in entries.items()}
+        if str(key) not in by_text:
+            return depth
+        content = by_text[str(key)]
+    return len(keys)
+
+
+def choose_models(
+    models: Mapping[str, Model], names: Sequence[str] | None, by_default: Callable[[Model], Any]
+) -> dict[str, Model]:
+    """The models that a section names, or else those that suit it."""
+    if names is None:
+        return {name: model for name, model in models.items() if by_default(model)}
+    for index, name in enumerate(names):
+        if name not in models:
+            raise UserError(f"There is no model `{name}`. {suggestion(name, models)}", (index,))
+        if name in names[:index]:
+            raise UserError(f"`{name}` is listed twice. Keep one.", (index,))
+    return {name: models[name] for name in names}
+
+
+def known_models(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:
+    """The models that a section names, or else all whose every parameter has a value."""
+    chosen = choose_models(models, names, lambda model: not model.free)
+    if names is not None and not names:
+        raise UserError(f"Name at least one model. {suggestion('', models)}")
+    for name, model in (chosen or models).items():
+        if model.free:
+            free = ", ".join(f"`{each}`" for each in model.free)
+            raise UserError(
+                f"This needs a model with a value for every parameter, and `{name}` leaves {free} "
+                "free. Give each a value."
+            )
+    return chosen

@@ -1,0 +1,74 @@
+"""A checked study in plain words: its data, and what a run would do."""
+
+from collections.abc import Iterator
+
+from ddmlab.model.layout import Layout
+from ddmlab.study.checked import Study
+from ddmlab.study.plan import Plan
+from ddmlab.study.scenarios import BASE
+
+_MOST_LISTED = 12
+
+
+def data_lines(study: Study) -> Iterator[str]:
+    """The ledger and the skipped subjects, and those of each scenario in which they differ."""
+    base = list(_ledger_lines(study.base))
+    yield from base
+    for name, plan in study.plans.items():
+        if (own := list(_ledger_lines(plan))) != base:
+            yield f"Scenario {name}:"
+            yield from (f"  {line}" for line in own if line not in base or line.startswith(" "))
+
+
+def work_lines(study: Study) -> Iterator[str]:
+    base = list(_work_lines(study.base))
+    yield from base
+    for name, plan in study.plans.items():
+        if name != BASE:
+            yield f"Scenario {name}: {counted(_n_fits(plan), 'fit')}"
+    yield f"In all: {counted(sum(map(_n_fits, study.plans.values())), 'fit')}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _ledger_lines(plan: Plan) -> Iterator[str]:
+    if plan.trials is None:
+        return
+    first, *rest = str(plan.trials.ledger).split("\n")
+    subjects = counted(len(plan.trials.ledger.subjects), "subject")
+    yield f"{'Simulated data' if plan.data_are_simulated else 'Data'}: {first}; {subjects}"
+    yield from rest
+    skipped = list(plan.datasets.skipped.items()) if plan.datasets else []
+    for subject, why in skipped[:_MOST_LISTED]:
+        yield f"Skipped: subject {subject} {why}."
+    if len(skipped) > _MOST_LISTED:
+        yield f"Skipped: {len(skipped) - _MOST_LISTED:,} more, whom run.json lists."
+
+
+def _work_lines(plan: Plan) -> Iterator[str]:
+    if plan.simulated is not None and plan.sections.simulate:
+        yield f"Simulate: {counted(len(plan.simulated), 'trial')} of {plan.sections.simulate.model}"
+    if plan.predictions:
+        conditions = next(iter(plan.predictions.by_model.values())).conditions
+        names = ", ".join(plan.predictions.by_model)
+        yield f"Predict: {names}, in {counted(len(conditions), 'condition')}"
+    if plan.datasets:
+        datasets = plan.datasets.by_subject.values()
+        conditions = max((each.bins.conditions for each in datasets), key=len)
+        yield f"Conditions: {len(conditions):,}"
+        for name, levels in conditions.columns.items():
+            yield f"  {name}: {_listed(list(dict.fromkeys(map(str, levels))))}"
+        yield f"Fit: {counted(len(datasets), 'data set')}, by {plan.fit_settings.objective}"
+        for name, model in plan.fitted.items():
+            free = [slot.label for slot in Layout(model, conditions).free]
+            yield f"  {name}: {counted(len(free), 'free parameter')} ({_listed(free, 40)})"
+
+
+def _n_fits(plan: Plan) -> int:
+    return len(plan.fitted) * len(plan.datasets.by_subject) if plan.datasets else 0
+
+
+def _listed(names: list[str], most: int = _MOST_LISTED) -> str:
+    return ", ".join(names[:most] + ["…"] * (len(names) > most))
