@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import attrs
 import numpy as np
@@ -29,24 +30,22 @@ class Generating:
 
     name: str
     model: Model
-    own: dict[str, float | str | None]
+    own: dict[str, float | Expression | None]
     """What each key is unless it is set: a number, an expression, or None if it is neither."""
     levels: dict[str, dict[str, tuple]]
     """For each parameter with a `by`, each of its keys with the levels that it stands for."""
 
     @classmethod
     def of(cls, name: str, model: Model, conditions: Conditions) -> "Generating":
-        own: dict[str, float | str | None] = {
-            key: None if isinstance(each.value, dict) else each.value
-            for key, each in model.parameters.items()
-        }
+        own: dict[str, float | Expression | None] = dict.fromkeys(model.parameters)
+        own |= model.expressions(conditions.columns)
         levels: dict[str, dict[str, tuple]] = {}
         for slot in Layout(model, conditions).slots:
+            own[slot.label] = slot.value
             if slot.parameter.by:
                 first = slot.conditions.argmax()
                 held = tuple(conditions.columns[by].item(first) for by in slot.parameter.by)
                 levels.setdefault(slot.name, {})[slot.label] = held
-                own[slot.label] = slot.value
         return cls(name, model, own, levels)
 
     def at(self, numbers: Mapping[str, float]) -> Model:
@@ -69,13 +68,13 @@ class Generating:
 
         def number(key: str, users: tuple[str, ...] = ()) -> float:
             value = self._set_or_own(key, point.values)
-            if not isinstance(value, str):
+            if not isinstance(value, str | Expression):
                 return math.nan if value is None else float(value)
             if key in users:
                 raise UserError(
                     f"The expression for `{key}` leads back to `{key}`. Give it a number."
                 )
-            expression = _parse(value, known) if key in point.values else _parse(value, None)
+            expression = _parse(value, known) if isinstance(value, str) else value
             inputs = {name: number(name, (*users, key)) for name in expression.names}
             result = expression.evaluate(inputs)
             # Rounded so that 2 * 0.06 / 3 is the same point as 0.04.
@@ -98,8 +97,9 @@ class Generating:
     ) -> None:
         """Refuse impossible values. These points, by index, all set the keys of `numbers`."""
         with located("models", self.name):
-            layout = Layout(self.at(dict.fromkeys(numbers, 1.0)), session.conditions)
-            self._check_known(layout)
+            stand_ins = dict.fromkeys(numbers, 1.0)
+            self._check_known(stand_ins)
+            layout = Layout(self.at(stand_ins), session.conditions)
             Predictor(layout, session.window, session.rt_extent)
         fixed = np.empty((len(points), len(layout.fixed)))
         for i, slot in enumerate(layout.fixed):
@@ -128,15 +128,17 @@ class Generating:
                 point.source,
             ) from None
 
-    def _check_known(self, layout: Layout) -> None:
-        for slot in layout.free:
-            raise UserError(
-                f"`{slot.label}` is free, but a generating model needs every value. Give it one, "
-                "here or in the sweep's `grid`.",
-                ("parameters", slot.name),
-            )
+    def _check_known(self, numbers: Mapping[str, float]) -> None:
+        for name in self.model.free:
+            for key in self.levels.get(name, [name]):
+                if self._set_or_own(key, numbers) is None:
+                    raise UserError(
+                        f"`{key}` is free, but a generating model needs every value. Give it one, "
+                        "here or in the sweep's `grid`.",
+                        ("parameters", name),
+                    )
 
-    def _set_or_own(self, key: str, values: Mapping[str, float | str]) -> float | str | None:
+    def _set_or_own(self, key: str, values: Mapping[str, float | str]) -> Any:
         """A level takes its own key's value first, and then its parameter's."""
         return values.get(key, values.get(key.partition("[")[0], self.own.get(key)))
 

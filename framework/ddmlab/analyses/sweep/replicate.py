@@ -6,8 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ddmlab.analyses.compare import SelectorChoice, verdicts
 from ddmlab.analyses.sweep.generating import Generating
-from ddmlab.fitting.columns import Columns
+from ddmlab.fitting.columns import Columns, renamed_for_tables
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.objectives import Dataset
@@ -17,7 +18,7 @@ from ddmlab.jobs import Runner, seeded
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
 from ddmlab.model.parameters import STANDARD
-from ddmlab.model.prediction import Prediction
+from ddmlab.model.prediction import Prediction, summary_columns
 from ddmlab.model.response_times import Predictor
 
 
@@ -43,7 +44,7 @@ class Analysis:
     models: dict[str, Model]
     settings: FitSettings
     from_truth: bool
-    selectors: tuple[Any, ...]
+    selectors: tuple[SelectorChoice, ...]
 
 
 @attrs.frozen(eq=False)
@@ -77,11 +78,7 @@ def run_replicate(
     model, settings = origin.generating.at(origin.numbers), analysis.settings
     generated = None
     if overall is not None:
-        truth = Layout(model, overall.conditions)
-        values = truth.known_values()
-        prediction = Prediction(Predictor(truth, overall.window, overall.rt_extent), values)
-        generated = _plain(prediction.columns(settings.quantiles))
-        dataset = Dataset(prediction.bins(overall.counts, settings.binning))
+        dataset, truth, values, generated = _exact(model, overall, settings)
     if experiment is not None:
         rng = seeded(*origin.key(replicate))
         dataset, truth, values = _simulated(model, experiment, settings, rng)
@@ -96,12 +93,24 @@ def run_replicate(
 
     winners = []
     if analysis.selectors:
-        from ddmlab.analyses.compare import verdicts
-
         with Runner(1) as runner:
             found = verdicts(analysis.selectors, fitted, runner, origin.key(replicate))
         winners = [(selector, a, b, verdict.winner) for selector, a, b, verdict in found]
     return Outcome([_refit(each, truth, values) for each in fitted], winners, generated)
+
+
+def _exact(
+    model: Model, session: Session, settings: FitSettings
+) -> tuple[Dataset, Layout, np.ndarray, Columns]:
+    """The model's predictions as a data set, the values behind it, and its rows in a table."""
+    layout = Layout(model, session.conditions)
+    values = layout.known_values()
+    prediction = Prediction(Predictor(layout, session.window, session.rt_extent), values)
+    total = prediction.probability.sum(axis=1) + prediction.timeout  # 1, but for rounding
+    bins = prediction.bins(session.counts / total, settings.binning)
+    summary = prediction.probability, bins.mean_rt, bins.quantile_rts, settings.quantiles
+    rows = summary_columns(renamed_for_tables(session.conditions), *summary)
+    return Dataset(bins), layout, values, _plain(rows)
 
 
 def _simulated(
@@ -130,7 +139,7 @@ def _refit(fitted: Fitted, truth: Layout, values: np.ndarray) -> Refit:
 
 
 def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:
-    """The true value of each free slot, in its model's units, or NaN where there is no one value."""
+    """Each free slot's true value, in its model's units, or NaN where there is no one value."""
     scale = layout.model.noise / truth.model.noise
     truths = []
     for slot in layout.free:

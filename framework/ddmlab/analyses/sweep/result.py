@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from ddmlab.analyses.sweep.plan import make_plan
+from ddmlab.analyses.sweep.planning import make_plan
 from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.analyses.sweep.tables import sweep_tables
 from ddmlab.errors import UserError, located, suggestion

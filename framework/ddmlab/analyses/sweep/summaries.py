@@ -8,6 +8,7 @@ import numpy as np
 
 from ddmlab.analyses.sweep.replicate import Outcome
 from ddmlab.fitting.columns import Columns
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.model.layout import Slot
 
 
@@ -67,7 +68,7 @@ class Replicates:
 
     def power(self) -> Iterator[Columns]:
         for (selector, a, b), tally in self._winners.items():
-            winners = list(dict.fromkeys([*tally, "undecided"]))
+            winners = list(dict.fromkeys([*tally, Verdict.UNDECIDED]))
             yield {
                 "selector": selector,
                 "model_a": a,

@@ -26,9 +26,14 @@ def sweep_tables(plan: Plan, runner: Runner, seed: int) -> Iterator[tuple[str, "
         rows[name] += len(part.get("response") or part.get("parameter") or "1")
         if rows[name] >= _CHUNK_ROWS:
             del rows[name]
-            yield name, stack(parts.pop(name))
+            yield name, _frame(name, parts.pop(name))
     for name, rest in parts.items():
-        yield name, stack(rest)
+        yield name, _frame(name, rest)
+
+
+def _frame(name: str, parts: list[Columns]) -> "pd.DataFrame":
+    frame = stack(parts)
+    return frame.astype({"miss": "boolean"}) if name == "bias" else frame
 
 
 def _parts(plan: Plan, runner: Runner, seed: int) -> Iterator[tuple[str, Columns]]:
