@@ -2,7 +2,9 @@
 
 import ddmlab
 from ddmlab_plugins import bounds, distributions
+from ddmlab_plugins.selectors.adjusted import AdjustedBic
 from ddmlab_plugins.selectors.information import Aic, Bic
+from ddmlab_plugins.selectors.pbcm import Pbcm
 from ddmlab_plugins.solvers.series import Series
 from ddmlab_plugins.solvers.volterra import Volterra
 
@@ -36,4 +38,4 @@ def ddmlab_solvers() -> dict[str, type[ddmlab.Solver]]:
 
 @ddmlab.hookimpl
 def ddmlab_selectors() -> dict[str, type[ddmlab.Selector]]:
-    return {"bic": Bic, "aic": Aic}
+    return {"bic": Bic, "aic": Aic, "adjusted_bic": AdjustedBic, "pbcm": Pbcm}

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from ddmlab.fitting.fitted import Fitted
     from ddmlab.fitting.replicates import Replicate
 
+Subjects = Literal["individual", "identical", "single"]
+Method = Literal["parametric", "resampled", "uninformed"]
+
 
 @attrs.frozen(eq=False)
 class Refits:
@@ -58,16 +61,15 @@ class Workbench(Protocol):
         """The source for any randomness of the selector's own."""
 
     @property
-    def averaged(self) -> bool:
-        """Whether the data are an average of subjects."""
-
-    @property
     def degrees_of_freedom(self) -> int:
         """Those of the binned data, before any parameter is estimated."""
 
     @property
     def trials(self) -> "pd.DataFrame":
         """The trials: subject (counted from 0), the condition's columns, response and rt."""
+
+    def collapse(self, fitted: "Fitted") -> float:
+        """The largest `share_lost` of the fit's rows in the collapse table."""
 
     def fit(self, fitted: "Fitted", rows: ArrayLike) -> "Fitted":
         """The same model, fitted to some `rows` of the trials: a mask, or their positions."""
@@ -76,10 +78,7 @@ class Workbench(Protocol):
         """The objective on some `rows` of the trials, at the estimates of `fitted`."""
 
     def simulate_and_score(
-        self,
-        generating: "Fitted",
-        replicates: int,
-        subjects: Literal["individual", "identical", "single"] = "individual",
+        self, generating: "Fitted", replicates: int, subjects: Subjects = "individual"
     ) -> np.ndarray:
         """The objective on each simulated data set at the estimates of `generating`, or NaN."""
 
@@ -87,8 +86,8 @@ class Workbench(Protocol):
         self,
         generating: "Fitted",
         replicates: int,
-        subjects: Literal["individual", "identical", "single"] = "individual",
-        method: Literal["parametric", "resampled", "uninformed"] = "parametric",
+        subjects: Subjects = "individual",
+        method: Method = "parametric",
     ) -> Refits:
         """Fit both models to data simulated from one of them.
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ddmlab.analyses.compare.sources import Resampled, Uninformed, labelled
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError
+from ddmlab.fitting.collapse import curves
 from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.objectives import Dataset, make_objective
@@ -23,9 +24,10 @@ from ddmlab.fitting.replicates import (
     simulate_dataset,
 )
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.interfaces.selector import Refits
+from ddmlab.interfaces.selector import Method, Refits, Subjects
 from ddmlab.jobs import Failure, Job, Runner, seeded
 from ddmlab.model.model import Model
+from ddmlab.settings import structure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +40,6 @@ class Bench:
         self._models, self._subject = (a.model, b.model), a.subject
         self._dataset, self._settings = a.dataset, a.settings
         self._runner, self._key = runner, key
-        self.averaged = a.dataset.averaged
         self.degrees_of_freedom = a.dataset.bins.degrees_of_freedom
 
     @cached_property
@@ -56,6 +57,9 @@ class Bench:
             parts.append(pd.DataFrame({"subject": subject} | levels | outcome))
         return pd.concat(parts, ignore_index=True)
 
+    def collapse(self, fitted: Fitted) -> float:
+        return max((float(each.collapse["share_lost"][0]) for each in curves(fitted)), key=abs)
+
     def fit(self, fitted: Fitted, rows: ArrayLike) -> Fitted:
         part = self._part(rows)
         (estimate,) = self._fit_each(fitted, [part], "a part of the trials")
@@ -65,7 +69,7 @@ class Bench:
         return _score(fitted.model, fitted.free, self._part(rows), self._settings)
 
     def simulate_and_score(
-        self, generating: Fitted, replicates: int, subjects: str = "individual"
+        self, generating: Fitted, replicates: int, subjects: Subjects = "individual"
     ) -> np.ndarray:
         scores = self._replicate(
             _simulate_and_score, generating.free, generating, replicates, subjects, "parametric"
@@ -76,8 +80,8 @@ class Bench:
         self,
         generating: Fitted,
         replicates: int,
-        subjects: str = "individual",
-        method: str = "parametric",
+        subjects: Subjects = "individual",
+        method: Method = "parametric",
     ) -> Refits:
         done = self._replicate(
             simulate_and_refit, self._models, generating, replicates, subjects, method
@@ -91,11 +95,15 @@ class Bench:
         target: Any,
         generating: Fitted,
         count: int,
-        subjects: str,
-        method: str,
+        subjects: Subjects,
+        method: Method,
     ) -> list[Any]:
         """Each result of `function(source, experiment, target, settings, key)`, or None."""
-        source, experiment = self._source(generating, subjects, method), self._experiment(subjects)
+        structure(tuple[Subjects, Method], (subjects, method))  # refuses a misspelt one
+        source, experiment = (
+            self._source(generating, subjects, method),
+            self._experiment(generating, subjects),
+        )
         key = *self._key, generating.name, function.__name__, method
         what = f"{generating.name} for subject {self._subject}"
         jobs = (
@@ -109,11 +117,11 @@ class Bench:
         outcomes = self._runner.map(jobs, count, f"Simulating {what}")
         return [None if isinstance(outcome, Failure) else outcome for outcome in outcomes]
 
-    def _source(self, generating: Fitted, subjects: str, method: str) -> Source:
+    def _source(self, generating: Fitted, subjects: Subjects, method: Method) -> Source:
         model = generating.model
         if method == "uninformed":
             return Uninformed(model)
-        individual = self.averaged and subjects == "individual"
+        individual = self._dataset.averaged and subjects == "individual"
         datasets = self._members if individual else (self._dataset,)
         if method == "resampled":
             return Resampled(model, datasets, self._settings)
@@ -123,12 +131,12 @@ class Bench:
         own = zip(datasets, estimates, strict=True)
         return Known(model, tuple(labelled(model, *each) for each in own))
 
-    def _experiment(self, subjects: str) -> Experiment:
+    def _experiment(self, generating: Fitted, subjects: Subjects) -> Experiment:
         experiment = Experiment.like(self._dataset)
-        if not (self.averaged and subjects == "single"):
+        if not (self._dataset.averaged and subjects == "single"):
             return experiment
         bins, first = self._dataset.bins, experiment.sessions[0]
-        counts = np.maximum(bins.responses.sum(axis=1) + bins.timeouts, 1).round().astype(np.intp)
+        counts = np.maximum(generating.counts, 1).round().astype(np.intp)
         return Experiment(
             (Session(bins.conditions, counts, bins.window, first.tick, first.rt_extent),)
         )
@@ -161,7 +169,7 @@ class Bench:
             for sample, own, end in zip(samples, by_subject, ends, strict=True)
             if len(own)
         ]
-        part = Dataset.of(parts, self._settings.binning, self.averaged)
+        part = Dataset.of(parts, self._settings.binning, self._dataset.averaged)
         # Lapses span the times that were seen, and must mean the same in every part.
         extent = self._dataset.bins.rt_extent
         return attrs.evolve(part, bins=attrs.evolve(part.bins, rt_extent=extent))

@@ -1,0 +1,129 @@
+"""The parametric bootstrap cross-fitting method.
+
+Wagenmakers, Ratcliff, Gomez & Iverson (2004), as used by Voskuilen, Ratcliff & Smith (2016).
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+import numpy as np
+
+import ddmlab
+from ddmlab_plugins.selectors.classification import Classifier
+from ddmlab_plugins.selectors.replicates import (
+    TOO_FEW_LEFT,
+    Subjects,
+    check_count,
+    finished,
+    noting_failures,
+    too_many_failed,
+)
+
+LEAST_ACCURACY = 0.6
+NEGLIGIBLE_COLLAPSE = 0.05
+UNDECIDED = ddmlab.Verdict.UNDECIDED
+
+
+@attrs.frozen
+class Pbcm(ddmlab.Selector):
+    """Simulates from each model, refits both, and cuts where their differences in fit part best."""
+
+    replicates: int = attrs.field(default=200, validator=check_count)
+    method: Literal["parametric", "resampled", "uninformed"] = "parametric"
+    subjects: Subjects = "individual"
+    alpha: float = 0.05
+    """The model with more parameters wins only if the other gives so large a difference at most
+    this often. A nested model's fit bends to the noise in the data, and the criterion with it, so
+    by the criterion alone (`alpha: 1`) noise wins far more often than one would accept."""
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 < self.alpha <= 1:
+            raise ddmlab.UserError("Give a share above 0 and up to 1, such as 0.05.", ("alpha",))
+
+    def check(self, objective: str, exact: bool) -> None:
+        if exact:
+            raise ddmlab.UserError(
+                "Exact predictions have no trials for PBCM to copy. Use `data: simulated`."
+            )
+
+    def count_fits(self, subjects: int) -> int:
+        sources = subjects if self.subjects == "individual" else 1
+        if self.method == "resampled":
+            return 2 * self.replicates * (2 + sources)
+        return 4 * self.replicates + 2 * sources * (self.method == "parametric" and sources > 1)
+
+    def select(self, a: ddmlab.Fitted, b: ddmlab.Fitted, bench: ddmlab.Workbench) -> ddmlab.Verdict:
+        refits = tuple(
+            bench.simulate_and_refit(each, self.replicates, self.subjects, self.method)
+            for each in (a, b)
+        )
+        runs = [each.differences for each in refits]
+        if too_many_failed(*runs):
+            verdict = ddmlab.Verdict(UNDECIDED, a.value - b.value, math.nan, message=TOO_FEW_LEFT)
+        else:
+            verdict = self._judge(a, b, bench, *map(finished, runs))
+        return noting_failures(attrs.evolve(verdict, refits=refits), *runs)
+
+    def _judge(
+        self,
+        a: ddmlab.Fitted,
+        b: ddmlab.Fitted,
+        bench: ddmlab.Workbench,
+        from_a: np.ndarray,
+        from_b: np.ndarray,
+    ) -> ddmlab.Verdict:
+        difference, classifier = a.value - b.value, Classifier.between(from_a, from_b)
+        winner = b if difference > classifier.criterion else a
+        smaller, larger = sorted((a, b), key=lambda each: each.n_parameters)
+        reached = from_a >= difference if smaller is a else from_b <= difference
+        p_value = float(reached.sum() + 1) / (len(reached) + 1)
+
+        if classifier.accuracy < LEAST_ACCURACY:
+            why = (
+                f"{a.name} and {b.name} cannot be told apart (accuracy {classifier.accuracy:.2f}): "
+                f"{self._why_alike(smaller, larger, bench)}."
+            )
+        elif winner.n_parameters > smaller.n_parameters and p_value > self.alpha:
+            why = self._why_unproven(smaller, larger, reached)
+        else:
+            why = ""
+        return ddmlab.Verdict(
+            UNDECIDED if why else winner.name,
+            difference,
+            classifier.criterion,
+            classifier.accuracy,
+            why,
+            {
+                "a_as_b": classifier.a_as_b,
+                "b_as_a": classifier.b_as_a,
+                "mc_error": classifier.mc_error,
+                "p_value": p_value,
+            },
+        )
+
+    def _why_alike(
+        self, smaller: ddmlab.Fitted, larger: ddmlab.Fitted, bench: ddmlab.Workbench
+    ) -> str:
+        if self.method == "uninformed":
+            return "over their ranges they mimic each other"
+        if smaller.model.bound == larger.model.bound or bench.collapse(smaller):
+            return "at their estimates they differ too little for this many trials"
+        lost = bench.collapse(larger)
+        size = "negligible" if abs(lost) < NEGLIGIBLE_COLLAPSE else "too small for this many trials"
+        return f"the fitted collapse, {lost:.0%} of the bound, is {size}"
+
+    def _why_unproven(
+        self, smaller: ddmlab.Fitted, larger: ddmlab.Fitted, reached: np.ndarray
+    ) -> str:
+        if not reached.any():
+            return (
+                f"{larger.name} fits better, but it takes at least {math.ceil(1 / self.alpha - 1)} "
+                f"replicates to rule out {smaller.name}."
+            )
+        return (
+            f"{larger.name} fits better, but it gained as much in {reached.mean():.0%} of the data "
+            f"sets simulated from {smaller.name}."
+        )
