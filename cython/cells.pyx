@@ -165,6 +165,7 @@ def gauss_starts(
     cdef Py_ssize_t count = ranges.shape[0], width = 1, i, k
     cdef Py_ssize_t[::1] rules = np.zeros(count, np.intp)
     cdef double reach, gap, needed
+    effort *= max(1, 0.5 / (SD_OF_RANGE * half_width))  # a U shape puts its weight where it is hard
     for i in range(count):
         reach = ranges[i] * SD_OF_RANGE * half_width
         if reach > 0:

@@ -11,6 +11,7 @@ cdef struct Solved:
     # A process, solved for each start. Arrays over time are `n` long, a whole number of vectors.
     Py_ssize_t n, starts
     const double* t
+    double frame  # a constant drift that was left out of the solve, and is added to each problem's
     double* position[2]  # of the upper and lower bound, less the mean of any drift solved with them
     double* start
     double* start_weight
@@ -25,6 +26,7 @@ cdef inline Py_ssize_t scratch_size(Py_ssize_t n, Py_ssize_t starts,
 
 cdef inline void allocate(Solved* s, double** memory, Py_ssize_t n, Py_ssize_t starts,
                           Py_ssize_t drifts) noexcept nogil:
+    s.frame = 0
     s.position[0], s.position[1] = take(memory, n), take(memory, n)
     s.start, s.start_weight = take(memory, starts), take(memory, starts)
     s.log_density = take(memory, 2 * starts * n)
@@ -55,7 +57,7 @@ cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, do
         half_over_q[i], largest[i], total[i] = 0.5 / (1 + variance * t[i]), -1e300, 0
     for k in range(count):
         for z in range(s.starts):
-            v, start = drifts[k], s.start[z]
+            v, start = drifts[k] + s.frame, s.start[z]
             solved, term = s.log_density + (2 * z + bound) * n, s.work + (3 + k * s.starts + z) * n
             for i in range(n):
                 d = position[i] - start

@@ -12,7 +12,7 @@ from vector cimport (
     In, LANES, Out, at_least, at_most, cloned, exp, log, mean_decay, padded, square, take,
 )
 
-cdef double[::1] TUNE = np.array([3.3, 1.3, 6.5, 4.0, 4.0, 2.4, 0.2, 13.5, 0.6, 2.0, 1.2])
+cdef double[::1] TUNE = np.array([3.3, 1.5, 6.5, 4.0, 4.0, 2.4, 0.2, 13.5, 0.6, 2.0, 1.1, 0.5, 6])
 tune = np.asarray(TUNE)
 
 cdef enum:
@@ -38,7 +38,7 @@ cdef struct Probe:
     bint integral_equation
     # The probe times, and the part of them that the mesh must cover
     Py_ssize_t n, first, last
-    bint resolved
+    bint refined, resolved
     double log_first
     # At each probe time
     double* t
@@ -76,6 +76,28 @@ cdef inline void follow_free_path(Probe* p) noexcept nogil:
         lead[i] = (b[i] - fabs(mean[i]) - start * exp(-leak * t[i]) - speed * t[i]) / spread[i]
 
 
+cdef inline void divide_differences(In t, In y, Out out, Py_ssize_t order, Py_ssize_t first,
+                                    Py_ssize_t stop) noexcept nogil:
+    """From derivatives of one order lower, those over t[i] to t[i + order]."""
+    cdef Py_ssize_t i
+    for i in range(first, stop):
+        out[i] = order * (y[i + 1] - y[i]) / (t[i + order] - t[i])
+
+
+cdef inline Py_ssize_t first_rough_drift(Probe* p, Py_ssize_t stop) noexcept nogil:
+    """The last probe, up to `stop`, to which one Gauss rule can integrate the drift from time 0."""
+    cdef Py_ssize_t i
+    cdef double h
+    divide_differences(p.t, p.drift, p.work[0], 1, 0, stop + 3)
+    divide_differences(p.t, p.work[0], p.work[1], 2, 0, stop + 2)
+    divide_differences(p.t, p.work[1], p.work[2], 3, 0, stop + 1)
+    for i in range(2, stop + 1):
+        h = (p.t[i + 3] - p.t[i]) / 3
+        if not fabs(p.work[2][i]) * h * h * h * p.t[i] < 2e-6:
+            return i - 1 if i > 2 else i
+    return stop
+
+
 cdef inline void find_span(Probe* p) noexcept nogil:
     """Set `first` and `last` around the times at which trials end, and fill in `mixing`."""
     cdef Py_ssize_t i, last_near = p.n - 4
@@ -86,10 +108,12 @@ cdef inline void find_span(Probe* p) noexcept nogil:
     p.first = 2
     while p.first < p.n - 8 and lead[p.first + 1] > far and t[p.first] < 1 + square(b[0] / far):
         p.first += 1
+    if p.has_drift:
+        p.first = first_rough_drift(p, p.first)
     share = (lead[p.first] - far) / (lead[p.first] - lead[p.first + 1])
     share = at_most(share, 1) if share > 0 else 0
     p.log_first = p.x[p.first] + share * (p.x[p.first + 1] - p.x[p.first])
-    while last_near > p.first + 2 and lead[last_near - 1] > far:
+    while last_near > p.first + 2 and lead[last_near - 1] > (8.5 if p.leak > 0 else far):
         last_near -= 1
 
     p.mixing[p.first] = 0
@@ -98,35 +122,39 @@ cdef inline void find_span(Probe* p) noexcept nogil:
         rate = SLOWEST_DECAY / (b[i] * b[i - 1])
         p.mixing[i] = p.mixing[i - 1] + h * 3 * rate  # the second mode decays 4 times as fast
         if p.leak > 0:  # a leak hastens mixing, and holds paths back from the bounds
-            p.mixing[i] += h * at_least(p.leak - 1.5 * rate, 0) * (lead[i] < 6)
+            p.mixing[i] = p.mixing[i - 1] + h * at_least(0.65 * p.leak + 1.5 * rate, 3 * rate) * (lead[i] < 6)
             barrier = p.leak * square(at_least(b[i] - fabs(p.mean[i]), 0))
             rate *= (1 + 0.6 * barrier) * exp(-barrier)
         decay += h * rate
         if decay > UNDERFLOWED or not b[i] > 0:
             break
         if t[i] >= p.latest:
-            reach = b[i] + p.start_centre + p.start_reach + p.speed * t[i] + far * p.spread[i]
+            reach = b[i] + p.start_centre + p.start_reach + 1.8 * p.speed * t[i] + far * p.spread[i]
             if decay > EXHAUSTED or i >= last_near or fabs(p.mean[i]) > reach:
                 break
 
 
-cdef inline void divide_differences(In t, In y, Out out, Py_ssize_t order, Py_ssize_t first,
-                                    Py_ssize_t stop) noexcept nogil:
-    """From derivatives of one order lower, those over t[i] to t[i + order]."""
+cdef inline void put_off_hand_over(Probe* p) noexcept nogil:
+    """Slow `mixing`, so that the slowest mode does not take over in the wake of a kink."""
     cdef Py_ssize_t i
-    for i in range(first, stop):
-        out[i] = order * (y[i + 1] - y[i]) / (t[i + order] - t[i])
+    cdef double latest = TUNE[7] - 2
+    for i in range(p.first, p.last):
+        if p.bend[i] * square(p.height[i]) > 100 and latest < p.mixing[i] < 21:
+            latest = p.mixing[i]
+    for i in range(p.first, p.last + 1):
+        p.mixing[i] *= (TUNE[7] - 2) / latest
 
 
 cdef inline void choose_steps(Probe* p) noexcept nogil:
     """Fill in `step` and `bend` from the points per second that each part of the solution needs."""
     cdef Py_ssize_t i, first = p.first, stop = p.last + 1
     cdef double leak = p.leak, start = p.start_centre + p.start_reach, effort = p.effort
-    cdef double slope, velocity, arrival, speed, curvature, solving, density, fastest = p.speed
+    cdef double slope, velocity, arrival, speed, curvature, barrier, solving, density, fastest = p.speed
     cdef double solved = p.integral_equation, leaky = leak != 0
-    cdef double c0 = TUNE[0], c1 = TUNE[1], c2 = TUNE[2], c3 = TUNE[3], c4 = TUNE[4], c5 = TUNE[5], c9 = TUNE[9]
+    cdef double c0 = TUNE[0], c1 = TUNE[1], c2 = TUNE[2], c3 = TUNE[3], c4 = TUNE[4], c5 = TUNE[5], c9 = TUNE[9], c11 = TUNE[11], c12 = TUNE[12]
     cdef In t = p.t, b = p.height, v = p.drift, mean = p.mean
-    cdef In spread = p.spread, lead = p.lead, mixing = p.mixing
+    cdef In spread = p.spread, lead = p.lead
+    cdef const double* mixing = p.mixing
     cdef Out step = p.step, bend = p.bend
     cdef double* b1 = p.work[0]
     cdef double* b2 = p.work[1]
@@ -146,6 +174,8 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
             bend[i] = fabs(bend[i]) + (fabs(highest[i - 2]) + fabs(highest[i - 1])) / 2
     for i in range(first, stop):
         bend[i] = c3 * exp(2 / 7. * log(fabs(bend[i])))
+    if p.refined:
+        put_off_hand_over(p)
 
     for i in range(first, stop):
         slope = b1[i - 1] + b2[i - 1] * (t[i] - t[i - 1]) / 2
@@ -153,17 +183,22 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
         # Paths meet the bound no faster than the fastest drift, nor than those that arrive now.
         arrival = (fabs(b[i] - t[i] * slope) + fabs(mean[i] - t[i] * velocity) + start) / t[i]
         speed = at_most(fabs(slope) + fabs(velocity) + fastest, arrival)
-        density = square(c0 / t[i]) + square(c1 * speed / spread[i])
+        density = square(c0 / t[i]) + square(c1 * speed) * at_least(
+            1 / square(spread[i]), speed / (1.5 * b[i])  # the last paths are swept up more abruptly
+        )
         density += square(c2 * slope / b[i]) + square(bend[i])
+        barrier = at_least(b[i] - fabs(mean[i]), 0) if lead[i] < 6 else 0  # that a leak must climb
+        density += square(8 * leak * barrier * (fabs(slope) + fabs(velocity)))
 
         # The integral equation's kernels need more, until the slowest mode takes over.
         curvature = fabs(b2[i - 1]) + fabs(v1[i]) + fabs(leak) * (fabs(leak) * b[i] + fabs(v[i]))
-        speed += 1 / spread[i] + fabs(leak) * b[i] * 0.5
-        solving = square(c4 / square(b[i])) + square(c9 * leak) * (lead[i] < 6)
+        speed += 1 / spread[i] + fabs(leak) * b[i] * c11
+        solving = square(c4 / square(b[i])) + square(c9 * leak)
         solving += c5 * c5 * exp(
             4 / 9. * log(curvature * square(speed * speed * speed))
-            - leaky * square(at_least(lead[i], 0)) / 6
+            - leaky * square(at_least(lead[i], 0)) / c12
         )
+        solving = 0 if leaky * lead[i] > 6 else solving
         density += solved * solving / (1 + square(square(square(square(mixing[i] / 17)))))
         step[i] = 1 / (effort * t[i] * sqrt(density))
 
@@ -172,7 +207,7 @@ cdef inline bint mark_coarse(Probe* p, unsigned char* coarse) noexcept nogil:
     """Mark the probe intervals that are too wide to show what the bound and drift do in them."""
     cdef Py_ssize_t i
     cdef bint resolved = True
-    cdef double widest = TUNE[8]
+    cdef double widest = 0.85 if p.refined else 0.6  # or each seam would call for the next
     cdef In t = p.t, b = p.height, bend = p.bend
     for i in range(p.first, p.last):
         coarse[i] = not (
@@ -290,6 +325,7 @@ def plan(
     double latest,
     double effort,
     bint integral_equation,
+    bint refined,  # the probes have been subdivided
     Py_ssize_t most,
 ):
     """Meshes of at most `most` points, for each process.
@@ -315,7 +351,7 @@ def plan(
     for i in range(5):
         p.work[i] = take(&memory, width)
     p.latest, p.effort, p.integral_equation = latest, effort, integral_equation
-    p.has_drift = drifts is not None
+    p.has_drift, p.refined = drifts is not None, refined
 
     with nogil:
         for g in range(count):

@@ -157,11 +157,15 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
                            Py_ssize_t last) noexcept nogil:
     """Continue every log density past point `last` by the slowest mode."""
     cdef Py_ssize_t i, z, level = 0
-    cdef double stiffness = fabs(e.course.leak) * square(e.course.height[last]), offset
+    cdef double stiffness = fabs(e.course.leak) * square(e.course.height[last])
+    cdef double offset, pull = 0
     cdef In flux
     cdef Out g
     if not e.symmetric:
-        level = 1 + (stiffness > 1) + (stiffness > 4) + (stiffness > 10)
+        for i in range(last, e.course.size):
+            pull = at_least(fabs(e.course.drift[i]) * e.course.height[i], pull)
+        stiffness += pull / 2
+        level = 1 + (stiffness > 1.5) + (stiffness > 4) + (stiffness > 8)
     first = 0 if e.course.leak != 0 else max(min(first, last - 7), 0)
     follow_slowest_mode(&e.course, bases + level, first, e.matrix, e.forcing, e.same[0], e.same[1])
     for z in range(2 * s.starts):
@@ -176,8 +180,11 @@ cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_
     cdef Py_ssize_t size = marks[0], last = min(marks[2], size - 1), i, z
     cdef Course* c = &e.course
     cdef double mean, squeeze
+    # Without a leak, the drift that lasts is left to the reweighting, which keeps the tail tame.
+    s.frame = c.drift[size - 1] if c.leak == 0 else 0
     for i in range(s.n):
-        mean, squeeze = 0 if e.symmetric else means[i], c.slope[i] + c.leak * c.height[i]
+        c.drift[i] -= s.frame
+        mean, squeeze = means[i] - s.frame * c.t[i], c.slope[i] + c.leak * c.height[i]
         e.reach[0][i], e.reach[1][i] = c.height[i] - mean, c.height[i] + mean
         e.retreat[0][i], e.retreat[1][i] = squeeze - c.drift[i], squeeze + c.drift[i]
         s.position[0][i], s.position[1][i] = e.reach[0][i], -e.reach[1][i]

@@ -8,25 +8,38 @@ import math
 
 import numpy as np
 
-from ddmlab.model.layout import ETA, LEAK, SB, SHIFT, SZ, ZR, A, Layout, V
+from ddmlab.model.layout import ETA, LEAK, SB, SHIFT, SZ, ZR, A, V
+from ddmlab.model.problems import Poser
 from ddmlab.model.shapes import GAUSS_SIZES, Shape, uniform_table
 
 Mixture = tuple[np.ndarray, np.ndarray | None]
+_TIMES = np.geomspace(1e-4, 100, 400)
 
 
-def split(layout: Layout, values: np.ndarray, effort: float) -> Mixture:
-    parts, weights = values[:, None], None
+def split(poser: Poser, values: np.ndarray, effort: float) -> Mixture:
+    layout, parts, weights = poser.layout, values[:, None], None
     leaky = layout.has["leak"]
     if layout.has["sb"] and values[..., SB].any():
         gap = values[..., A] * (0.5 - np.abs(values[..., ZR] - 0.5)) - values[..., SZ] / 2
         nearness = np.clip(values[..., SB] / 2 / np.maximum(gap, 1e-9), 1e-6, 0.95).max()
         nodes = effort * 12 / math.acosh(nearness**-2)
-        parts, weights = _shift_bounds(parts, 1.2 + 0.55 * nodes)
+        closing = effort * _closing_nodes(poser, values.reshape(-1, values.shape[-1]))
+        parts, weights = _shift_bounds(parts, 1.2 + math.hypot(0.55 * nodes, closing))
         if leaky:
             parts, weights = _move_midpoint(parts, weights, 0.4 + nodes)
     if leaky and layout.has["eta"]:
         parts, weights = _vary_drift(parts, weights, layout.model.shape("drift"), effort)
     return parts, weights
+
+
+def _closing_nodes(poser: Poser, cells: np.ndarray) -> float:
+    """The nodes needed where bounds come close, since a small shift then changes a great deal."""
+    if poser.layout.model.bound.plugin.cls.is_fixed:
+        return 0.0
+    heights = np.maximum(cells[:, A, None] / 2 * poser.fraction(cells, _TIMES[None]), 1e-3)
+    elapsed = np.cumsum(np.diff(_TIMES) / (heights[:, 1:] * heights[:, :-1]), axis=1)
+    lowest = np.where(elapsed < 4, heights[:, 1:], heights[:, :1]).min(axis=1)
+    return float((1.8 * cells[:, SB] * (1 / lowest - 1 / heights[:, 0])).max())
 
 
 def _shift_bounds(parts: np.ndarray, nodes: float) -> Mixture:

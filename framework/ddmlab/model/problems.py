@@ -22,7 +22,7 @@ class Poser:
         self.has = layout.has
 
     def pose(
-        self, cells: np.ndarray, row: int, block: int, latest: float, effort: float
+        self, cells: np.ndarray, row: int, block: int, latest: float, effort: float, node_effort: float
     ) -> tuple[Problems, np.ndarray]:
         """The distinct problems of the cells, and which is each cell's."""
         leaky = self.has["leak"]
@@ -37,7 +37,7 @@ class Poser:
             self._course(own) if leaky or self.layout.course else None,
             own[:, LEAK],
             extents[:, 2:],
-            self._starts(own, extents, effort * (1.7 if latest else 1)),
+            self._starts(own, extents, node_effort),
             leaders,
             leader,
             abrupt=bool(self.layout.course and self.layout.course.has_steps),
@@ -46,7 +46,7 @@ class Poser:
         drifts = np.zeros((len(own), 1)) if leaky else own[:, V, None].copy()
         weights, sd = np.ones((len(own), 1)), own[:, ETA]
         if self.has["eta"] and not (leaky or self.drift_shape.is_normal):
-            spacing = 1.5 / (own[:, A] * sd * effort * (1.5 if latest else 1))
+            spacing = 1.35 / (own[:, A] * sd * node_effort)
             nodes, weights = self.drift_shape.rules(spacing)
             drifts, sd = drifts + sd[:, None] * nodes, np.zeros(len(own))
         return Problems(processes, process, drifts, weights, sd, latest, effort), problem_of_cell

@@ -71,10 +71,12 @@ class Predictor:
         In each `block` of rows, all but the first differ from it by finite-difference steps.
         `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
         """
-        parts, weights = mixtures.split(self.layout, values * self.layout.to_unit_noise, effort)
+        node_effort = effort * (1.7 if latest else 1)  # log densities need more than CDFs do
+        scaled = values * self.layout.to_unit_noise
+        parts, weights = mixtures.split(self.poser, scaled, node_effort)
         cells = parts.reshape(-1, parts.shape[-1])
         row = len(cells) // len(values)
-        problems, problem = self.poser.pose(cells, row, row * block, latest, effort)
+        problems, problem = self.poser.pose(cells, row, row * block, latest, effort, node_effort)
         return ResponseTimes(self, values, cells, weights, problems, problem)
 
     def solver_for(self, problems: Problems) -> int:

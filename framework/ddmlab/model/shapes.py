@@ -13,7 +13,7 @@ from ddmlab.interfaces.registry import Plugin
 SD_OF_RANGE = 1 / math.sqrt(12)
 GAUSS_SIZES = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 64, 96])
 PROBIT_STEPS = 0.7 * 0.8 ** np.arange(15)
-_PROBIT_REACH = 4.9  # leaves 5e-7 in each tail
+_PROBIT_REACH = 5.5  # leaves 2e-8 in each tail
 _TAIL = 1e-13
 
 Rules = tuple[np.ndarray, np.ndarray]
@@ -43,7 +43,7 @@ class Shape:
     @cached_property
     def span(self) -> tuple[float, float]:
         """The support, less any tail that is too thin for a rule to reach."""
-        far = self.ppf(_normal_cdf(np.array([-5.3, 5.3])))
+        far = self.ppf(_normal_cdf(np.array([-5.9, 5.9])))
         low, high = np.where(np.isfinite(self.support), self.support, far)
         return low, high
 

@@ -51,7 +51,7 @@ def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
     probes = ABRUPT_PROBES if processes.abrupt else SMOOTH_PROBES
     if not (height or course):
         probes = FIXED_PROBES
-    for _ in range(MOST_REFINEMENTS):
+    for refinement in range(MOST_REFINEMENTS):
         times, weights, marks, spacing, coarse = _mesh.plan(
             probes,
             height(probes, leaders) if height else processes.initial_height[leaders, None],
@@ -60,6 +60,7 @@ def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
             problems.latest,
             problems.effort,
             integral_equation,
+            refinement > 0,
             MOST_POINTS,
         )
         if coarse is None or probes.shape[1] > MOST_PROBES:
