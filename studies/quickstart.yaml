@@ -38,3 +38,4 @@ models:
 
 simulate: {model: experiment_5}
 fit: {objective: g2}
+compare: {selectors: [bic]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -82,8 +83,8 @@ def run(
     from ddmlab.study.outline import data_lines
     from ddmlab.study.running import RunOptions, run_study
 
-    for name in ("distributed", "tornado"):  # whatever matters comes back as an error
-        logging.getLogger(name).addFilter(lambda _: False)
+    if scheduler:
+        logging.disable()  # Dask logs tracebacks of troubles that come back as errors anyway
     options = RunOptions(jobs, scheduler, fresh=fresh, report=not no_report)
     folders, failed = results_folders(studies, out), False
     for path in list(folders)[1:]:  # a mistake in the last study should not wait for the first
@@ -93,7 +94,7 @@ def run(
         with open_study(path, data) as study:
             _show([*[""] * bool(index), study.title, *data_lines(study)])
             result = run_study(study, folder, options)
-        _show_result(result)
+        _show_result(result, options.report)
         failed |= bool(result.run["failures"])
     if failed:
         sys.exit(_JOBS_FAILED)
@@ -112,6 +113,15 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
         with open_study(path, data) as study:
             _show([*[""] * bool(index), study.title, *data_lines(study), *work_lines(study)])
         click.echo("No mistakes found.")
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+def report(folder: Path) -> None:
+    """Write the report and figures of a results folder again, with no fitting."""
+    from ddmlab.study.running import REPORT, report_again
+
+    click.echo(f"{report_again(folder).finding}\nReport: {folder / REPORT}")
 
 
 @main.command()
@@ -139,18 +149,59 @@ def plugins() -> None:
     _show(plugin_lines())
 
 
+@main.group()
+def new() -> None:
+    """Write a study or a plugin that works, to start from."""
+
+
+@new.command("study")
+@click.argument("name")
+@click.option("--data", metavar="FILE", help="Trials to write it for: a file, a folder or a glob.")
+def new_study(name: str, data: str | None) -> None:
+    """Write NAME.yaml, which compares fixed with collapsing bounds."""
+    from ddmlab.study.starter import write_starter
+
+    path, remarks = write_starter(name, data)
+    _show([f"Wrote {path}", *remarks, f"Look it over, then: ddmlab run {shlex.quote(str(path))}"])
+
+
+@click.command()
+@click.argument("name")
+@click.option("--package", is_flag=True, help="Write a package that pip can install, with tests.")
+@click.pass_context
+def _new_plugin(context: click.Context, name: str, package: bool) -> None:
+    """Write a plugin of this kind, called NAME."""
+    from ddmlab.study.scaffolds import new_plugin
+
+    _show(f"Wrote {path}" for path in new_plugin(str(context.info_name), name, Path(), package))
+
+
+new.add_command(_new_plugin, "bound")
+new.add_command(_new_plugin, "distribution")
+
+
 def _show(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
 
 
-def _show_result(result: StudyResult) -> None:
-    from ddmlab.study.outline import counted
+def _show_result(result: StudyResult, report: bool) -> None:
+    from rich.console import Console
 
+    from ddmlab.report.summary import terminal_summary
+    from ddmlab.study.outline import counted
+    from ddmlab.study.running import REPORT
+
+    click.echo()
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(terminal_summary(result), soft_wrap=not console.is_terminal)
+    click.echo()
     jobs, failures = result.run["jobs"], result.run["failures"]
     if any(jobs.values()) or failures:
         failed = f", {len(failures):,} failed" if failures else ""
         click.echo(f"Jobs: {jobs['computed']:,} computed, {jobs['reused']:,} reused{failed}")
-    _show([f"Results: {result.folder}"])
+    click.echo(f"Results: {result.folder}")
+    if report:
+        click.echo(f"Report: {result.folder / REPORT}")
     if failures:
         heading = f"{counted(len(failures), 'job')} failed, and run.json lists each:"
         click.echo("\n  ".join([heading, *failures[:_FAILURES_SHOWN]]), err=True)

@@ -20,6 +20,13 @@ _MISSING = frozenset(
 )
 _TRUTHS = {"true": 1, "false": 0}
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
+# A spreadsheet runs text that begins so, unless an apostrophe is put in front.
+FORMULA = re.compile(r"'*[-=+@\t\r]")
+
+
+def rearmed(cell: Any) -> Any:
+    """A cell without the apostrophe that kept a spreadsheet from taking it for a formula."""
+    return cell.removeprefix("'") if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def tidy(text: str) -> str:

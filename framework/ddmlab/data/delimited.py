@@ -11,6 +11,7 @@ import pandas as pd
 
 from ddmlab.data.layout import HEAD_ROWS, Layout, find_layout, require_header, width
 from ddmlab.errors import UserError
+from ddmlab.labels import rearmed
 
 _HEAD_CHARACTERS = 500_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
@@ -93,6 +94,9 @@ def read_delimited(
     for how, rows in wrong.items():
         if rows.any():
             raise _misaligned(layout.start + 1 + int(rows.argmax()), how)
+    if "'" in text:
+        frame = frame.apply(lambda cells: cells.map(rearmed) if cells.dtype.kind == "O" else cells)
+        layout = attrs.evolve(layout, names=list(map(rearmed, layout.names)))
     return frame.iloc[:, : len(layout.names)], layout
 
 

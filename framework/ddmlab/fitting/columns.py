@@ -16,7 +16,7 @@ Columns = dict[str, Any]
 
 _TAKEN = re.compile(
     r"scenario|point|generating|replicate|model|subject|response|probability|mean_rt|q[\d.]+|n"
-    r"|rt_low|rt_high|observed|predicted"
+    r"|rt_low|rt_high|observed|predicted|rt|cdf|pdf"
 )
 
 

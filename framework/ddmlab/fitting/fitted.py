@@ -95,10 +95,10 @@ class Fitted:
         )
 
     def parameter_columns(self) -> Columns:
-        """Free parameters, fixed ones that are named or are not 0, and those of expressions."""
+        """Free parameters, fixed ones that are not simply 0, and those of expressions."""
         layout = self.layout
         at_limit = dict(zip(layout.free, self.estimate.at_limit.tolist(), strict=True))
-        slots = [s for s in layout.slots if s.value != 0 or s.name in self.model.named]
+        slots = [s for s in layout.slots if s.value != 0 or s.level]
         places = [(slot.name, slot.level, slot.conditions.argmax()) for slot in slots]
         derived = self._derived_places()
         names, levels, conditions = map(list, zip(*places, *derived, strict=True))

@@ -33,6 +33,14 @@ class Study:
         return self.plans[BASE]
 
     @property
+    def outside_frame(self) -> Any:
+        """`outside_data` if it is a DataFrame, with any named index as columns, or else None."""
+        frame = self.outside_data
+        if not hasattr(frame, "columns"):
+            return None
+        return frame.reset_index([x for x in frame.index.names if x is not None and x not in frame])
+
+    @property
     def title(self) -> str:
         return self.base.sections.title or self.name
 

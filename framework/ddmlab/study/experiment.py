@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,8 @@ import attrs
 from ddmlab.data import Trials
 from ddmlab.data.sample import Conditions, Window, level_array
 from ddmlab.errors import UserError, located
+from ddmlab.fitting.datasets import Datasets, prepare
+from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
 from ddmlab.labels import natural_order
 from ddmlab.model.model import Model
@@ -19,10 +20,6 @@ from ddmlab.model.simulation import Design, simulate
 if TYPE_CHECKING:
     import pandas as pd
 
-_RESULT_COLUMNS = re.compile(
-    r"scenario|model|subject|response|probability|mean_rt|q[\d.]+|n|rt|cdf|pdf"
-    r"|rt_low|rt_high|observed|predicted"
-)
 _COUNT = "number of trials"
 
 
@@ -37,12 +34,8 @@ class Experiment:
     def conditions(self, models: Mapping[str, Model]) -> Conditions:
         if self.recorded is None or (self.design and self.design.factors):
             with located("design"):
-                conditions = (self.design or Design()).conditions
-                for name in conditions.columns:
-                    with located("factors", name):
-                        _check_name(name, "Rename it.")
-            return conditions
-        columns = columns_used(models, self.recorded.columns)
+                return (self.design or Design()).conditions
+        columns = _columns_used(models, self.recorded.columns)
         rows: set[tuple] = set()
         for each in {sample.conditions for sample in self.recorded.samples(columns).values()}:
             rows.update(zip(*(levels.tolist() for levels in each.columns.values()), strict=True))
@@ -61,13 +54,25 @@ class Experiment:
                 design.counts(conditions)
             return self._draw(model, conditions, str(design.trials), design.subjects, seed)
         parts = []
-        samples = self.recorded.samples(columns_used(models, self.recorded.columns))
-        for subject, sample in samples.items():
-            columns = sample.conditions.columns | {_COUNT: sample.counts}
+        columns = _columns_used(models, self.recorded.columns)
+        for name in {"response", "rt"}.intersection(columns):
+            message = f"Simulated trials have their own `{name}`. Rename yours under `columns`."
+            raise UserError(message, ("simulate",))
+        for subject, sample in self.recorded.samples(columns).items():
+            counted = sample.conditions.columns | {_COUNT: sample.counts}
             own_seed = int(seeded(seed, subject).integers(2**63))
-            part = self._draw(model, Conditions(columns, len(sample.counts)), _COUNT, 1, own_seed)
+            part = self._draw(model, Conditions(counted, len(sample.counts)), _COUNT, 1, own_seed)
             parts.append(part.drop(columns=_COUNT).assign(subject=subject))
         return pd.concat(parts, ignore_index=True)
+
+    def for_sweep(self, models: Mapping[str, Model], settings: FitSettings) -> Design | Datasets:
+        if self.recorded is None or (self.design and self.design.factors):
+            return self.design or Design()
+        if self.design is None:
+            return prepare(models, self.recorded, settings)
+        columns = self.conditions(models).columns
+        factors = {name: tuple(dict.fromkeys(each.tolist())) for name, each in columns.items()}
+        return attrs.evolve(self.design, factors=factors)
 
     def _draw(
         self, model: Model, conditions: Conditions, trials: str, subjects: int, seed: int
@@ -79,17 +84,9 @@ class Experiment:
             )
 
 
-def columns_used(models: Mapping[str, Model], available: Collection[str]) -> list[str]:
+def _columns_used(models: Mapping[str, Model], available: Collection[str]) -> list[str]:
     used = set()
     for name, model in models.items():
         with located("models", name):
-            columns = model.columns(available)
-            for column in columns:
-                _check_name(column, f"Give it another name, as in `columns: {{x: {column}}}`.")
-        used.update(columns)
+            used.update(model.columns(available))
     return [column for column in available if column in used]
-
-
-def _check_name(column: str, remedy: str) -> None:
-    if _RESULT_COLUMNS.fullmatch(column):
-        raise UserError(f"The result tables have a column `{column}` of their own. {remedy}")

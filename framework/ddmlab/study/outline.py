@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ddmlab.model.layout import Layout
+from ddmlab.analyses.compare import selectors_for
+from ddmlab.model.layout import Layout, Slot
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan
 from ddmlab.study.scenarios import BASE
@@ -21,12 +22,11 @@ def data_lines(study: Study) -> Iterator[str]:
 
 
 def work_lines(study: Study) -> Iterator[str]:
-    base = list(_work_lines(study.base))
-    yield from base
+    yield from _work_lines(study.base)
     for name, plan in study.plans.items():
         if name != BASE:
-            yield f"Scenario {name}: {counted(_n_fits(plan), 'fit')}"
-    yield f"In all: {counted(sum(map(_n_fits, study.plans.values())), 'fit')}"
+            yield f"Scenario {name}: {counted(plan.n_fits, 'fit')}"
+    yield f"In all: {counted(sum(plan.n_fits for plan in study.plans.values()), 'fit')}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -62,12 +62,23 @@ def _work_lines(plan: Plan) -> Iterator[str]:
             yield f"  {name}: {_listed(list(dict.fromkeys(map(str, levels))))}"
         yield f"Fit: {counted(len(datasets), 'data set')}, by {plan.fit_settings.objective}"
         for name, model in plan.fitted.items():
-            free = [slot.label for slot in Layout(model, conditions).free]
-            yield f"  {name}: {counted(len(free), 'free parameter')} ({_listed(free, 40)})"
+            yield _parameter_line(name, Layout(model, conditions).free)
+    if compare := plan.sections.compare:
+        selectors = [each.name for each in selectors_for(compare.selectors, plan.fit_settings)]
+        pairs = [" with ".join(pair) for pair in compare.pairs]
+        yield f"Compare: {_listed(pairs)}, by {_listed(selectors)}"
+    if sweep := plan.sweep:
+        settings = sweep.settings
+        data = "exact predictions" if settings.exact else counted(settings.replicates, "replicate")
+        generating = _listed([each.name for each in sweep.generating])
+        yield f"Sweep: {counted(sweep.n_points, 'point')}, with {data} of {generating}"
+        for name, slots in sweep.slots.items():
+            yield _parameter_line(name, slots)
 
 
-def _n_fits(plan: Plan) -> int:
-    return len(plan.fitted) * len(plan.datasets.by_subject) if plan.datasets else 0
+def _parameter_line(model: str, free: list[Slot]) -> str:
+    labels = _listed([slot.label for slot in free], 40)
+    return f"  {model}: {counted(len(free), 'free parameter')}" + f" ({labels})" * bool(free)
 
 
 def _listed(names: list[str], most: int = _MOST_LISTED) -> str:

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ddmlab.analyses import compare
+from ddmlab.analyses.sweep import Plan as SweepPlan
+from ddmlab.analyses.sweep import plan_sweep
 from ddmlab.data import DataSettings, Trials, load_trials
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.labels import fold
 from ddmlab.model.model import Model
-from ddmlab.study.experiment import Experiment, columns_used
+from ddmlab.study.experiment import Experiment
 from ddmlab.study.models import build_models, choose_models, known_models
 from ddmlab.study.predictions import Predictions
 from ddmlab.study.schema import FitSection, Sections, SimulateSection
@@ -35,6 +38,17 @@ class Plan:
     datasets: Datasets | None
     simulated: pd.DataFrame | None
     predictions: Predictions | None
+    sweep: SweepPlan | None
+
+    @property
+    def n_fits(self) -> int:
+        count = self.sweep.n_fits if self.sweep else 0
+        if self.datasets:
+            fits = len(self.fitted) * len(self.datasets.by_subject)
+            count += fits * (1 + self.fit_settings.intervals)
+            if settings := self.sections.compare:
+                count += compare.count_fits(settings, self.fitted, self.fit_settings, self.datasets)
+        return count
 
     @property
     def data_are_simulated(self) -> bool:
@@ -56,8 +70,13 @@ def make_plan(sections: Sections, folder: Path, source: Any = None) -> Plan:
     data = sections.data or DataSettings()
     experiment = Experiment(sections.design, recorded, data.window)
     filled: dict[str, Any] = {}
-    trials, datasets, simulated, predictions = recorded, None, None, None
+    trials, datasets, simulated, predictions, sweep = recorded, None, None, None, None
 
+    if sections.compare:
+        with located("compare"):
+            compare.check_comparison(sections.compare, fitted, fit.settings)
+            settings = compare.resolved(sections.compare, fit.settings)
+        filled["compare"] = attrs.evolve(settings, pairs=tuple(settings.pairs_of(fitted)))
     if sections.simulate:
         generating = _model_to_simulate(sections.simulate, models)
         filled["simulate"] = SimulateSection(generating.name)
@@ -73,13 +92,19 @@ def make_plan(sections: Sections, folder: Path, source: Any = None) -> Plan:
         predictions = Predictions.of(known, conditions, data.window, sections.predict.times)
         filled["predict"] = predictions.section
     if trials is not None and fitted:
-        columns_used(fitted, trials.columns)
         datasets = prepare(fitted, trials, fit.settings)
         trials = datasets.trials
-    if fitted or sections.fit:
         filled["fit"] = attrs.evolve(fit, models=tuple(fitted))
+    if sections.sweep:
+        lists = sections.sweep.generate, sections.sweep.recover
+        swept = {name: models[name] for name in models if any(not x or name in x for x in lists)}
+        copied = experiment.for_sweep(swept, fit.settings)
+        sweep = plan_sweep(sections.sweep, models, copied, fit.settings, folder, data.window)
+        filled = {"fit": fit, "sweep": sweep.settings} | filled
     sections = attrs.evolve(sections, **filled)
-    return Plan(sections, models, fit.settings, fitted, trials, datasets, simulated, predictions)
+    return Plan(
+        sections, models, fit.settings, fitted, trials, datasets, simulated, predictions, sweep
+    )
 
 
 def _with_recorded(sections: Sections, folder: Path, source: Any) -> tuple[Sections, Trials | None]:
@@ -104,19 +129,20 @@ def _models_to_fit(
     with located("fit", "models"):
         chosen = choose_models(models, names, lambda model: model.free)
     has_trials = has_file or sections.simulate
-    has_other_work = sections.predict or sections.simulate
-    if not (sections.fit or sections.data):
+    has_other_work = sections.predict or sections.simulate or sections.sweep
+    if not (sections.fit or sections.data or sections.compare):
         if not has_other_work:
             raise UserError(
                 "This study has nothing to do. Add `data` to fit its models, or a `predict`, "
                 "`simulate` or `sweep` section."
             )
         return {}
-    if chosen and not has_trials and (sections.fit or not has_other_work):
+    asks_for_fits = sections.compare or names or (sections.fit and not sections.sweep)
+    if chosen and not has_trials and (asks_for_fits or not has_other_work):
         raise UserError(
             "There are no trials to fit. Give a `file` under `data`, run with --data FILE, or add "
             "a `simulate` section.",
-            ("data",) if sections.data else ("fit",),
+            ("data" if sections.data else "fit" if sections.fit else "compare",),
         )
     if not chosen and not has_other_work:
         raise UserError(

@@ -12,8 +12,9 @@ import numpy as np
 from ddmlab import limits
 from ddmlab.data.sample import Conditions, Window
 from ddmlab.errors import UserError, located
+from ddmlab.fitting.columns import renamed_for_tables
 from ddmlab.model.model import Model
-from ddmlab.model.prediction import RESPONSES, Prediction, predict
+from ddmlab.model.prediction import RESPONSES, Prediction, predict, summary_columns
 from ddmlab.study.schema import PredictSection, TimeSteps
 
 if TYPE_CHECKING:
@@ -59,9 +60,11 @@ class Predictions:
 
         times = self._seconds
         for name, prediction in self.by_model.items():
-            summary = {"model": name, "subject": "all", **prediction.columns(quantiles)}
-            yield "predictions", pd.DataFrame(summary)
-            conditions, each = prediction.conditions, len(RESPONSES) * len(times)
+            conditions = renamed_for_tables(prediction.conditions)
+            values = prediction.probability, prediction.mean_rt, prediction.quantiles(quantiles)
+            summary = summary_columns(conditions, *values, quantiles)
+            yield "predictions", pd.DataFrame({"model": name, "subject": "all", **summary})
+            each = len(RESPONSES) * len(times)
             with located("models", name):
                 curves = {
                     "model": name,

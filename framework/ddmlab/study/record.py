@@ -31,22 +31,24 @@ def _filled(study: Study, scenario: str, out: Path) -> dict[str, Any]:
     plan = study.plans[scenario]
     filled = unstructure(plan.sections) | {"title": study.title, "scenarios": None}
     filled["models"] = {name: unstructure(model.written()) for name, model in plan.models.items()}
-    filled["plugins"] = _moved(filled["plugins"], study.folder, out)
+    filled["plugins"] = moved(filled["plugins"], study.folder, out)
     if data := filled["data"]:
         outside = None if scenario in study.own_data else study.outside_data
         if outside is None:
-            data["file"] = _moved(data["file"], study.folder, out)
+            data["file"] = moved(data["file"], study.folder, out)
         elif hasattr(outside, "columns"):
             data["file"] = DATA_COPY
         else:
-            data["file"] = _moved(unstructure(outside), Path(), out)
+            data["file"] = moved(unstructure(outside), Path(), out)
+    if filled["sweep"] and isinstance(grid := filled["sweep"]["grid"], str):
+        filled["sweep"]["grid"] = moved(grid, study.folder, out)
     return {key: section for key, section in filled.items() if section is not None}
 
 
-def _moved(written: Any, folder: Path, out: Path) -> Any:
+def moved(written: Any, folder: Path, out: Path) -> Any:
     """A path, a glob or a list of them, relative to `out` where it was relative to `folder`."""
     if isinstance(written, list):
-        return [_moved(each, folder, out) for each in written]
+        return [moved(each, folder, out) for each in written]
     if written is None or written.startswith("~") or Path(written).is_absolute():
         return written
     start, end = out.resolve(), folder.resolve()

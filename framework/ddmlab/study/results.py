@@ -31,6 +31,18 @@ class StudyResult:
         self._files = {name: _TableFile(path) for name, path in paths.items() if path.is_file()}
         self.tables = list(self._files)
 
+    @cached_property
+    def finding(self) -> str:
+        """What the study found, in one sentence."""
+        from ddmlab.report.finding import finding
+
+        return finding(self)
+
+    def _repr_html_(self) -> str:
+        from ddmlab.report.summary import notebook_html
+
+        return notebook_html(self)
+
     def __getattr__(self, name: str) -> pd.DataFrame:
         files = vars(self).get("_files", {})
         if name not in files:
@@ -41,7 +53,7 @@ class StudyResult:
         return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
-        return f"Results in {self.folder}: {', '.join(self.tables)}"
+        return f"{self.finding}\nResults in {self.folder}: {', '.join(self.tables)}"
 
 
 class _TableFile:

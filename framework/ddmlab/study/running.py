@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ddmlab.analyses.compare import compare_all
+from ddmlab.analyses.sweep import sweep_tables
 from ddmlab.errors import UserError
 from ddmlab.fitting.fit import fit_all
+from ddmlab.fitting.results import TABLES as FIT_TABLES
 from ddmlab.jobs import Runner
 from ddmlab.study.checked import Study, open_study
 from ddmlab.study.finder import RESULTS, results_folders
@@ -26,7 +29,9 @@ from ddmlab.study.syntax import dump
 if TYPE_CHECKING:
     import pandas as pd
 
-_FIT_TABLES = ("fits", "parameters", "predictions", "observed")
+REPORT = "report.html"
+_COMPARE_TABLES = ("comparison", "pbcm", "recovery")
+_SWEEP_TABLES = ("fits", "predictions", "recovery", "generated", "bias", "power", "misses")
 
 
 @attrs.frozen
@@ -78,25 +83,50 @@ def run_study(study: Study, out: Path, options: RunOptions) -> StudyResult:
         with folder.scratch() as scratch:
             spool = Spool(scratch)
             with Runner(*where, store=folder.store, progress=True) as runner:
-                for scenario, plan in study.plans.items():
-                    for name, part in _tables(plan, runner):
-                        if len(study.plans) > 1:
-                            part = part.assign(scenario=scenario)[["scenario", *part]]
-                        spool.add(name, part)
+                for name, part in _study_tables(study, runner):
+                    spool.add(name, part)
             folder.withdraw("run.json")  # until it is back, no one takes the folder for finished
             for name in spool.names:
                 folder.write_table(f"{name}.csv", spool.parts(name))
-        if hasattr(study.outside_data, "columns"):
-            indexed = [name for name in study.outside_data.index.names if name is not None]
-            loose = [name for name in indexed if name not in study.outside_data]
-            folder.write_table(DATA_COPY, study.outside_data.reset_index(loose))
+        if (frame := study.outside_frame) is not None:
+            folder.write_table(DATA_COPY, frame)
         folder.write_text("study.yaml", dump(filled_study(study, out)))
         record = run_record(study, runner, spool.names)
         folder.write_text("run.json", json.dumps(record, indent=2, ensure_ascii=False) + "\n")
-        return load(out)
+        result = load(out)
+        if options.report:
+            _write_report(result, folder)
+    return result
 
 
-def _tables(plan: Plan, runner: Runner) -> Iterator[tuple[str, pd.DataFrame]]:
+def report_again(out: Path) -> StudyResult:
+    """Write the report and figures of a finished run, from its tables."""
+    result = load(out)
+    with ResultsFolder(out, keep_earlier=True) as folder:
+        folder.claim([REPORT])
+        _write_report(result, folder)
+    return result
+
+
+def _write_report(result: StudyResult, folder: ResultsFolder) -> None:
+    from ddmlab.report.page import write_report
+
+    write_report(result, folder.writing)
+
+
+def _study_tables(study: Study, runner: Runner) -> Iterator[tuple[str, pd.DataFrame]]:
+    sweep_names = _sweep_names(study)
+    for scenario, plan in study.plans.items():
+        for name, part in _tables(plan, runner, sweep_names):
+            if len(study.plans) > 1:
+                part = part.rename(columns={"scenario": "condition_scenario"})
+                part.insert(0, "scenario", scenario)
+            yield name, part
+
+
+def _tables(
+    plan: Plan, runner: Runner, sweep_names: Mapping[str, str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
     seed = plan.sections.seed
     if plan.simulated is not None:
         yield "trials", plan.simulated
@@ -104,18 +134,37 @@ def _tables(plan: Plan, runner: Runner) -> Iterator[tuple[str, pd.DataFrame]]:
         yield from plan.predictions.tables(plan.fit_settings.quantiles)
     if plan.datasets:
         result = fit_all(plan.fitted, plan.datasets, plan.fit_settings, runner, seed)
-        yield from ((name, getattr(result, name)) for name in _FIT_TABLES)
+        yield from result.tables().items()
+        if plan.sections.compare:
+            yield from compare_all(result, plan.sections.compare, runner, seed).tables().items()
+    if plan.sweep:
+        for name, part in sweep_tables(plan.sweep, runner, seed):
+            yield sweep_names.get(name, name), part
+
+
+def _other_tables(study: Study) -> set[str]:
+    """The tables that the study may write, apart from a sweep's."""
+    names: set[str] = set()
+    for plan in study.plans.values():
+        names.update(["trials"] if plan.simulated is not None else ())
+        names.update(["predictions", "distributions"] if plan.predictions else ())
+        names.update(FIT_TABLES if plan.datasets else ())
+        names.update(_COMPARE_TABLES if plan.sections.compare else ())
+    return names
+
+
+def _sweep_names(study: Study) -> dict[str, str]:
+    """A sweep's tables give way to those of the data, and to those of `predict`."""
+    taken = _other_tables(study)
+    taken.update(["recovery"] if "fits" in taken else ())
+    return {name: f"sweep_{name}" if name in taken else name for name in _SWEEP_TABLES}
 
 
 def _reserve(folder: ResultsFolder, study: Study, report: bool) -> None:
     """Stop before any work if the results would replace a file of the user's, or the data."""
-    tables: set[str] = set()
-    for plan in study.plans.values():
-        tables.update(["trials"] if plan.simulated is not None else ())
-        tables.update(["predictions", "distributions"] if plan.predictions else ())
-        tables.update(_FIT_TABLES if plan.datasets else ())
-    names = [*(f"{name}.csv" for name in sorted(tables)), "study.yaml", "run.json"]
-    names += ["report.html"] * report + [DATA_COPY] * hasattr(study.outside_data, "columns")
-    trials = [plan.trials for plan in study.plans.values() if plan.trials is not None]
-    folder.spare(path for each in trials for path in each.files)
-    folder.claim(names)
+    plans, tables = study.plans.values(), _other_tables(study)
+    if any(plan.sweep for plan in plans):
+        tables.update(_sweep_names(study).values())
+    folder.spare(path for plan in plans if plan.trials is not None for path in plan.trials.files)
+    folder.claim([*(f"{name}.csv" for name in sorted(tables)), "study.yaml", "run.json"])
+    folder.claim([REPORT] * report + [DATA_COPY] * (study.outside_frame is not None))

@@ -43,7 +43,7 @@ def changes_between(content: Content, changed: Content, whole: bool = False) -> 
     """What `with_changes` needs to make `changed` from `content`."""
     changes = dict.fromkeys(key for key in content if key not in changed)
     for key, new in changed.items():
-        old = content.get(key)
+        old: Any = content.get(key)
         if key in content and repr(old) == repr(new):
             continue
         by_key = isinstance(old, Mapping) and isinstance(new, Mapping)

@@ -8,6 +8,8 @@ import attrs
 import numpy as np
 
 from ddmlab import limits
+from ddmlab.analyses.compare import CompareSettings
+from ddmlab.analyses.sweep import SweepSettings
 from ddmlab.data import DataSettings
 from ddmlab.errors import UserError
 from ddmlab.fitting.settings import FitSettings
@@ -75,13 +77,15 @@ class Sections:
     predict: PredictSection | None = None
     simulate: SimulateSection | None = None
     fit: FitSection | None = None
+    compare: CompareSettings | None = None
+    sweep: SweepSettings | None = None
     scenarios: dict[str, dict[str, Any]] = attrs.field(factory=dict)
 
     @classmethod
     def read(cls, content: Mapping[Any, Any]) -> Self:
         """A heading with nothing under it asks for the section's defaults."""
-        bare = {key: {} for key in content.keys() & _HEADINGS if content[key] is None}
-        return structure(cls, {**content, **bare})
+        bare = [key for key in _HEADINGS if key in content and content[key] is None]
+        return structure(cls, {**content, **{key: {} for key in bare}})
 
     def __attrs_post_init__(self) -> None:
         for key, most in (("models", limits.MODELS), ("scenarios", limits.SCENARIOS)):
@@ -92,4 +96,4 @@ class Sections:
                 raise UserError("One of these has a blank name. Give it a name.", (key,))
 
 
-_HEADINGS = {"data", "design", "predict", "simulate", "fit", "compare", "sweep"}
+_HEADINGS = ("data", "design", "predict", "simulate", "fit", "compare", "sweep")

@@ -61,11 +61,11 @@ def parse(text: str) -> tuple[Any, Lines]:
     return _value(root, (), lines) if root else None, lines
 
 
-def dump(content: Any) -> str:
+def dump(content: Any, one_line: bool = False) -> str:
     """Plain values as text that `parse`, and any other reader of YAML, reads back unchanged."""
-    return yaml.dump(
-        content, None, _Dumper, default_flow_style=None, allow_unicode=True, sort_keys=False
-    )
+    style: dict[str, Any] = {"default_flow_style": one_line or None, "allow_unicode": True}
+    width = limits.STUDY_BYTES if one_line else 100
+    return yaml.dump(content, None, _Dumper, width=width, sort_keys=False, **style)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from ddmlab.errors import UserError
+from ddmlab.labels import FORMULA, rearmed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,8 +23,6 @@ _LABEL_COLUMNS = frozenset(
 _ROWS_AT_A_TIME = 50_000
 _FLOAT = "%.10g"
 _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
-# An apostrophe in front disarms a formula. Text that already looks disarmed gets one more.
-_FORMULA = re.compile(r"'*[-=+@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _BOOLEANS = {"True": True, "False": False}
 
@@ -53,8 +52,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return _FLOAT % value
     text = str(value)
-    if _FORMULA.match(text) and (text == "-inf" or not _NUMBER.fullmatch(text)):
-        text = "'" + text
+    if FORMULA.match(text) and (text == "-inf" or not _NUMBER.fullmatch(text)):
+        text = "'" + text  # text that looks disarmed already gets one more
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
@@ -67,7 +66,7 @@ def read_table(path: str | Path, content: IO[bytes] | None = None) -> pd.DataFra
     except (OSError, ValueError) as error:
         message = f"Could not read this table ({str(error).strip()}). Run the study again."
         raise UserError(message, source=str(path)) from None
-    return pd.DataFrame({_rearmed(name): _typed(cells) for name, cells in frame.items()})
+    return pd.DataFrame({rearmed(name): _typed(cells) for name, cells in frame.items()})
 
 
 def _typed(column: pd.Series) -> pd.Series:
@@ -80,8 +79,4 @@ def _typed(column: pd.Series) -> pd.Series:
                 return column.where(column != "").astype(float)
         if _BOOLEANS.keys() >= set(distinct):
             return column.map(_BOOLEANS)
-    return column.map({"": ""} | {cell: _rearmed(cell) for cell in distinct}).astype(str)
-
-
-def _rearmed(text: str) -> str:
-    return text.removeprefix("'") if _FORMULA.match(text) else text
+    return column.map({"": ""} | {cell: rearmed(cell) for cell in distinct}).astype(str)

@@ -23,7 +23,12 @@ class Experiments:
 
     @classmethod
     def of(
-        cls, source: Design | Datasets, settings: FitSettings, exact: bool, trials: int | None
+        cls,
+        source: Design | Datasets,
+        window: Window,
+        settings: FitSettings,
+        exact: bool,
+        trials: int | None,
     ) -> "Experiments":
         """`trials`, if given, replaces the count of each condition."""
         if isinstance(source, Datasets):
@@ -38,7 +43,7 @@ class Experiments:
         )
         with located("design"):
             conditions = design.conditions
-            session = Session(conditions, design.counts(conditions), Window())
+            session = Session(conditions, design.counts(conditions), window)
         return cls([Experiment((session,) * design.subjects, averaged)], session)
 
     @classmethod

@@ -15,6 +15,7 @@ from ddmlab.analyses.sweep.grid import TRIALS, Point, read_grid
 from ddmlab.analyses.sweep.plan import Plan
 from ddmlab.analyses.sweep.replicate import Analysis
 from ddmlab.analyses.sweep.settings import SweepSettings
+from ddmlab.data.sample import Window
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets
 from ddmlab.fitting.replicates import Session
@@ -36,13 +37,17 @@ def plan_sweep(
     experiment: Design | Datasets,
     fit_settings: FitSettings,
     folder: Path,
+    window: Window,
 ) -> Plan:
-    """The plan of a study's sweep. A grid's file is looked for in `folder`."""
+    """The plan of a study's sweep. A grid's file is looked for in `folder`.
+
+    `window` is for a design. Data have their own.
+    """
     with located("sweep", "generate"):
         generate = _named(settings.generate, models, free=False)
     with located("sweep", "recover"):
         recover = _named(settings.recover, models, free=True)
-    return make_plan(settings, generate, recover, experiment, fit_settings, folder)
+    return make_plan(settings, generate, recover, experiment, fit_settings, folder, window)
 
 
 def make_plan(
@@ -52,6 +57,7 @@ def make_plan(
     experiment: Design | Datasets,
     fit_settings: FitSettings,
     folder: Path,
+    window: Window,
 ) -> Plan:
     settings = attrs.evolve(settings, generate=tuple(generate), recover=tuple(recover))
     with located("sweep"):
@@ -59,7 +65,7 @@ def make_plan(
     if settings.selectors:
         filled = resolved(CompareSettings(settings.selectors), fit_settings)
         settings = attrs.evolve(settings, selectors=filled.selectors)
-    outline = Experiments.of(experiment, fit_settings, settings.exact, trials=1)
+    outline = Experiments.of(experiment, window, fit_settings, settings.exact, trials=1)
     overall = outline.overall
     generating, slots = [], {}
     for name, model in generate.items():
@@ -84,7 +90,7 @@ def make_plan(
         for trials in row[:, keys.index(TRIALS)].tolist() if given_trials else [None]:
             if trials not in experiments:
                 experiments[trials] = _experiments(
-                    experiment, fit_settings, settings.exact, point, trials, most
+                    experiment, window, fit_settings, settings.exact, point, trials, most
                 )
         if TRIALS in keys and not given_trials and np.ptp(experiments[None].overall.counts) == 0:
             row[:, keys.index(TRIALS)] = experiments[None].overall.counts[0]
@@ -152,6 +158,7 @@ def _checked_numbers(
 
 def _experiments(
     source: Design | Datasets,
+    window: Window,
     settings: FitSettings,
     exact: bool,
     point: Point,
@@ -162,7 +169,7 @@ def _experiments(
         if trials is not None and trials % 1:
             raise UserError(f"Give a whole number of trials, not {trials:g}.")
         experiments = Experiments.of(
-            source, settings, exact, trials if trials is None else int(trials)
+            source, window, settings, exact, trials if trials is None else int(trials)
         )
         if not exact and (trials is not None or isinstance(source, Design)):
             with located("design", TRIALS):

@@ -11,6 +11,7 @@ import attrs
 from ddmlab.analyses.sweep.planning import make_plan
 from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.analyses.sweep.tables import sweep_tables
+from ddmlab.data.sample import Window
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.fit import Models, as_trials, by_name
@@ -82,7 +83,7 @@ def sweep(
     else:
         apart = {f"{name} (generating)": model for name, model in generating.items()}
         experiment = prepare(recovered | apart, as_trials(design), fit_settings)
-    plan = make_plan(settings, generating, recovered, experiment, fit_settings, Path())
+    plan = make_plan(settings, generating, recovered, experiment, fit_settings, Path(), Window())
 
     chunks: dict[str, list[pd.DataFrame]] = {}
     with Runner(jobs, executor=executor) as runner:
