@@ -68,7 +68,7 @@ class BoundProbe:
         fraction = self.fraction(self.times)
         return np.where(np.logical_or.accumulate(fraction <= 0, axis=1), 0, fraction)
 
-    def place(self, row: int, t: float) -> str:
+    def place(self, row: int | np.integer, t: float) -> str:
         values = (
             f"`{name}` {x:.3g}" for name, x in zip(self.ranges, self.values[row], strict=True)
         )
