@@ -25,7 +25,7 @@ def probe(plugin: Plugin, options: dict[str, Any]) -> BoundProbe:
 
 
 def solves_to_a_total_of_one(probe: BoundProbe) -> None:
-    rises = (probe.until_closed() > 1 + PROMISE).any(axis=1)
+    rises = probe.until_closed().max(axis=1) > 1 + PROMISE
     for values, may_escape in zip(probe.values, rises, strict=True):
         parameters = {"a": 2, "v": 1, "ter": 0} | dict(zip(probe.ranges, values, strict=True))
         model = Model(bound={"name": probe.plugin.cls, **probe.options}, parameters=parameters)

@@ -20,9 +20,9 @@ _SHARES = 0.1, 0.3, 0.5, 0.7, 0.9
 Case = dict[str, Any]
 """A model's parameters, and its `bound` if that is not fixed."""
 
-_FIXED = {"a": 2, "v": 1}
-_CLOSING = {"bound": "linear", "a": 2, "v": 1, "rate": 1}
-_CURVED = {"bound": "hyperbolic", "a": 1.5, "v": 1.5, "kappa": 0.6, "t_half": 0.4}
+_FIXED: Case = {"a": 2, "v": 1}
+_CLOSING: Case = {"bound": "linear", "a": 2, "v": 1, "rate": 1}
+_CURVED: Case = {"bound": "hyperbolic", "a": 1.5, "v": 1.5, "kappa": 0.6, "t_half": 0.4}
 
 # Each is a case, a time, and the probability of an upper response by then.
 _KNOWN: list[tuple[Case, float, float]] = [

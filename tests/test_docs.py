@@ -1,0 +1,84 @@
+"""Runs the code of the README and of every page in docs/, each page in an empty folder.
+
+A page's fenced blocks are taken in order:
+
+- A block whose first line is a comment with just a file's name, such as `# study.yaml`, is written
+  to that file, which later Python blocks may import.
+- Other `python` blocks are run, and share their names, as the cells of a notebook do.
+- In `console`, `sh` and `bash` blocks, each `ddmlab ...` or `pytest test_...` line is run, with or
+  without `$ ` before it, and must succeed. Other lines are not run.
+- A block that opens with the word `fragment` after its language, as in ```python fragment, is left
+  alone. Use it for what needs the reader's own data, a cluster, or more than a few seconds.
+
+A block inside an HTML comment counts too, and can make a file that a page takes for granted.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from click.testing import CliRunner
+
+import ddmlab
+import ddmlab.testing
+from ddmlab.cli import main
+from ddmlab.interfaces import registry
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^ *```(\w*)([^\n]*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
+COMMAND = re.compile(r"^(?:\$ )?((?:ddmlab |pytest test_).*)", re.MULTILINE)
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    with registry.registered([]):
+        yield
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.mark.usefixtures("empty_folder")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_of_a_page_runs(page):
+    text, names = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
+    for block in BLOCK.finditer(text):
+        language, marks, code = block[1], block[2].split(), dedent(block[3])
+        if "fragment" in marks:
+            continue
+        if named := FILE_NAME.match(code):
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(named[1]).write_text(code[named.end() :], encoding="utf-8")
+        elif language == "python":
+            lines_before = "\n" * text.count("\n", 0, block.start(3))
+            exec(compile(lines_before + code, page, "exec"), names)
+        elif language in ("console", "sh", "bash"):
+            for line in COMMAND.findall(code.replace("\\\n", " ")):
+                run_command(line)
+
+
+def run_command(line):
+    program, *arguments = shlex.split(line, comments=True)
+    assert "--scheduler" not in line, f"`{line}` needs a cluster: mark its block as a fragment"
+    if program == "ddmlab":
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+    else:
+        done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True)
+        assert done.returncode == 0, f"{line}\n{done.stdout.decode()}"
+
+
+@pytest.mark.parametrize("module", [ddmlab, ddmlab.testing], ids=lambda module: module.__name__)
+def test_the_reference_has_every_public_name(module):
+    reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in module.__all__ if not re.search(rf"`{name}\b", reference)] == []
