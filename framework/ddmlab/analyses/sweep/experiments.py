@@ -21,37 +21,50 @@ class Experiments:
     overall: Session
     """Every condition, with its mean count. Exact predictions are made for this."""
 
-    @classmethod
-    def of(
-        cls,
-        source: Design | Datasets,
-        window: Window,
-        settings: FitSettings,
-        exact: bool,
-        trials: int | None,
-    ) -> "Experiments":
+    def of_replicate(self, replicate: int) -> Experiment:
+        return self.each[(replicate - 1) % len(self.each)]
+
+
+@attrs.frozen(eq=False)
+class Template:
+    """What the experiments are made from. `window` is for a design, since data have their own."""
+
+    source: Design | Datasets
+    window: Window
+    settings: FitSettings
+    exact: bool
+
+    def experiments(self, trials: int | None) -> Experiments:
         """`trials`, if given, replaces the count of each condition."""
-        if isinstance(source, Datasets):
-            return cls._copied(source, settings, trials)
-        averaged = settings.level == "average"
-        if trials is None and source.trials is None and exact:
+        if isinstance(self.source, Datasets):
+            return self._copied(self.source, trials)
+        with located("design"):
+            return self._designed(self.source, trials)
+
+    def fittable(self, trials: float | None, n_parameters: int) -> Experiments:
+        """The experiments, unless real data with their counts would be refused."""
+        if trials is not None and trials % 1:
+            raise UserError(f"Give a whole number of trials, not {trials:g}.")
+        experiments = self.experiments(None if trials is None else int(trials))
+        if not self.exact and (trials is not None or isinstance(self.source, Design)):
+            with located("design", "trials"):
+                _check_counts(experiments.overall.counts, n_parameters, self.settings)
+        return experiments
+
+    def _designed(self, design: Design, trials: int | None) -> Experiments:
+        averaged = self.settings.level == "average"
+        if trials is None and design.trials is None and self.exact:
             trials = EXACT_TRIALS
         design = Design(
-            source.factors,
-            source.trials if trials is None else trials,
-            source.subjects if averaged else 1,
+            design.factors,
+            design.trials if trials is None else trials,
+            design.subjects if averaged else 1,
         )
-        with located("design"):
-            conditions = design.conditions
-            session = Session(conditions, design.counts(conditions), window)
-        return cls([Experiment((session,) * design.subjects, averaged)], session)
+        conditions = design.conditions
+        session = Session(conditions, design.counts(conditions), self.window)
+        return Experiments([Experiment((session,) * design.subjects, averaged)], session)
 
-    @classmethod
-    def _copied(cls, data: Datasets, settings: FitSettings, trials: int | None) -> "Experiments":
-        samples = [sample for each in data.by_subject.values() for sample in each.samples]
-        bins = average_samples(samples, settings.binning)
-        counts = bins.responses.sum(axis=1) + bins.timeouts
-
+    def _copied(self, data: Datasets, trials: int | None) -> Experiments:
         def recounted(session: Session, subjects: int = 1) -> Session:
             if trials is None:
                 return session
@@ -63,23 +76,22 @@ class Experiments:
             sessions = Experiment.like(dataset).sessions
             sessions = tuple(recounted(each, len(sessions)) for each in sessions)
             copies.append(Experiment(sessions, dataset.averaged))
+        samples = [sample for each in data.by_subject.values() for sample in each.samples]
+        bins = average_samples(samples, self.settings.binning)
+        counts = bins.responses.sum(axis=1) + bins.timeouts
         overall = Session(bins.conditions, counts, bins.window, rt_extent=bins.rt_extent)
-        return cls(copies, recounted(overall))
+        return Experiments(copies, recounted(overall))
 
-    def of_replicate(self, replicate: int) -> Experiment:
-        return self.each[(replicate - 1) % len(self.each)]
 
-    def check_fittable(self, n_parameters: int, settings: FitSettings) -> None:
-        """Refuse counts at which real data would be refused."""
-        counts = self.overall.counts
-        if counts.sum() < (needed := max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * n_parameters)):
-            raise UserError(
-                f"This makes {counts.sum():g} trials in all, and a fit needs at least {needed}. "
-                "Use more."
-            )
-        sparse = np.sum(counts, where=counts < settings.min_responses)
-        if settings.objective != "likelihood" and sparse > counts.sum() / 2:
-            raise UserError(
-                f"With fewer than {settings.min_responses} trials in a condition, no response can "
-                "be cut at quantiles. Use more, or `objective: likelihood`, which needs no bins."
-            )
+def _check_counts(counts: np.ndarray, n_parameters: int, settings: FitSettings) -> None:
+    if counts.sum() < (needed := max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * n_parameters)):
+        raise UserError(
+            f"This makes {counts.sum():g} trials in all, and a fit needs at least {needed}. "
+            "Use more."
+        )
+    sparse = counts[counts < settings.min_responses].sum()
+    if settings.objective != "likelihood" and sparse > counts.sum() / 2:
+        raise UserError(
+            f"With fewer than {settings.min_responses} trials in a condition, no response can be "
+            "cut at quantiles. Use more, or `objective: likelihood`, which needs no bins."
+        )

@@ -2,8 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -82,7 +81,7 @@ class Generating:
 
         numbers = []
         for key in keys:
-            with _blaming(point, key):
+            with point.blamed(key):
                 numbers.append(number(key))
                 needed = key in point.values and (key in self.own or key == TRIALS)
                 if needed and not math.isfinite(numbers[-1]):
@@ -122,8 +121,7 @@ class Generating:
             if not point.values:
                 raise
             raise UserError(
-                f"At point {index + 1} ({describe(point.values)}), in the model `{self.name}`: "
-                f"{error.message}",
+                f"At point {index + 1} ({point}), in the model `{self.name}`: {error.message}",
                 ("sweep", "grid", *point.at),
                 point.source,
             ) from None
@@ -141,18 +139,3 @@ class Generating:
     def _set_or_own(self, key: str, values: Mapping[str, float | str]) -> Any:
         """A level takes its own key's value first, and then its parameter's."""
         return values.get(key, values.get(key.partition("[")[0], self.own.get(key)))
-
-
-def describe(values: Mapping[str, float | str]) -> str:
-    return ", ".join(
-        f"{key} {value}" if isinstance(value, str) else f"{key} {value:g}"
-        for key, value in values.items()
-    )
-
-
-@contextmanager
-def _blaming(point: Point, key: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(error.message, ("sweep", "grid", *point.at, key), point.source) from None

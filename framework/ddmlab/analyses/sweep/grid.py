@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
@@ -13,6 +14,7 @@ from ddmlab.data import DataSettings
 from ddmlab.errors import Key, UserError, suggestion
 
 TRIALS = "trials"
+_ROW_NAMES = "column 1"  # a first column with no heading, as R and pandas write
 
 
 @attrs.frozen
@@ -22,6 +24,21 @@ class Point:
     values: dict[str, float | str]
     at: tuple[Key, ...] = ()
     source: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{key} {value}" if isinstance(value, str) else f"{key} {value:g}"
+            for key, value in self.values.items()
+        )
+
+    @contextmanager
+    def blamed(self, *keys: str) -> Iterator[None]:
+        """Place any mistake found inside the block at this point of the study."""
+        try:
+            yield
+        except UserError as error:
+            error.at, error.source = ("sweep", "grid", *self.at, *keys), self.source
+            raise
 
 
 def read_grid(
@@ -71,7 +88,7 @@ def _from_file(path: str, known: Collection[str], folder: Path) -> list[Point]:
         raise
     rows = (~table.filler).nonzero()[0].tolist()
     _check_size(len(rows))
-    columns = {name: table.cells(name).tolist() for name in table.names}
+    columns = {name: table.cells(name).tolist() for name in table.names if name != _ROW_NAMES}
     return [
         Point(
             {key: cells[row] for key, cells in columns.items() if cells[row] == cells[row]},

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.sweep.experiments import Experiments
-from ddmlab.analyses.sweep.generating import Generating, describe
+from ddmlab.analyses.sweep.generating import Generating
 from ddmlab.analyses.sweep.grid import TRIALS, Point
 from ddmlab.analyses.sweep.replicate import Analysis, Origin, run_replicate
 from ddmlab.analyses.sweep.settings import SweepSettings
@@ -54,7 +54,7 @@ class Plan:
                 identity = generating.name, *numbers.items()
                 origin = Origin(generating, numbers, seen[identity], seed)
                 seen[identity] += 1
-                place = f"point {index + 1}" + f" ({describe(point.values)})" * bool(numbers)
+                place = f"point {index + 1}" + f" ({point})" * bool(numbers)
                 yield from self._replicates(origin, f"data from {generating.name} at {place}")
 
     def _replicates(self, origin: Origin, data: str) -> Iterator[Job]:

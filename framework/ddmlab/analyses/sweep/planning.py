@@ -9,7 +9,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.analyses.compare import CompareSettings, check_comparison, resolved, selectors_for
-from ddmlab.analyses.sweep.experiments import Experiments
+from ddmlab.analyses.sweep.experiments import Experiments, Template
 from ddmlab.analyses.sweep.generating import Generating
 from ddmlab.analyses.sweep.grid import TRIALS, Point, read_grid
 from ddmlab.analyses.sweep.plan import Plan
@@ -47,25 +47,24 @@ def plan_sweep(
         generate = _named(settings.generate, models, free=False)
     with located("sweep", "recover"):
         recover = _named(settings.recover, models, free=True)
-    return make_plan(settings, generate, recover, experiment, fit_settings, folder, window)
+    template = Template(experiment, window, fit_settings, settings.exact)
+    return make_plan(settings, generate, recover, template, folder)
 
 
 def make_plan(
     settings: SweepSettings,
     generate: Mapping[str, Model],
     recover: Mapping[str, Model],
-    experiment: Design | Datasets,
-    fit_settings: FitSettings,
+    template: Template,
     folder: Path,
-    window: Window,
 ) -> Plan:
     settings = attrs.evolve(settings, generate=tuple(generate), recover=tuple(recover))
     with located("sweep"):
-        analyses = _analyses(settings, recover, fit_settings)
+        analyses = _analyses(settings, recover, template.settings)
     if settings.selectors:
-        filled = resolved(CompareSettings(settings.selectors), fit_settings)
+        filled = resolved(CompareSettings(settings.selectors), template.settings)
         settings = attrs.evolve(settings, selectors=filled.selectors)
-    outline = Experiments.of(experiment, window, fit_settings, settings.exact, trials=1)
+    outline = template.experiments(trials=1)  # for its conditions and subjects
     overall = outline.overall
     generating, slots = [], {}
     for name, model in generate.items():
@@ -82,18 +81,7 @@ def make_plan(
     keys = list(dict.fromkeys(key for point in points for key in point.values))
     _check_names(keys, overall.conditions.columns)
     numbers = _checked_numbers(points, keys, frozenset(known), generating, overall)
-
-    experiments: dict[float | None, Experiments] = {}
-    most = max(map(len, slots.values()))
-    for point, row in zip(points, numbers, strict=True):
-        given_trials = TRIALS in point.values
-        for trials in row[:, keys.index(TRIALS)].tolist() if given_trials else [None]:
-            if trials not in experiments:
-                experiments[trials] = _experiments(
-                    experiment, window, fit_settings, settings.exact, point, trials, most
-                )
-        if TRIALS in keys and not given_trials and np.ptp(experiments[None].overall.counts) == 0:
-            row[:, keys.index(TRIALS)] = experiments[None].overall.counts[0]
+    experiments = _experiments(points, keys, numbers, template, max(map(len, slots.values())))
     return Plan(settings, points, keys, generating, numbers, experiments, analyses, slots, n_fits)
 
 
@@ -157,28 +145,25 @@ def _checked_numbers(
 
 
 def _experiments(
-    source: Design | Datasets,
-    window: Window,
-    settings: FitSettings,
-    exact: bool,
-    point: Point,
-    trials: float | None,
+    points: Sequence[Point],
+    keys: Sequence[str],
+    numbers: np.ndarray,
+    template: Template,
     n_parameters: int,
-) -> Experiments:
-    try:
-        if trials is not None and trials % 1:
-            raise UserError(f"Give a whole number of trials, not {trials:g}.")
-        experiments = Experiments.of(
-            source, window, settings, exact, trials if trials is None else int(trials)
-        )
-        if not exact and (trials is not None or isinstance(source, Design)):
-            with located("design", TRIALS):
-                experiments.check_fittable(n_parameters, settings)
-    except UserError as error:
-        if trials is not None:
-            error.at, error.source = ("sweep", "grid", *point.at, TRIALS), point.source
-        raise
-    return experiments
+) -> dict[float | None, Experiments]:
+    """Those for each count of trials. Points that give none get the usual count in `numbers`."""
+    made: dict[float | None, Experiments] = {}
+    for point, rows in zip(points, numbers, strict=True):
+        if TRIALS in point.values:
+            for trials in set(rows[:, keys.index(TRIALS)].tolist()) - made.keys():
+                with point.blamed(TRIALS):
+                    made[trials] = template.fittable(trials, n_parameters)
+            continue
+        if None not in made:
+            made[None] = template.fittable(None, n_parameters)
+        if TRIALS in keys and np.ptp(counts := made[None].overall.counts) == 0:
+            rows[:, keys.index(TRIALS)] = counts[0]
+    return made
 
 
 def _count_fits(datasets: int, analyses: Sequence[Analysis], experiments: Experiments) -> int:

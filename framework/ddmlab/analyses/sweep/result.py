@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ddmlab.analyses.sweep.experiments import Template
 from ddmlab.analyses.sweep.planning import make_plan
 from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.analyses.sweep.tables import sweep_tables
@@ -54,6 +55,8 @@ def sweep(
     design: Any = None,
     *,
     grid: Any = None,
+    rt_range: tuple[float, float] | None = None,
+    deadline: float | None = None,
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -76,14 +79,18 @@ def sweep(
     generating, recovered = by_name(generate), by_name(recover)
     if not generating or not recovered:
         raise UserError("Give at least one model to generate data, and one to recover.")
-    experiment: Design | Datasets
+    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
+    source: Design | Datasets
     if design is None or isinstance(design, Mapping):
         with located("design"):
-            experiment = structure(Design, design)
+            source = structure(Design, design)
+    elif window != Window():
+        raise UserError("Trials bring their own window. Give `read_trials` the range or deadline.")
     else:
         apart = {f"{name} (generating)": model for name, model in generating.items()}
-        experiment = prepare(recovered | apart, as_trials(design), fit_settings)
-    plan = make_plan(settings, generating, recovered, experiment, fit_settings, Path(), Window())
+        source = prepare(recovered | apart, as_trials(design), fit_settings)
+    template = Template(source, window, fit_settings, settings.exact)
+    plan = make_plan(settings, generating, recovered, template, Path())
 
     chunks: dict[str, list[pd.DataFrame]] = {}
     with Runner(jobs, executor=executor) as runner:

@@ -53,16 +53,16 @@ class Replicates:
                 "level": [slot.level for slot in slots],
                 "truth": truth,
                 "median": median,
-                "bias": (estimates - truths)[0],
+                "bias": _mean(estimates - truths).tolist(),
                 "sd": math.nan,
                 "miss": [_misses(*each, tolerance) for each in zip(median, truth, strict=True)],
-                "replicates": counts,
+                "replicates": counts.tolist(),
             }
             if len(estimates) > 1:
                 errors = estimates - np.where(np.isnan(truths).any(axis=0), 0, truths)
-                columns["bias"] = _mean(estimates - truths)
-                columns["sd"], correlations = _spread(errors)
-                own = dict(zip((slot.label for slot in slots), correlations, strict=True))
+                spreads, correlations = _spread(errors)
+                own = dict(zip((slot.label for slot in slots), correlations.tolist(), strict=True))
+                columns["sd"] = spreads.tolist()
                 columns |= {f"r_{label}": own.get(label, math.nan) for label in labels}
             yield columns
 
@@ -121,6 +121,8 @@ def _medians(numbers: np.ndarray) -> np.ndarray:
 
 
 def _mean(numbers: np.ndarray) -> np.ndarray:
+    if len(numbers) == 1:
+        return numbers[0]
     counts = (numbers == numbers).sum(axis=0)
     return np.nansum(numbers, axis=0) / np.where(counts, counts, np.nan)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ddmlab.analyses.sweep.plan import Plan
 from ddmlab.analyses.sweep.replicate import Outcome
 from ddmlab.analyses.sweep.summaries import Misses, Replicates
-from ddmlab.fitting.columns import Columns, stack
+from ddmlab.fitting.columns import Columns
 from ddmlab.jobs import Failure, Runner
 
 if TYPE_CHECKING:
@@ -19,21 +19,34 @@ _CHUNK_ROWS = 5_000  # few enough that the workers do not run dry while a chunk 
 
 def sweep_tables(plan: Plan, runner: Runner, seed: int) -> Iterator[tuple[str, "pd.DataFrame"]]:
     """Each table's name with some of its rows. Jobs that fail are left in `runner.failures`."""
-    parts: dict[str, list[Columns]] = defaultdict(list)
-    rows: dict[str, int] = defaultdict(int)
+    chunks: dict[str, _Chunk] = defaultdict(_Chunk)
     for name, part in _parts(plan, runner, seed):
-        parts[name].append(part)
-        rows[name] += len(part.get("response") or part.get("parameter") or "1")
-        if rows[name] >= _CHUNK_ROWS:
-            del rows[name]
-            yield name, _frame(name, parts.pop(name))
-    for name, rest in parts.items():
-        yield name, _frame(name, rest)
+        chunks[name].add(part)
+        if chunks[name].rows >= _CHUNK_ROWS:
+            yield name, chunks.pop(name).frame(name)
+    for name, chunk in chunks.items():
+        if chunk.rows:
+            yield name, chunk.frame(name)
 
 
-def _frame(name: str, parts: list[Columns]) -> "pd.DataFrame":
-    frame = stack(parts)
-    return frame.astype({"miss": "boolean"}) if name == "bias" else frame
+class _Chunk:
+    """Rows as a list for each column. This is the work that no worker can share, so it is lean."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._columns: dict[str, list] = defaultdict(list)
+
+    def add(self, part: Columns) -> None:
+        rows = next((len(cells) for cells in part.values() if type(cells) is list), 1)
+        for name, cells in part.items():
+            self._columns[name] += cells if type(cells) is list else [cells] * rows
+        self.rows += rows
+
+    def frame(self, name: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self._columns)
+        return frame.astype({"miss": "boolean"}) if name == "bias" else frame
 
 
 def _parts(plan: Plan, runner: Runner, seed: int) -> Iterator[tuple[str, Columns]]:
@@ -54,8 +67,7 @@ def _parts(plan: Plan, runner: Runner, seed: int) -> Iterator[tuple[str, Columns
                     for refit in outcome.refits:
                         yield "fits", {**brief, "replicate": replicate, **refit.fit}
                         yield "predictions", {**brief, "replicate": replicate, **refit.predictions}
-                        if refit.recovery["parameter"]:
-                            yield "recovery", {**full, "replicate": replicate, **refit.recovery}
+                        yield "recovery", {**full, "replicate": replicate, **refit.recovery}
             if generated:
                 yield "generated", full | generated
             for part in replicates.bias(settings.tolerance):
