@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ddmlab import plot as plot
     from ddmlab.analyses.compare import compare as compare
     from ddmlab.analyses.sweep import sweep as sweep
     from ddmlab.data import read_trials as read_trials
@@ -56,10 +57,12 @@ _HOMES = {
     "simulate": "model.simulation",
     "sweep": "analyses.sweep",
 }
-__all__ = list(_HOMES)
+__all__ = [*_HOMES, "plot"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("ddmlab.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'ddmlab' has no attribute {name!r}")
     globals()[name] = value = getattr(import_module(f"ddmlab.{_HOMES[name]}"), name)
