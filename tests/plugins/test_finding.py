@@ -46,6 +46,7 @@ FAULTS = {
 }
 BROKEN_SOLVERS = {
     "NameError": SOLVER.replace("return True", "return unknown"),
+    "NotImplementedError": SOLVER,
     "no method `solve`": SOLVER.replace("def solve", "def solv"),
     "needs the option `grid`": SOLVER.replace("priority = 100", "priority = 100\n    grid: int"),
     "`priority` that is no number": SOLVER.replace("100", "'high'"),

@@ -33,6 +33,7 @@ def has_no_leak(problems):
 
 BROKEN = {
     "says_what_it_supports": solver(supports=lambda _: None),
+    "returns_a_solution": solver(after=lambda logs: logs * np.nan),
     "supports_something": solver(supports=lambda _: False),
     "solves_to_a_total_of_one": solver(after=lambda logs: logs - 0.001),
     "matches_known_values": solver(after=lambda logs: logs[:, ::-1]),
@@ -65,8 +66,26 @@ def test_a_solver_is_checked_at_the_tolerance_that_is_stated():
         check_solver(rough)
 
 
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        (1.0, "returns one number"),
+        ([], "returns a list.*Solution.of"),
+        (ddmlab.Solution.of([np.tile(np.arange(1.0, 10), (3, 1))]), "each problem of a batch"),
+    ],
+)
+def test_a_solver_that_returns_something_else_is_refused_by_name(result, message):
+    class Other(solver()):
+        def solve(self, problems):
+            return result
+
+    with pytest.raises(ddmlab.UserError, match=f"^solver: The solver `Other`.*{message}"):
+        ddmlab.Model(solver=Other)
+
+
 def test_an_exception_names_the_solver():
-    model = ddmlab.Model(solver=solver(lambda _: 1 / 0), parameters={"a": 1, "v": 1, "ter": 0})
+    fragile = solver(lambda problems: problems if has_no_leak(problems) else 1 / 0)
+    model = ddmlab.Model(solver=fragile, parameters={"a": 1, "v": 1, "ter": 0, "leak": 1})
     with pytest.raises(ddmlab.UserError, match=r"solver `Mine`.* ZeroDivisionError at line \d+"):
         ddmlab.predict(model)
 

@@ -61,10 +61,15 @@ def _check_distribution(plugin: Plugin, options: dict[str, Any]) -> None:
         check(distributions.DistributionProbe(plugin, options))
 
 
+def _check_solver(plugin: Plugin, options: dict[str, Any]) -> None:
+    solvers.says_what_it_supports(plugin, options)
+    solvers.returns_a_solution(plugin, options)
+
+
 _CHECKS: dict[str, Callable[[Plugin, dict[str, Any]], None]] = {
     "bound": _check_bound,
     "distribution": _check_distribution,
-    "solver": solvers.says_what_it_supports,
+    "solver": _check_solver,
 }
 _passed: set[tuple[type, str]] = set()
 

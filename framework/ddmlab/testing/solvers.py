@@ -89,6 +89,10 @@ def says_what_it_supports(probe: SolverProbe) -> None:
     solvers.says_what_it_supports(probe.plugin, probe.options)
 
 
+def returns_a_solution(probe: SolverProbe) -> None:
+    solvers.returns_a_solution(probe.plugin, probe.options)
+
+
 def supports_something(probe: SolverProbe) -> None:
     if not any(probe.supported(_UNBIASED + _VARIED)):
         raise UserError(
@@ -143,6 +147,7 @@ def solves_batches(probe: SolverProbe) -> None:
 
 CHECKS = (
     says_what_it_supports,
+    returns_a_solution,
     supports_something,
     solves_to_a_total_of_one,
     matches_known_values,
