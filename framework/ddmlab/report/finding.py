@@ -27,8 +27,8 @@ def _of_data(view: View) -> list[str]:
     clauses = _of_comparison(view) if view.has("comparison") else _of_fits(view)
     if view.simulated:
         clauses[0] = f"in simulated data, {clauses[0]}"
-    if skipped := view.run.get("skipped"):
-        clauses.append(f"{count(len(skipped), 'subject')} could not be fitted")
+    if view.skipped:
+        clauses.append(f"{count(len(view.skipped), 'subject')} could not be fitted")
     return clauses
 
 
@@ -131,10 +131,9 @@ def _of_power(view: View) -> list[str]:
 
 def _of_misses(view: View) -> list[str]:
     misses = view["misses"]
-    generating, points = distinct(misses, "generating"), view["bias"]["point"].nunique()
-    exact = view.setting("sweep", "data") == "exact"
-    tolerance = view.setting("sweep", "tolerance")
-    margin = f"{100 * tolerance:g}%" if tolerance else "the tolerance"
+    generating, points = distinct(misses, "generating"), len(view.points)
+    exact = view.sweep_setting("data") == "exact"
+    margin = f"{100 * view.sweep_setting('tolerance'):g}%"
     source = names(generating) if len(generating) == 1 else count(len(generating), "model")
     clauses = []
     for model, rows in misses.groupby("model", sort=False):

@@ -1,13 +1,87 @@
-"""report.html: one page that needs no other file."""
+"""report.html, which needs no other file, and each of its figures as PNG and SVG."""
 
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from ddmlab.report.summary import notebook_html
+import pandas as pd
+
+from ddmlab.report import cautions
+from ddmlab.report.finding import finding
+from ddmlab.report.markup import render
+from ddmlab.report.methods import methods
+from ddmlab.report.references import Citations
+from ddmlab.report.sheets import of_comparisons, of_data, of_sweeps
+from ddmlab.report.sheets.sheet import Sheet
+from ddmlab.report.tables import Table, table, tables
+from ddmlab.report.view import View
 
 
 def write_report(result: Any, writing: Callable[[str], AbstractContextManager[Path]]) -> None:
+    """`writing` takes a file's name, and gives the path to write it to."""
+    view, figures, cite = View(result), [], Citations()
+    for sheet in _sheets(view):
+        images = sheet.images()
+        for kind, content in images.items():
+            with writing(f"figures/{sheet.name}.{kind}") as path:
+                path.write_bytes(content)
+        svg = b64encode(images["svg"]).decode()
+        figures.append({"name": sheet.name, "caption": sheet.caption, "svg": svg})
+    page = render(
+        "report.html",
+        title=view.study["title"],
+        finding=finding(view),
+        scenarios=view.scenarios[1:],
+        figures=figures,
+        tables=list(tables(view)),
+        diagnoses=cautions.diagnoses(view),
+        fitted=view.fitted,
+        ledger=_ledger(view),
+        omissions=cautions.omissions(view),
+        methods=methods(view, cite),
+        references=cite.references,
+        run=view.run,
+    )
     with writing("report.html") as path:
-        path.write_text(f"<!doctype html><meta charset=utf-8>{notebook_html(result)}", "utf-8")
+        path.write_bytes(page.encode())
+
+
+def _sheets(view: View) -> Iterator[Sheet]:
+    compared = view.has("comparison")
+    if compared:
+        yield from of_comparisons.of_verdicts(view)
+        yield from of_comparisons.of_pbcm(view)
+    if view.fitted:
+        yield from of_data.of_bounds(view)
+    if view.fitted or view.has("distributions"):
+        yield from of_data.of_summaries(view)
+        yield from of_data.of_distributions(view)
+        yield from of_data.of_conflict(view)
+    if view.fitted:
+        yield from of_data.of_subjects(view)
+    elif view.has("trials"):
+        yield from of_data.of_trials(view)
+    if compared:
+        yield from of_comparisons.of_mimicry(view)
+    if view.has("bias"):
+        yield from of_sweeps.of_sweep(view)
+
+
+def _ledger(view: View) -> Table | None:
+    if not (ledger := view.run.get("ledger")):
+        return None
+    accounts = ledger["subjects"].values()
+    rows = [("Read", ledger["read"], [each["read"] for each in accounts])]
+    rows += [
+        (f"Dropped: {why}", n, [each["dropped"].get(why, 0) for each in accounts])
+        for why, n in ledger["dropped"].items()
+    ]
+    rows.append(("Used", ledger["used"], [each["used"] for each in accounts]))
+    frame = pd.DataFrame(
+        [(fate, total, min(each), max(each)) for fate, total, each in rows],
+        columns=["rows", "in all", "fewest for a subject", "most for a subject"],
+    )
+    caption = f"What became of each row of the {'simulated ' * view.simulated}data."
+    return table(caption, frame if len(accounts) > 1 else frame.iloc[:, :2], "")

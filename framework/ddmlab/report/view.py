@@ -1,7 +1,7 @@
 """One way to read any result: a fit, a comparison, a sweep, or a study's folder."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,10 @@ from ddmlab.labels import same_label
 BASE = "base"
 
 _QUANTILE = re.compile(r"q\d+(\.\d+)?")
-_NOT_CONDITIONS = frozenset({"model", "subject", "group"})
+_NOT_A_CONDITION = re.compile(
+    r"generating|replicate|model|subject|response|n|(probability|mean_rt)(_se)?|q[\d.]+"
+    r"|rt(_low|_high)?|observed|predicted|cdf|pdf"
+)
 
 
 class View:
@@ -24,6 +27,8 @@ class View:
         self.study: Mapping[str, Any] = getattr(result, "study", {})
         self.run: Mapping[str, Any] = getattr(result, "run", {})
         self._tables: dict[str, pd.DataFrame] = {}
+        self.scenarios = [BASE, *(self.study.get("scenarios") or ())]
+        check_choice("scenario", scenario, self.scenarios)
 
     @classmethod
     def of(cls, result: Any, scenario: str = BASE) -> "View":
@@ -33,7 +38,7 @@ class View:
         if name not in self._tables:
             table = self.in_all_scenarios(name)
             if "scenario" in table:
-                table = select(table, scenario=self.scenario).drop(columns="scenario")
+                table = table[table["scenario"] == self.scenario].drop(columns="scenario")
             self._tables[name] = table
         return self._tables[name]
 
@@ -54,6 +59,17 @@ class View:
         value = (self.study.get(section) or {}).get(key)
         return default if value is None else value
 
+    def sweep_setting(self, key: str) -> Any:
+        """A key of the sweep, which a study's scenario may have changed."""
+        if not self.study:
+            return getattr(self.result.settings, key)
+        changes = (self.study.get("scenarios") or {}).get(self.scenario, {})
+        return (changes.get("sweep") or {}).get(key) or self.setting("sweep", key)
+
+    def sweep_table(self, name: str) -> str:
+        """The name of a sweep's table, where a fit to data may have taken the plain one."""
+        return f"sweep_{name}" if f"sweep_{name}" in self.run.get("tables", ()) else name
+
     @cached_property
     def fitted(self) -> bool:
         """Whether data were fitted. This does not read a sweep's long tables."""
@@ -62,6 +78,14 @@ class View:
     @property
     def simulated(self) -> bool:
         return bool(self.run.get("simulated"))
+
+    @property
+    def skipped(self) -> Mapping[str, str]:
+        return self.run["skipped"] if self.run else getattr(self.result, "skipped", {})
+
+    @property
+    def failures(self) -> list[str]:
+        return list(map(str, self.run["failures"] if self.run else self.result.failures))
 
     @cached_property
     def averaged(self) -> bool:
@@ -79,9 +103,35 @@ class View:
         return distinct(self["observed"], "subject")
 
     @cached_property
+    def models(self) -> list[str]:
+        """Those fitted to the data, then those that a sweep fitted, then the others."""
+        tables = ["fits", "bias"] if self.fitted else ["bias"]
+        names = [name for each in tables for name in distinct(self[each], "model")]
+        names += self.study.get("models") or distinct(self["predictions"], "model")
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def moving_models(self) -> list[str]:
+        """The fitted models whose bounds are not fixed."""
+        if self.study:
+            bounds = {name: model["bound"] for name, model in self.study["models"].items()}
+        else:
+            bounds = {each.name: each.model.bound.written() for each in self.result.fitted}
+        return [name for name in distinct(self["collapse"], "model") if bounds.get(name) != "fixed"]
+
+    @cached_property
     def grid_keys(self) -> list[str]:
         columns = list(self["bias"].columns)
         return columns[1 : columns.index("generating")] if columns else []
+
+    @cached_property
+    def points(self) -> list[int]:
+        return distinct(self["bias"], "point")
+
+
+def check_choice(what: str, value: Any, known: Collection[Any]) -> None:
+    if value not in known:
+        raise UserError(f"There is no {what} `{value}`. {suggestion(value, known)}")
 
 
 def distinct(table: pd.DataFrame, column: str) -> list[Any]:
@@ -100,18 +150,25 @@ def select(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
         for value in values if isinstance(values, list | tuple) else [values]:
             matches = [value] if value in known else [k for k in known if same_label(k, value)]
             if not matches:
-                raise UserError(f"There is no {column} `{value}`. {suggestion(value, known)}")
+                check_choice("parameter" if column == "label" else column, value, known)
             chosen += matches
         table = table[table[column].isin(chosen)]
     return table
 
 
+def first(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    """As `select`, but None takes the column's first value."""
+    for column, value in wanted.items():
+        table = select(table, **{column: table[column].iloc[0] if value is None else value})
+    return table
+
+
 def condition_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that name a condition. They stand just before `response`."""
+    """The columns that name a condition. One that only another scenario uses is blank."""
     columns = list(table.columns)
-    start = columns.index("generating") + 1 if {"point", "generating"} <= set(columns) else 0
-    before = columns[start : columns.index("response")]
-    return [name for name in before if name not in _NOT_CONDITIONS and table[name].notna().any()]
+    start = columns.index("generating") if "generating" in columns else 0  # past the grid's keys
+    own = [name for name in columns[start:] if not _NOT_A_CONDITION.fullmatch(name)]
+    return [name for name in own if table[name].notna().any() and table[name].iloc[0] != ""]
 
 
 def quantile_columns(table: pd.DataFrame) -> list[str]:

@@ -1,7 +1,7 @@
 """Names, numbers and lists as a reader expects them. Names are set off by backticks."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 OBJECTIVES = {"g2": "G²", "chi2": "χ²", "likelihood": "−2 ln L"}
@@ -18,12 +18,26 @@ MEANINGS = {
     "st": "range of the non-decision time",
     "lapse": "share of lapses",
     "leak": "leak",
+    "kappa": "share of the bound that is lost in the end",
+    "t_half": "time by which half of that is lost",
+    "t_scale": "time scale of the collapse",
+    "shape": "abruptness of the collapse",
+    "rate": "share of the bound that is lost each second",
 }
 _UNITS = {"ter": "s", "st": "s", "t_half": "s", "t_scale": "s", "leak": "1/s", "rate": "1/s"}
 
 
 def selector_name(selector: str) -> str:
-    return _SELECTORS.get(selector, selector)
+    name, space, options = selector.partition(" ")
+    return _SELECTORS.get(name, name) + space + options
+
+
+def plugin(written: Any) -> str:
+    """A plugin as a study names it, with any options."""
+    if not isinstance(written, Mapping):
+        return str(written)
+    options = ", ".join(f"{key} {level(x)}" for key, x in written.items() if key != "name")
+    return f"{written['name']} ({options})"
 
 
 def parameter_label(parameter: str, level: str = "") -> str:
@@ -35,15 +49,33 @@ def with_unit(label: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
-def number(value: Any, digits: int = 3) -> str:
-    """At least `digits` significant digits, without an exponent unless it is tiny."""
+def glossary(parameters: Iterable[str]) -> str:
+    """What the parameters' names stand for."""
+    known = [f"`{name}`: {MEANINGS[name]}" for name in parameters if name in MEANINGS]
+    return f"{'; '.join(known)}." if known else ""
+
+
+def first_of(shown: int, total: int, noun: str) -> str:
+    return f" These are the first {shown} of {count(total, noun)}." if shown < total else ""
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def p_value(value: float) -> str:
+    return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
+
+
+def number(value: float, scale: float | None = None) -> str:
+    """To three significant digits of `scale`, by default its own size, and five places at most."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if value == 0:
+    size = float(f"{scale or abs(value):.3g}")
+    if size < 5e-6:
         return "0"
-    places = digits - 1 - math.floor(math.log10(abs(value)))
-    text = f"{value:.1e}" if places > digits + 3 else f"{value:,.{max(places, 0)}f}"
-    return text.replace("-", "−")
+    places = min(max(2 - math.floor(math.log10(size)), 0), 5)
+    return f"{round(value, places) + 0:,.{places}f}".replace("-", "−")
 
 
 def level(value: Any) -> str:

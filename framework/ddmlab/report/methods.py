@@ -1,0 +1,207 @@
+"""The methods section, written from the study with its defaults filled in."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ddmlab.report import words
+from ddmlab.report.model_text import model_sentences, solver_sentence
+from ddmlab.report.references import Citations
+from ddmlab.report.view import View, distinct
+from ddmlab.report.words import count, listed, names
+
+_PBCM_VALUES = {
+    "parametric": "at its estimates",
+    "resampled": "at its estimates from a fresh resample of the trials each time",
+    "uninformed": "at values drawn from its parameters' ranges",
+}
+_SIMULATED_SUBJECTS = {
+    "individual": "Each subject was simulated from their own fit, and the subjects were averaged",
+    "identical": "All subjects were simulated from the fit to the average, and were averaged",
+    "single": "One subject was simulated, from the fit to the average",
+}
+
+
+def methods(view: View, cite: Citations) -> list[str]:
+    """Paragraphs on the data, the models and the analysis."""
+    analysis = [
+        *_fitting(view, cite),
+        *_intervals(view, cite),
+        *_sweep(view, cite),
+        *_selectors(view, cite),
+        *_scenarios(view),
+        solver_sentence(view, cite),
+        f"All computations used ddmlab {view.run['versions']['ddmlab']}, with the random seed "
+        f"{view.study['seed']}.",
+    ]
+    parts = _data(view), model_sentences(view, cite), analysis
+    return [paragraph for part in parts if (paragraph := " ".join(part))]
+
+
+def _data(view: View) -> Iterator[str]:
+    data, ledger = view.study.get("data") or {}, view.run.get("ledger")
+    if "simulate" in view.study:
+        yield f"Trials were simulated from the model `{view.setting('simulate', 'model')}`."
+    if design := view.study.get("design"):
+        factors = [
+            f"`{name}` ({listed(map(words.level, levels), 8)})"
+            for name, levels in (design.get("factors") or {}).items()
+        ]
+        if factors:
+            yield f"The conditions were the levels of {' crossed with '.join(factors)}."
+        drawn = "simulate" in view.study or view.setting("sweep", "data") == "simulated"
+        if drawn and not data and design.get("trials") and "trials" not in view.grid_keys:
+            yield f"Each simulated subject had {_shown(design['trials'])} trials in each condition."
+    if ledger and (data or view.fitted):
+        subjects = sum(bool(each["used"]) for each in ledger["subjects"].values())
+        kind = "simulated data" if view.simulated else "data"
+        yield f"The {kind} were {count(ledger['used'], 'trial')} from {count(subjects, 'subject')}."
+        if dropped := ledger["read"] - ledger["used"]:
+            reasons = "; ".join(f"{why}: {n:,}" for why, n in ledger["dropped"].items())
+            yield f"Of {ledger['read']:,} rows, {words.percent(dropped / ledger['read'])} were excluded ({reasons})."
+    if data:
+        yield f"The upper bound stood for the value {data['upper']} of `{data['response']}`."
+    if rt_range := data.get("rt_range"):
+        yield (
+            f"RTs outside {rt_range[0]:g} to {rt_range[1]:g} s were excluded, and the predictions "
+            "were truncated and renormalised to match."
+        )
+    if deadline := data.get("deadline"):
+        yield f"Trials with no response by {deadline:g} s were modelled as timeouts."
+    if view.skipped:
+        yield f"{count(len(view.skipped), 'subject')} had too few trials to be fitted."
+
+
+def _fitting(view: View, cite: Citations) -> Iterator[str]:
+    if not (view.fitted or view.has("bias")):
+        return
+    fit = view.study["fit"]
+    if view.averaged:
+        within = " within each group" * bool(view.setting("data", "group"))
+        yield f"Response proportions and RT quantiles were averaged over subjects{within} ({cite('averaging')})."
+    target = (
+        "the averages"
+        if view.averaged
+        else "each subject's data"
+        if view.fitted
+        else "each data set"
+    )
+    if fit["objective"] == "likelihood":
+        yield f"The models were fitted to {target} by maximum likelihood."
+    else:
+        shares = listed(f"{each:g}".removeprefix("0") for each in fit["quantiles"])
+        yield (
+            f"The models were fitted to {target} by minimising {words.OBJECTIVES[fit['objective']]}, "
+            f"with each response of each condition cut into bins at its {shares} RT quantiles "
+            f"({cite('estimation')})."
+        )
+        if view.fitted or view.sweep_setting("data") != "exact":
+            fate = "formed a single bin"
+            if fit["sparse"] == "condition":
+                fate = "was dropped, and the fit was conditioned on the other"
+            yield f"A response with fewer than {fit['min_responses']} trials {fate}."
+    if view.fitted:
+        yield "Each search began from several starting points, which were derived from the data."
+
+
+def _intervals(view: View, cite: Citations) -> Iterator[str]:
+    if not (view.fitted and (replicates := view.setting("fit", "intervals"))):
+        return
+    resampled = view.averaged and len(view.run["ledger"]["subjects"]) > len(view.subjects)
+    source = "resamples of the subjects" if resampled else "data sets simulated from each fit"
+    yield (
+        f"Standard errors and 95% percentile intervals came from refitting {replicates:,} {source} "
+        f"({cite('efron')}). Misfit was tested against refits of data simulated from the fitted model."
+    )
+
+
+def _sweep(view: View, cite: Citations) -> Iterator[str]:
+    if not view.has("bias"):
+        return
+    sweep, bias = view.study["sweep"], view["bias"]
+    generating, recovered = distinct(bias, "generating"), distinct(bias, "model")
+    data = "the exact predictions of"
+    if sweep["data"] != "exact":
+        data = f"{count(sweep['replicates'], 'data set')} simulated from"
+    grid = f", at each of {len(view.points):,} grid points" * (len(view.points) > 1)
+    yield (
+        f"In a recovery study, {names(recovered)} {'was' if len(recovered) == 1 else 'were'} fitted to {data} "
+        f"{'each of ' * (len(generating) > 1)}{names(generating)}{grid}."
+    )
+    if view.grid_keys:
+        values = (
+            f"`{key}` ({_values(sorted(bias[key].dropna().unique().tolist()))})"
+            for key in view.grid_keys
+        )
+        yield f"The grid set {listed(values)}, in place of any values given above."
+    start = "the true values" if sweep["start"] == "truth" else "points derived from the data"
+    estimate = "median estimate" if sweep["replicates"] > 1 else "estimate"
+    yield (
+        f"These searches began at {start}. A parameter was missed where its {estimate}, at any "
+        f"level, was more than {100 * sweep['tolerance']:g}% from the true value (cf. {cite('shapes')})."
+    )
+
+
+def _selectors(view: View, cite: Citations) -> Iterator[str]:
+    written = [*view.setting("compare", "selectors", []), *view.setting("sweep", "selectors", [])]
+    for each in {str(each): each for each in written}.values():
+        options = each if isinstance(each, Mapping) else {"name": each}
+        yield (
+            _selector(options, cite)
+            or f"The models were compared by the selector {words.plugin(each)}."
+        )
+        if view.averaged and options.get("subjects") in _SIMULATED_SUBJECTS:
+            yield f"{_SIMULATED_SUBJECTS[options['subjects']]}."
+
+
+def _selector(options: Mapping[str, Any], cite: Citations) -> str:
+    match options:
+        case {"name": "bic"}:
+            return f"The models were compared by BIC, with a penalty of ln N per parameter for N trials ({cite('schwarz')})."
+        case {"name": "aic"}:
+            return f"The models were compared by AIC, with a penalty of 2 per parameter ({cite('akaike')})."
+        case {"name": "adjusted_bic", "replicates": replicates}:
+            return (
+                f"The models were compared by BIC ({cite('schwarz')}) with the number of trials "
+                f"scaled by a dispersion factor, which was estimated from {replicates:,} data sets "
+                f"simulated from the larger model ({cite('voskuilen')})."
+            )
+        case {"name": "pbcm", "replicates": replicates, "method": method, "alpha": alpha}:
+            guard = f", or if the simpler model's data gave the larger model's advantage in over {100 * alpha:g}% of replicates"
+            return (
+                f"In parametric bootstrap cross-fitting (PBCM; {cite('pbcm', 'voskuilen')}), both "
+                f"models were refitted to {replicates:,} data sets simulated from each, "
+                f"{_PBCM_VALUES[method]}, and the observed difference in fit was compared with the "
+                "criterion that best separated the two distributions. The verdict was undecided "
+                f"if the cross-validated accuracy of that criterion was under 60%{guard * (alpha < 1)}."
+            )
+    return ""
+
+
+def _scenarios(view: View) -> Iterator[str]:
+    if scenarios := view.study.get("scenarios"):
+        changes = (
+            f"`{name}` ({listed(_changes(own), 6) or 'no change'})"
+            for name, own in scenarios.items()
+        )
+        yield f"The whole analysis was repeated under {count(len(scenarios), 'scenario')}: {listed(changes)}."
+
+
+def _changes(changes: Mapping[str, Any], path: str = "") -> Iterator[str]:
+    for key, value in changes.items():
+        if isinstance(value, Mapping):
+            yield from _changes(value, f"{path}{key}.")
+        else:
+            yield f"`{path}{key}` " + ("removed" if value is None else f"set to {value}")
+
+
+def _values(values: list[Any]) -> str:
+    shown = list(map(words.level, values))
+    return (
+        ", ".join(shown)
+        if len(shown) <= 5
+        else f"{len(shown)} values from {shown[0]} to {shown[-1]}"
+    )
+
+
+def _shown(trials: Any) -> str:
+    return f"`{trials}`" if isinstance(trials, str) else f"{trials:,.0f}"

@@ -1,0 +1,153 @@
+"""A study's models in prose."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ddmlab.model.parameters import STANDARD
+from ddmlab.report import words
+from ddmlab.report.references import Citations
+from ddmlab.report.view import View
+from ddmlab.report.words import listed, names
+
+Written = Mapping[str, Any]
+_MOST_DESCRIBED = 12
+_FRACTIONS = {
+    "hyperbolic": "1 − kappa·t/(t + t_half)",
+    "weibull": "1 − kappa·(1 − exp(−(t/t_scale)^shape))",
+    "exponential": "1 − kappa·(1 − exp(−t/t_scale))",
+    "linear": "1 − rate·t",
+}
+_VARYING = {
+    "drift": ("eta", "drift"),
+    "start": ("sz", "start"),
+    "nondecision": ("st", "non-decision time"),
+}
+
+
+def drift_changes(model: Written) -> bool:
+    """Whether the drift depends on the time within a trial."""
+    drift = model["parameters"]["v"]
+    return isinstance(drift, str) and bool(re.search(r"(?<!\w)t(?!\w)", drift))
+
+
+def model_sentences(view: View, cite: Citations) -> Iterator[str]:
+    models: Mapping[str, Written] = view.study["models"]
+    used = [name for name in STANDARD if any(_is_used(each, name) for each in models.values())]
+    yield (
+        f"In the diffusion model ({cite('diffusion', 'review')}), noisy evidence accumulates until "
+        "it reaches one of two bounds, and a response time is that decision time plus a "
+        f"non-decision time. The parameters are {listed(f'the {words.MEANINGS[name]} (`{name}`)' for name in used)}, "
+        "with time in seconds."
+    )
+    told: dict[str, dict[str, str]] = {}
+    for name, model in list(models.items())[:_MOST_DESCRIBED]:
+        facts = _facts(model, cite)
+        differences = {other: _differences(facts, own) for other, own in told.items()}
+        like = min(differences, key=lambda other: len(differences[other]), default=None)
+        if like is not None and len(differences[like]) <= 4:
+            rest = f", except that {listed(differences[like])}" if differences[like] else ""
+            yield f"The model `{name}` was like `{like}`{rest}."
+        else:
+            yield _in_full(name, model, facts)
+        told[name] = facts
+    if len(models) > _MOST_DESCRIBED:
+        yield f"The other {len(models) - _MOST_DESCRIBED} models are given in study.yaml."
+    shapes = {
+        words.plugin(each) for model in models.values() for each in model["variability"].values()
+    }
+    if shapes - {"normal", "uniform"}:
+        yield (
+            "Each distribution was moved and scaled to the same mean and SD, a range standing for "
+            "√12 SDs. An unbounded one was truncated at the bounds or at time 0."
+        )
+
+
+def solver_sentence(view: View, cite: Citations) -> str:
+    ways = []
+    for model in view.study["models"].values():
+        solver = model["solver"] and words.plugin(model["solver"])
+        plain = model["bound"] == "fixed" and not (_is_used(model, "leak") or drift_changes(model))
+        solver = solver or ("series" if plain else "volterra")
+        if solver == "series":
+            ways.append(f"by series expansions (cf. {cite('navarro')})")
+        elif solver == "volterra":
+            ways.append(f"from integral equations ({cite('buonocore', 'smith')})")
+        else:
+            ways.append(f"by the solver {solver}")
+    how = listed(dict.fromkeys(ways), last="or")
+    return f"Decision-time distributions were computed {how}{', as each model needed' * (len(set(ways)) > 1)}."
+
+
+def _is_used(model: Written, parameter: str) -> bool:
+    return model["parameters"].get(parameter, 0) != 0
+
+
+def _facts(model: Written, cite: Citations) -> dict[str, str]:
+    """A clause for each thing in which models can differ."""
+    bound = words.plugin(model["bound"])
+    facts = {"the bounds": f"the bounds were {bound}"}
+    if bound in _FRACTIONS:
+        source = f" ({cite('voskuilen')})" if bound == "hyperbolic" else ""
+        facts["the bounds"] += (
+            f", at ±(a/2)·[{_FRACTIONS[bound]}] from the midpoint at decision time t{source}"
+        )
+    elif bound != "fixed":
+        facts["the bounds"] = f"the bounds followed the plugin {bound}"
+    facts["the noise"] = f"the noise had an SD of {model['noise']:g} per √s"
+    for role, (parameter, what) in _VARYING.items():
+        if _is_used(model, parameter):
+            shape = words.plugin(model["variability"][role])
+            facts[f"the {what}"] = (
+                f"the {what} had {'an' if shape[0] in 'aeio' else 'a'} {shape} distribution"
+            )
+    for name, written in model["parameters"].items():
+        if written != 0:
+            facts[name] = f"`{name}` was {_value(written)}"
+    return facts
+
+
+def _differences(facts: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
+    gone = [key for key in other if key not in facts and not key.startswith("the ")]
+    changed = [fact for key, fact in facts.items() if other.get(key) != fact]
+    return changed + [f"there was no {listed((f'`{each}`' for each in gone), last='or')}"] * bool(
+        gone
+    )
+
+
+def _in_full(name: str, model: Written, facts: Mapping[str, str]) -> str:
+    text = f"In the model `{name}`, {facts['the bounds']}, and {facts['the noise']}."
+    if shapes := [facts[key] for _, what in _VARYING.values() if (key := f"the {what}") in facts]:
+        text += f" Across trials, {listed(shapes)}."
+    parameters = {key: each for key, each in model["parameters"].items() if each != 0}
+    free = [key for key, each in parameters.items() if _is_free(each)]
+    if free:
+        text += f" It estimated {listed((f'`{key}`' + _by(parameters[key]) for key in free), 30)}."
+    if fixed := [facts[key] for key in parameters if key not in free]:
+        text += f" {'In it, ' * (not free)}{listed(fixed, 30)}."
+    return text
+
+
+def _is_free(written: Any) -> bool:
+    return written == "free" or (isinstance(written, Mapping) and "value" not in written)
+
+
+def _by(written: Any) -> str:
+    by = written.get("by") if isinstance(written, Mapping) else None
+    return f" for each level of {names(by)}" if by else ""
+
+
+def _value(written: Any) -> str:
+    if _is_free(written):
+        return f"estimated{_by(written)}"
+    if not isinstance(written, Mapping):
+        return f"`{written}`" if isinstance(written, str) else f"{written:g}".replace("-", "−")
+    value = written["value"]
+    if isinstance(value, Mapping):
+        levels = listed(map(words.level, value))
+        text = f"{listed(map(_value, value.values()))} where {names(written['by'])} was {levels}"
+    else:
+        text = _value(value)
+    return text + (
+        f", with an SD of {written['sd']:g} across subjects" if written.get("sd") else ""
+    )

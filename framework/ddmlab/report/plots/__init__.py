@@ -1,0 +1,1 @@
+"""The plots of `ddmlab.plot`, by topic."""

@@ -1,0 +1,177 @@
+"""Which model the selectors choose, and on what evidence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ddmlab.report import words
+from ddmlab.report.finding import PAIR, UNDECIDED
+from ddmlab.report.plots import style
+from ddmlab.report.plots.estimates import subject_axis
+from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
+from ddmlab.report.view import View, check_choice, distinct, select
+
+_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
+_UNDECIDED_PEN = style.Pen(style.GREY, "-", "o")
+
+
+@plotting
+def pbcm(
+    view: View, ax: Axes, *, subject: Any = None, pair: Any = None, selector: Any = None
+) -> None:
+    """The differences in fit under each generating model, the criterion and the observed value.
+
+    It shows the first subject, pair and selector, of those that are chosen.
+    """
+    table = of_pair(view.need("pbcm", "the selector `pbcm`"), pair)
+    table = select(table, subject=subject, selector=selector)
+    key = table[["subject", "selector", *PAIR]].head(1)
+    table, verdict = (
+        table.merge(key).dropna(subset="difference"),
+        view["comparison"].merge(key).iloc[0],
+    )
+    marks = verdict[["difference", "criterion"]].dropna().to_list()
+    low, high = table["difference"].quantile([0.005, 0.995])
+    edges = np.histogram_bin_edges([low, high, *marks], 50)
+    for name, rows in table.groupby("generating", sort=False):
+        pen = model_pen(view, name)
+        shares = np.histogram(rows["difference"].clip(*edges[[0, -1]]), edges)[0] / len(rows)
+        ax.stairs(shares, edges, fill=True, color=pen.colour, alpha=0.2, linewidth=0)
+        ax.stairs(shares, edges, **pen.line, label=text(f"Simulated from {name}"))
+    ax.axvline(verdict["criterion"], color=style.INK, linewidth=1, linestyle=":", label="Criterion")
+    observed = style.Pen(style.INK, "-", "v").points(8)
+    on_axis = ax.get_xaxis_transform()
+    ax.plot(verdict["difference"], 0.04, **observed, transform=on_axis, label="Observed", zorder=4)
+    ax.margins(y=0.1)
+    objective = words.OBJECTIVES[view["fits"]["objective"].iloc[0]]
+    label_axes(
+        ax, f"{objective}: {verdict['model_a']} minus {verdict['model_b']}", "Share of replicates"
+    )
+
+
+@plotting
+def differences(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) -> None:
+    """Each subject's difference between two models, its criterion, and the verdict."""
+    table = select(of_pair(view.need("comparison", "`compare`"), pair), selector=selector)
+    key = table[["selector", *PAIR]].head(1)
+    table = table.merge(key).sort_values("difference", kind="stable", ignore_index=True)
+    name, a, b = key.iloc[0]
+    for winner in (a, b, UNDECIDED):
+        pen = _UNDECIDED_PEN if winner == UNDECIDED else model_pen(view, winner)
+        if len(won := table["difference"][table["winner"] == winner]):
+            ax.plot(won, **pen.points(4, winner != UNDECIDED), label=text(_verdict_label(winner)))
+    if table["criterion"].nunique() == 1:
+        ax.axhline(table["criterion"].dropna().iloc[0], **style.GUIDE, label="Criterion")
+    else:
+        ax.plot(table["criterion"], "_", color=style.GREY, label="Criterion")
+    subject_axis(view, ax, table["subject"].to_list())
+    ax.set_ylabel(text(f"Difference by {words.selector_name(name)}\n{a} minus {b}"))
+
+
+@plotting
+def verdicts(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) -> None:
+    """How many subjects each model wins, with a bar for each selector, pair and scenario."""
+    view.need("comparison", "`compare`")
+    table = select(of_pair(view.in_all_scenarios("comparison"), pair), selector=selector)
+    bars = pd.Series([words.selector_name(each) for each in table["selector"]], table.index)
+    if len(table[PAIR].drop_duplicates()) > 1:
+        bars += ": " + table["model_a"] + " or " + table["model_b"]
+    if "scenario" in table:
+        bars += ", " + table["scenario"]
+    counts = pd.crosstab(bars, table["winner"]).loc[bars.unique()]
+    left = np.zeros(len(counts))
+    for winner in sorted(counts, key=lambda name: name == UNDECIDED):
+        colour, hatch = style.PALE, ""
+        if winner != UNDECIDED:
+            colour = model_pen(view, winner).colour
+            hatch = _HATCHES[view.models.index(winner) % len(_HATCHES)]
+        n = counts[winner].to_numpy()
+        look: dict[str, Any] = {
+            "color": colour,
+            "hatch": hatch,
+            "edgecolor": "white",
+            "height": 0.7,
+        }
+        drawn = ax.barh(range(len(n)), n, left=left, **look, label=text(_verdict_label(winner)))
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        shown = [str(each) if each > 0.02 * counts.sum(axis=1).max() else "" for each in n]
+        ax.bar_label(drawn, shown, label_type="center", bbox=box, fontsize="small")
+        left += n
+    ax.set_yticks(range(len(counts)), [text(each, 44) for each in counts.index])
+    ax.set_ylim(len(counts) - 0.5, -0.5)
+    ax.set_xlim(0, left.max())
+    ax.locator_params(axis="x", integer=True)
+    ax.set_xlabel(f"Number of {view.unit}s")
+
+
+@plotting
+def power(
+    view: View,
+    ax: Axes,
+    *,
+    x: str | None = None,
+    generating: Any = None,
+    pair: Any = None,
+    selector: Any = None,
+) -> None:
+    """How often each selector chose a pair's second model, along the grid's key `x`.
+
+    Points that differ in the other keys have lines of their own. Bars are 95% Wilson intervals.
+    """
+    every = of_pair(view.need("power", "a sweep with `selectors`"), pair)
+    table = select(every, generating=generating, selector=selector)
+    table = table.merge(table[PAIR].head(1))
+    a, b = table[PAIR].iloc[0]
+    x, others = power_axis(view, x)
+    table = table.assign(share=table["share"].where(table["winner"] == b, 0))
+    several = [name for name in ("selector", "generating") if table[name].nunique() > 1]
+    keys = list(dict.fromkeys(["selector", "generating", *others, "point", x]))
+    points = table.groupby(keys, sort=False, dropna=False, as_index=False).agg(
+        share=("share", "sum"), n=("replicates", "max")
+    )
+    on_a_scale = pd.api.types.is_numeric_dtype(points[x])
+    levels = distinct(points, x)
+    for i, (key, rows) in enumerate(
+        points.groupby(keys[: 2 + len(others)], sort=False, dropna=False)
+    ):
+        rows = rows.sort_values(x) if on_a_scale else rows
+        at, pen = rows[x] if on_a_scale else rows[x].map(levels.index), style.pen(i)
+        parts = [words.selector_name(key[0])] + [key[1]] * ("generating" in several)
+        parts += [f"{name} = {words.level(v)}" for name, v in zip(others, key[2:], strict=True)]
+        ax.plot(at, rows["share"], **pen.joined(4), label=text(", ".join(parts)))
+        ax.vlines(at, *_wilson(rows["share"], rows["n"]), color=pen.colour, linewidth=0.7)
+    if not on_a_scale or len(levels) == 1:
+        ax.set_xticks(
+            levels if on_a_scale else range(len(levels)), [text(each, 16) for each in levels]
+        )
+    ax.set_ylim(-0.03, 1.03)
+    label_axes(ax, words.with_unit(x), f"Share choosing {b} over {a}")
+
+
+def power_axis(view: View, x: str | None) -> tuple[str, list[str]]:
+    """The key along the axis, by default the one with most values, and the others that vary."""
+    sizes = view["power"][view.grid_keys].nunique()
+    varying = list(sizes[sizes > 1].sort_values(ascending=False, kind="stable").index)
+    x = x or next(iter(varying), "point")
+    check_choice("grid key", x, ["point", *view.grid_keys])
+    return x, [name for name in varying if x not in (name, "point")]
+
+
+def of_pair(table: pd.DataFrame, pair: Any) -> pd.DataFrame:
+    if pair is None:
+        return table
+    a, b = pair
+    if ((table["model_a"] == b) & (table["model_b"] == a)).any():
+        a, b = b, a
+    return select(table, model_a=a, model_b=b)
+
+
+def _verdict_label(winner: str) -> str:
+    return "Undecided" if winner == UNDECIDED else f"{winner} wins"
+
+
+def _wilson(share: pd.Series, n: pd.Series, z: float = 1.96) -> tuple[pd.Series, pd.Series]:
+    middle, half = share + z**2 / (2 * n), z * np.sqrt((share * (1 - share) + z**2 / (4 * n)) / n)
+    return (middle - half) / (1 + z**2 / n), (middle + half) / (1 + z**2 / n)

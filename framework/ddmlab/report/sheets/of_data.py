@@ -1,0 +1,205 @@
+"""The figures of fits to data, of exact predictions and of simulated trials."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ddmlab.report import words
+from ddmlab.report.model_text import drift_changes
+from ddmlab.report.plots import conflict, distributions, estimates, fits
+from ddmlab.report.plots.series import combinations, condition_label, is_covariate, main_factor
+from ddmlab.report.sheets.sheet import Sheet, panel
+from ddmlab.report.view import View, condition_columns, distinct, quantile_columns
+
+_FEW_SUBJECTS, _MOST_PARTS, _MOST_PANELS = 3, 6, 12
+Parts = dict[str, dict[str, Any]]
+"""Each panel's title, and the selectors that give it."""
+
+
+def of_bounds(view: View) -> Iterator[Sheet]:
+    if not (moving := view.moving_models):
+        return
+    levels = [each for each in distinct(view["bounds"], "level") if each]
+    parts = _subjects(view)
+    if levels and len(parts) * len(levels) <= _MOST_PARTS:
+        parts = _crossed(parts, {each: {"level": each} for each in levels})
+    panels = [panel(estimates.bounds, view, title, **own) for title, own in parts.items()]
+    has_intervals = view["bounds"]["lower"].notna().any()
+    caption = (
+        "The upper bound of each fitted model; the lower is its mirror image. Markers stand at the "
+        "10th, 50th and 90th percentiles of decision time. Outside them, few trials inform the curve."
+    )
+    if _is_mean(view):
+        caption += " Thin lines are single subjects, and thick lines their mean."
+    elif has_intervals:
+        caption += " Bands are pointwise 95% bootstrap intervals."
+    yield Sheet("bounds", caption, panels, height=2.6, alike=True)
+    if len(view.subjects) > 1:
+        caption = (
+            f"The share of its height that the bound of {words.names(moving)} loses between the "
+            f"10th and 90th percentiles of decision time, for each {view.unit}."
+        ) + " Bars are 95% bootstrap intervals." * bool(has_intervals)
+        yield Sheet("collapse", caption, [panel(estimates.collapse, view)])
+
+
+def of_summaries(view: View) -> Iterator[Sheet]:
+    table = view["observed" if view.fitted else "predictions"]
+    factor, others = main_factor(table)
+    parts = _within_limit(view, table, others, _MOST_PARTS)
+    mean = _mean_note(view, parts)
+    if (columns := quantile_columns(table)) and not (factor and is_covariate(table[factor])):
+        shares = words.listed(f"{name[1:]}%" for name in columns)
+        caption = (
+            f"Quantile-probability plot. Each stack of points is one response in one condition: "
+            f"its {shares} RT quantiles, placed at its probability. Lines join a model's "
+            f"predictions across conditions.{mean}"
+        ) + " Data are left out where a response is too rare for quantiles." * view.fitted
+        panels = [panel(fits.quantiles, view, title, **own) for title, own in parts.items()]
+        yield Sheet("quantiles", caption, panels, height=3.2 if len(parts) < 3 else 2.6, alike=True)
+    if factor:
+        parts = _within_limit(view, table, others, 4)
+        panels = [
+            each
+            for title, own in parts.items()
+            for each in (
+                panel(fits.accuracy, view, title, **own),
+                panel(fits.mean_rt, view, **own),
+                panel(fits.mean_rt, view, response="lower", **own),
+            )
+        ]
+        caption = f"Choices and mean RTs by `{factor}`"
+        caption += ", in tenths of its values." if is_covariate(table[factor]) else "."
+        if mean := _mean_note(view, parts):
+            caption += f"{mean} Bars are ± 1 standard error across subjects."
+        yield Sheet("means", caption, panels, height=2.1)
+
+
+def of_distributions(view: View) -> Iterator[Sheet]:
+    table = view["histograms" if view.fitted else "distributions"]
+    parts, note = _by_condition(view, table)
+    what = "over histograms of the data" if view.fitted else "as predicted exactly"
+    mirrored = (
+        f"Lower responses are drawn downwards, and each area is that response's probability.{note}"
+    )
+    panels = [panel(distributions.densities, view, title, **own) for title, own in parts.items()]
+    yield Sheet(
+        "densities",
+        f"The models' RT densities, {what}. {mirrored}",
+        panels,
+        height=_height(parts),
+        alike=True,
+    )
+    if not view.fitted:
+        panels = [panel(distributions.cdfs, view, title, **own) for title, own in parts.items()]
+        caption = (
+            f"The probability of each response by each time. Lower responses run downwards.{note}"
+        )
+        yield Sheet("cdfs", caption, panels, height=_height(parts), alike=True)
+
+
+def of_trials(view: View) -> Iterator[Sheet]:
+    parts, note = _by_condition(view, view["trials"])
+    panels = [panel(distributions.histograms, view, title, **own) for title, own in parts.items()]
+    caption = (
+        "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
+        f"responses are drawn downwards.{note}"
+    )
+    yield Sheet("histograms", caption, panels, height=_height(parts), alike=True)
+
+
+def of_conflict(view: View) -> Iterator[Sheet]:
+    if not any(map(drift_changes, view.study["models"].values())):
+        return
+    table = view["histograms" if view.fitted else "distributions"]
+    if not (by := conflict.two_level_column(table)):
+        return
+    conditions = {condition_label(each): each for each in combinations(table, [by])}
+    mean = " Points and lines are means over subjects, and bars ± 1 standard error." * (
+        len(view.subjects) > 1
+    )
+    caption = f"Delta plot: the effect of `{by}` on each RT quantile of the upper response.{mean}"
+    yield Sheet("delta", caption, [panel(conflict.delta, view, by=by)], height=2.8)
+    panels = [
+        panel(conflict.conditional_accuracy, view, title, condition=own)
+        for title, own in conditions.items()
+    ]
+    caption = (
+        "Conditional accuracy: the share of upper responses in each fifth of a condition's RTs, "
+        f"at that fifth's median. The fifths are interpolated within the tabulated distributions.{mean}"
+    )
+    yield Sheet("conditional_accuracy", caption, panels, height=2.5, alike=True)
+
+
+def of_subjects(view: View) -> Iterator[Sheet]:
+    if len(view.subjects) < 2:
+        return
+    parameters = view["parameters"]
+    free = distinct(parameters[parameters["free"]], "parameter")[:_MOST_PANELS]
+    caption = f"Each {view.unit}'s estimates, with a place on the x axis for each level."
+    caption += " Black lines are medians." * (len(view.subjects) > 2)
+    if len(view.subjects) <= estimates.MOST_WITH_BARS and parameters["lower"].notna().any():
+        caption += " Bars are 95% bootstrap intervals."
+    panels = [panel(estimates.parameters, view, parameter=each) for each in free]
+    yield Sheet("parameters", f"{caption} {words.glossary(free)}", panels, columns=4, height=1.7)
+    if _is_mean(view) and (columns := quantile_columns(view["observed"])):
+        statistics = dict.fromkeys(["probability", columns[0], columns[-1]])
+        panels = [panel(fits.agreement, view, statistic=each) for each in statistics]
+        caption = (
+            "Predicted against observed values, with a point for each subject, condition and "
+            "response (for probability, the upper one). On the diagonal they agree."
+        )
+        yield Sheet("agreement", caption, panels, height=2.3)
+
+
+def _is_mean(view: View) -> bool:
+    return len(view.subjects) > _FEW_SUBJECTS
+
+
+def _subjects(view: View) -> Parts:
+    if len(view.subjects) < 2 or _is_mean(view):
+        return {"": {}}
+    kind = "Group" if view.averaged else "Subject"
+    return {f"{kind} {each}": {"subject": each} for each in view.subjects}
+
+
+def _crossed(one: Parts, other: Parts) -> Parts:
+    return {
+        ", ".join(filter(None, (a, b))): x | y for a, x in one.items() for b, y in other.items()
+    }
+
+
+def _within_limit(view: View, table: pd.DataFrame, columns: list[str], most: int) -> Parts:
+    """A part for each subject and combination of `columns`, as far as there is room."""
+    conditions = {
+        condition_label(each): {"condition": each} for each in combinations(table, columns)
+    }
+    both = _crossed(_subjects(view), conditions)
+    if len(conditions) < len(both) <= most:
+        complete = len(table[["subject", *columns]].drop_duplicates()) == len(both)
+        return both if complete else conditions
+    return conditions if len(conditions) <= most else _subjects(view)
+
+
+def _by_condition(view: View, table: pd.DataFrame) -> tuple[Parts, str]:
+    """The parts, and what a caption should say of them."""
+    others = main_factor(table)[1]
+    columns = condition_columns(table)
+    if len(combinations(table, columns)) > _MOST_PANELS:
+        columns = others if len(combinations(table, others)) <= _MOST_PANELS else []
+    parts = _within_limit(view, table, columns, _MOST_PANELS)
+    in_all = condition_columns(view["observed"]) if view.fitted else condition_columns(table)
+    pooled = [name for name in in_all if name not in columns]
+    return parts, _mean_note(view, parts) + (
+        f" Levels of {words.names(pooled)} are pooled." if pooled else ""
+    )
+
+
+def _mean_note(view: View, parts: Parts) -> str:
+    if len(view.subjects) < 2 or "subject" in next(iter(parts.values())):
+        return ""
+    return f" Data and predictions are means over {words.count(len(view.subjects), view.unit)}."
+
+
+def _height(parts: Parts) -> float:
+    return 2.8 if len(parts) == 1 else 1.9

@@ -1,0 +1,233 @@
+"""The figures of a sweep. A large one is drawn from its summaries, and never from its replicates."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ddmlab.report import words
+from ddmlab.report.finding import PAIR
+from ddmlab.report.plots import comparisons, generating, recovery, style
+from ddmlab.report.plots.series import condition_label
+from ddmlab.report.sheets.sheet import Panel, Sheet, panel
+from ddmlab.report.view import View, distinct, quantile_columns, select
+
+MOST_REPLICATE_ROWS = 120_000
+_MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6
+
+
+def of_sweep(view: View) -> Iterator[Sheet]:
+    if view.has("power"):
+        yield from _power(view)
+    judged = view["misses"][view["misses"]["points"] > 0]
+    if len(judged) and len(view.points) > 1:
+        yield from _misses(view, judged)
+    if len(sources := distinct(view["generated"], "generating")) > 1:
+        yield from _generating(view, sources)
+    if len(judged) and len(view.points) > 1:
+        yield from _recovery(view)
+    estimates = view.in_all_scenarios("bias")["replicates"]
+    if len(view.points) <= _FEW_POINTS and estimates.sum() <= MOST_REPLICATE_ROWS:
+        yield from _mimicry(view)
+        if view.sweep_setting("replicates") >= 10:
+            yield from of_replicates(view, "")
+    if view.sweep_setting("replicates") >= 10:
+        yield from _correlations(view)
+
+
+def _power(view: View) -> Iterator[Sheet]:
+    runs = view["power"][["generating", *PAIR]].drop_duplicates().to_numpy()
+    panels = [
+        panel(comparisons.power, view, f"Simulated from {source}", generating=source, pair=pair)
+        for source, *pair in runs[:_MOST_PANELS].tolist()
+    ]
+    caption = (
+        "How often each selector chose one model over the other; an undecided verdict is not a "
+        f"choice. Bars are 95% Wilson intervals.{words.first_of(len(panels), len(runs), 'comparison')}"
+    )
+    lines = len(view["power"].drop_duplicates(["selector", *comparisons.power_axis(view, None)[1]]))
+    if lines <= 16:
+        yield Sheet("power", caption, panels, columns=2, height=2.7)
+
+
+def _misses(view: View, judged: pd.DataFrame) -> Iterator[Sheet]:
+    models, sources = distinct(judged, "model")[:3], distinct(judged, "generating")
+    margin = f"{100 * view.sweep_setting('tolerance'):g}%"
+    panels = [panel(recovery.misses, view, f"Fits of {each}", model=each) for each in models]
+    caption = (
+        f"Misses: of the grid points at which a parameter has a true value other than 0, those at "
+        f"which its {_estimate(view)} is over {margin} from it, at any level. "
+        + words.glossary(distinct(judged, "parameter"))
+    )
+    yield Sheet("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
+    worst, model = judged.groupby(["generating", "model"], sort=False)["misses"].sum().idxmax()
+    rows = len(
+        select(view["bias"], generating=worst, model=model).drop_duplicates(["parameter", "level"])
+    )
+    caption = (
+        f"The relative error of each {_estimate(view)} of `{model}` at each grid point, in fits to "
+        f"`{worst}`{', which has the most misses' * (len(sources) > 1)}. Dots mark misses, and "
+        "bias.csv gives each point's values."
+    )
+    if rows <= 40:
+        yield Sheet(
+            "bias",
+            caption,
+            [panel(recovery.bias, view, generating=worst, model=model)],
+            1,
+            0.7 + 0.16 * max(rows, 7),
+        )
+
+
+def _generating(view: View, sources: list[str]) -> Iterator[Sheet]:
+    if len({str(view.study["models"][name]["variability"]) for name in sources}) > 1:
+        caption = "The shapes of variability across trials, each at the same mean and SD."
+        yield Sheet("shapes", caption, [panel(generating.shapes, view)], height=2.5)
+    reference, *others = sources[: _MOST_ROWS + 1]
+    columns = quantile_columns(view["generated"])
+    statistics = {
+        ("probability", "likelier"): "Probability",
+        ("mean_rt", "likelier"): "Mean RT (s)",
+    }
+    statistics |= {(q, "likelier"): f"{q[1:]}% quantile (s)" for q in columns[:1] + columns[-1:]}
+    statistics["mean_rt", "rarer"] = "Mean RT, rarer response (s)"
+    values = {title: generating.side_by_side(view, *key) for key, title in statistics.items()}
+    panels = [
+        Panel(partial(_against, table[reference], table[name], table), title)
+        for name in others
+        for title, table in values.items()
+    ]
+    caption = (
+        f"The exact predictions of each generating model (rows) against those of `{reference}`, "
+        "with a point for each grid point and condition. The last column is for the rarer "
+        f"response, where its probability is at least {generating.RAREST}, and the others are for "
+        f"the likelier one.{words.first_of(len(others), len(sources) - 1, 'model')}"
+    )
+    labels = f"Prediction of {reference}", "Prediction of the row's model"
+    yield Sheet(
+        "generated", caption, panels, len(values), 1.5, row_names=others, axis_labels=labels
+    )
+
+
+def _against(x: pd.Series, y: pd.Series, extent: pd.DataFrame, ax: Any) -> None:
+    generating.draw_against(ax, x, y, style.Pen(style.pen(0).colour, "-", "o"))
+    style.identity(ax, extent.to_numpy())
+
+
+def _recovery(view: View) -> Iterator[Sheet]:
+    table = view["bias"].dropna(subset=["truth", "median"])
+    tolerance = view.sweep_setting("tolerance")
+    cases = table[["generating", "model"]].drop_duplicates().to_numpy().tolist()
+    every = distinct(table[table["truth"] != 0], "parameter")
+    shown, parameters = cases[:_MOST_ROWS], every[:_MOST_COLUMNS]
+    cells = dict(iter(table.groupby(["generating", "model", "parameter"])))
+    spread = table["sd"].fillna(0)
+    reach = pd.concat([table["median"] - spread, table["median"] + spread, table["truth"]])
+    ends = reach.groupby(table["parameter"]).agg(["min", "max"])
+
+    def cell(source: str, model: str, name: str) -> Panel:
+        rows = cells.get((source, model, name), table.iloc[:0])
+        draw = partial(
+            recovery.draw_recovery, rows=rows, tolerance=tolerance, extent=ends.loc[name]
+        )
+        return Panel(draw, words.with_unit(name))
+
+    models = distinct(table, "model")
+    caption = (
+        f"The {_estimate(view)}s of {words.names(models)} against the true values, with a point "
+        f"for each grid point and level.{words.first_of(len(shown), len(cases), 'case')}"
+        f"{words.first_of(len(parameters), len(every), 'parameter')} "
+    )
+    if len(cases) == 1:
+        panels = [panel(recovery.recovery, view, parameter=name) for name in parameters]
+        yield Sheet("recovery", caption + words.glossary(parameters), panels, columns=4, height=1.8)
+    else:
+        names = [
+            f"{model} fitted to {source}" if len(models) > 1 else source for source, model in shown
+        ]
+        panels = [cell(*case, name) for case in shown for name in parameters]
+        caption += f"Each row has another generating model. {words.glossary(parameters)}"
+        labels = "True value", "Recovered value"
+        yield Sheet(
+            "recovery", caption, panels, len(parameters), 1.5, row_names=names, axis_labels=labels
+        )
+
+    drifts = table[(table["parameter"] == "v") & (table["level"] != "")]
+    if len(drifts):
+        missed = (
+            drifts["miss"].eq(True).groupby([drifts["generating"], drifts["model"]], sort=False)
+        )
+        source, model = missed.sum().idxmax()
+        caption = (
+            f"Recovered against true drifts, in fits of `{model}` to `{source}`"
+            f"{', which has the most misses of drift' * (len(cases) > 1)}. A line joins the levels "
+            "of each grid point, so a straight one means that their proportions are kept."
+        )
+        chosen = {"parameter": "v", "generating": source, "model": model, "join": True}
+        yield Sheet("drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4)
+
+
+def _mimicry(view: View) -> Iterator[Sheet]:
+    cases = view["bias"].drop_duplicates(["point", "generating"])
+    panels = []
+    for case in cases.head(_MOST_PANELS).to_dict("records"):
+        values = {key: case[key] for key in view.grid_keys if cases[key].nunique() > 1}
+        title = ", ".join(filter(None, [case["generating"], condition_label(values)]))
+        chosen = {"generating": case["generating"], "point": case["point"]}
+        panels.append(panel(generating.mimicry, view, title, **chosen))
+    caption = (
+        "Quantile-probability plots of each generating model's exact predictions (circles), and of "
+        "the models fitted to it (lines)"
+        + ", averaged over replicates" * (view.sweep_setting("replicates") > 1)
+        + f".{words.first_of(len(panels), len(cases), 'case')}"
+    )
+    yield Sheet("mimicry", caption, panels, columns=2, height=2.7, alike=True)
+
+
+def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
+    rows = recovery.replicates(view, **chosen)
+    source, model = rows[["generating", "model"]].iloc[0]
+    chosen |= {"generating": source, "model": model}
+    data = (
+        f"`{model}`, fitted to {rows['replicate'].nunique():,} data sets simulated from `{source}`"
+        + " at the first grid point" * (not prefix and len(view.points) > 1)
+    )
+    shown = rows.drop_duplicates("parameter").head(12)
+    panels = [panel(recovery.recovered, view, parameter=each, **chosen) for each in shown["label"]]
+    caption = f"The estimates of {data}."
+    caption += " A parameter with levels is shown at its first." * bool(shown["level"].ne("").any())
+    glossary = words.glossary(shown["parameter"])
+    yield Sheet(f"{prefix}recovered", f"{caption} {glossary}", panels, columns=4, height=1.6)
+
+    pairs: dict[frozenset[str], tuple[str, str]] = {}
+    for pair in recovery.correlated_pairs(rows):
+        pairs.setdefault(frozenset(label.partition("[")[0] for label in pair), pair)
+    panels = [
+        panel(recovery.trade_off, view, x=x, y=y, **chosen)
+        for x, y in list(pairs.values())[:_MOST_PANELS]
+    ]
+    if panels:
+        caption = f"Trade-offs: the most correlated pairs of estimates (Pearson's r) of {data}."
+        yield Sheet(f"{prefix}trade_offs", caption, panels, height=2)
+
+
+def _correlations(view: View) -> Iterator[Sheet]:
+    table = view["bias"]
+    source, model = table.groupby(["generating", "model"], sort=False).size().idxmax()
+    size = len(
+        select(table, generating=source, model=model).drop_duplicates(["parameter", "level"])
+    )
+    caption = (
+        f"Correlations across replicates between the estimates of `{model}`, fitted to data "
+        f"simulated from `{source}`"
+        + f", as a mean over {len(view.points):,} grid points"
+        * (len(view.points) > 1)
+    )
+    if 1 < size <= 30:
+        panels = [panel(recovery.correlations, view, generating=source, model=model)]
+        yield Sheet("correlations", f"{caption}.", panels, 1, 1.4 + 0.24 * min(size, 18), width=6.0)
+
+
+def _estimate(view: View) -> str:
+    return "median estimate" if view.sweep_setting("replicates") > 1 else "estimate"

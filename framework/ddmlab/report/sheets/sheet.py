@@ -1,0 +1,167 @@
+"""A figure of panels, and its bytes as PNG and SVG."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import attrs
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
+
+from ddmlab.report.plots import style
+from ddmlab.report.view import View
+
+WIDTH, DPI = 7.2, 200  # inches: a journal's full page
+_LEGEND_ROW, _LEGEND_CHARACTERS = 0.17, 120
+_SETTINGS = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titley": 1.0,  # or every draw measures the ticks to place the title
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.pad": 2,
+    "ytick.major.pad": 2,
+    "hatch.linewidth": 0.6,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ddmlab",
+}
+
+
+@attrs.frozen
+class Panel:
+    draw: Callable[[Axes], Any]
+    title: str = ""
+
+
+def panel(plot: style.Plot, view: View, title: str = "", **selectors: Any) -> Panel:
+    return Panel(partial(plot, view, legend=False, **selectors), title)
+
+
+@attrs.frozen
+class Sheet:
+    """`height` is a panel's, in inches. `alike` gives all panels the same limits.
+
+    A sheet with `row_names` is a matrix, whose columns each have one title and one x axis.
+    """
+
+    name: str
+    caption: str
+    panels: Sequence[Panel]
+    columns: int = 3
+    height: float = 2.2
+    width: float = WIDTH
+    alike: bool = False
+    row_names: Sequence[str] = ()
+    axis_labels: tuple[str, str] = ("", "")
+
+    def images(self) -> dict[str, bytes]:
+        """The same bytes every time, whatever the user's matplotlib settings are."""
+        defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+        with (
+            matplotlib.rc_context(defaults | _SETTINGS),
+            warnings.catch_warnings(),
+            np.errstate(all="ignore"),
+        ):
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader has more fonts
+            figure = self._figure()
+            png, svg = io.BytesIO(), io.BytesIO()
+            figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+            figure.savefig(svg, format="svg", metadata={"Date": None})
+        return {"png": png.getvalue(), "svg": svg.getvalue()}
+
+    def _figure(self) -> Figure:
+        rows = -(-len(self.panels) // self.columns)
+        columns = -(-len(self.panels) // rows)
+        width = self.width if columns > 1 or self.columns == 1 else 4.8
+        figure = Figure(dpi=DPI)
+        FigureCanvasAgg(figure)
+        grid = figure.add_gridspec(rows, columns)
+        axes = [figure.add_subplot(grid[i]) for i in range(len(self.panels))]
+        for ax, each in zip(axes, self.panels, strict=True):
+            each.draw(ax)
+            if each.title:
+                ax.set_title(style.text(each.title, int(16 * width / columns) - 8), loc="left")
+            style.few_ticks(ax, 3 if self.row_names or columns > 3 else 6)
+        if self.alike:
+            _make_alike(axes, columns)
+        legend = _legend(figure, axes, width)
+        if self.row_names:
+            self._as_matrix(figure, np.reshape(np.array(axes), (rows, columns)), legend)
+        else:
+            figure.set_size_inches(width, total := rows * self.height + legend)
+            TightLayoutEngine(
+                pad=0.6, h_pad=1.2, w_pad=1.4, rect=(0, 0, 1, 1 - legend / total)
+            ).execute(figure)
+        return figure
+
+    def _as_matrix(self, figure: Figure, axes: np.ndarray, legend: float) -> None:
+        """Fixed margins, since measuring so many labels would take longer than drawing them."""
+        rows, columns = axes.shape
+        left, right, bottom, top, gap = 0.55, 0.4, 0.45, 0.35 + legend, 0.32
+        side = min((WIDTH - left - right - gap * (columns - 1)) / columns, self.height)
+        tall = max(side, 0.7)
+        width = left + right + columns * side + gap * (columns - 1)
+        height = bottom + top + rows * tall + 0.1 * (rows - 1)
+        figure.set_size_inches(width, height)
+        edges = left / width, bottom / height, 1 - right / width, 1 - top / height
+        figure.subplots_adjust(*edges, wspace=gap / side, hspace=0.1 / tall)
+        for (row, column), ax in np.ndenumerate(axes):
+            ax.xaxis.set_visible(row == rows - 1)
+            ax.tick_params(labelsize=6)
+            ax.xaxis.set_label_coords(0.5, 0)  # a label with no fixed place measures its ticks
+            ax.yaxis.set_label_coords(0, 0.5)
+            if column == columns - 1:
+                name = style.text(style.wrapped(self.row_names[row], int(16 * tall), 3))
+                ax.text(
+                    1.08,
+                    0.5,
+                    name,
+                    transform=ax.transAxes,
+                    rotation=270,
+                    va="center",
+                    ma="center",
+                    size=7,
+                )
+        for ax, each in zip(axes[0], self.panels, strict=False):
+            ax.set_title("", loc="left")
+            ax.set_title(style.text(style.wrapped(each.title, int(15 * (side + gap)), 2)), size=7.5)
+        figure.supxlabel(style.text(self.axis_labels[0]), y=0.06 / height, size=8)
+        figure.supylabel(style.text(self.axis_labels[1]), x=0.05 / width, size=8)
+
+
+def _make_alike(axes: Sequence[Axes], columns: int) -> None:
+    xs, ys = np.array([ax.get_xlim() for ax in axes]), np.array([ax.get_ylim() for ax in axes])
+    for i, ax in enumerate(axes):
+        ax.set_xlim(xs.min(), xs.max())
+        ax.set_ylim(ys.min(), ys.max())
+        if i % columns:
+            ax.set_ylabel("")
+        if i < len(axes) - columns:
+            ax.set_xlabel("")
+
+
+def _legend(figure: Figure, axes: Sequence[Axes], width: float) -> float:
+    """One legend above all the panels. Returns its height in inches."""
+    handles, labels = style.legend_entries(axes)
+    if not handles:
+        return 0
+    room = _LEGEND_CHARACTERS * width / WIDTH
+    widths = sorted((len(label) + 8 for label in labels), reverse=True)
+    rows = -(-len(labels) // max(np.searchsorted(np.cumsum(widths), room), 1))
+    look: dict[str, Any] = {"frameon": False, "borderaxespad": 0.1, "columnspacing": 1.4}
+    figure.legend(
+        handles, labels, loc="upper center", ncols=-(-len(labels) // rows), handlelength=2.4, **look
+    )
+    return 0.1 + rows * _LEGEND_ROW
