@@ -9,7 +9,7 @@ title: Fixed or collapsing bounds, in simulated data?
 
 design:
   factors: {condition: [1, 2, 3, 4, 5, 6]}    # from hardest to easiest
-  trials: 2000                                # in each condition
+  trials: 4000                                # in each condition
   subjects: 4
 
 models:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import shlex
 import sys
 from collections.abc import Iterable
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from ddmlab.study.results import StudyResult
 
 _JOBS_FAILED, _MISTAKE, _INTERRUPTED = 1, 2, 130
-_FAILURES_SHOWN = 5
 _PATH = click.Path(path_type=Path)
 _data_option = click.option(
     "--data", metavar="FILE", help="Trials to use in place of the study's own: a file or a glob."
@@ -43,6 +43,8 @@ def main() -> None:
 
     Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no χ
 
 
 @main.command()
@@ -79,18 +81,14 @@ def run(
     import logging
 
     from ddmlab.study.checked import open_study
-    from ddmlab.study.finder import results_folders
     from ddmlab.study.outline import data_lines
-    from ddmlab.study.running import RunOptions, run_study
+    from ddmlab.study.running import RunOptions, in_turn, run_study
 
     if scheduler:
         logging.disable()  # Dask logs tracebacks of troubles that come back as errors anyway
     options = RunOptions(jobs, scheduler, fresh=fresh, report=not no_report)
-    folders, failed = results_folders(studies, out), False
-    for path in list(folders)[1:]:  # a mistake in the last study should not wait for the first
-        with open_study(path, data):
-            pass
-    for index, (path, folder) in enumerate(folders.items()):
+    failed = False
+    for index, (path, folder) in enumerate(in_turn(studies, out, data)):
         with open_study(path, data) as study:
             _show([*[""] * bool(index), study.title, *data_lines(study)])
             result = run_study(study, folder, options)
@@ -181,14 +179,15 @@ new.add_command(_new_plugin, "distribution")
 
 
 def _show(lines: Iterable[str]) -> None:
-    click.echo("\n".join(lines))
+    from ddmlab.report.words import printable
+
+    click.echo("\n".join(map(printable, lines)))
 
 
 def _show_result(result: StudyResult, report: bool) -> None:
     from rich.console import Console
 
     from ddmlab.report.summary import terminal_summary
-    from ddmlab.study.outline import counted
     from ddmlab.study.running import REPORT
 
     click.echo()
@@ -203,5 +202,4 @@ def _show_result(result: StudyResult, report: bool) -> None:
     if report:
         click.echo(f"Report: {result.folder / REPORT}")
     if failures:
-        heading = f"{counted(len(failures), 'job')} failed, and run.json lists each:"
-        click.echo("\n  ".join([heading, *failures[:_FAILURES_SHOWN]]), err=True)
+        click.echo(f"Failed jobs are listed in run.json. The first: {failures[0]}", err=True)

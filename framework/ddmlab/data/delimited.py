@@ -50,8 +50,9 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, Layout]:
     """The rows under the header, with numbered columns and a row for every line."""
     lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 10 * HEAD_ROWS))
-    readings = [_split(lines, each, wanted, names) for each in _SEPARATORS if each in text[:99_999]]
-    best = max(readings, key=lambda reading: reading.merit, default=_Reading("", [], [], None))
+    present = [each for each in _SEPARATORS if each in text[:99_999] or each == "\t"]
+    readings = [_split(lines, each, wanted, names) for each in present]
+    best = max(readings, key=lambda reading: reading.merit)
     layout, body, spaced = require_header(best.layout, names), best.body, best.separator == " "
     if not body:
         return pd.DataFrame(columns=range(len(layout.names))), layout

@@ -36,8 +36,9 @@ def find_layout(
 ) -> Layout | None:
     """Look past titles and notes in the first rows of a table. None if they hold no table."""
     rows = {i: row for i, row in enumerate(head) if width(row) > 1}
-    if not rows:
-        return None
+    if not rows:  # one column, as a sweep's grid may have
+        named = [i for i, row in enumerate(head) if width(row) and fold(row[0]) in wanted]
+        return Layout([head[named[0]][0]], named[0] + 1, 1) if named and not names else None
     if names:
         trials = [i for i, row in rows.items() if _could_be_trial(row)]
         if not trials or max(width(rows[i]) for i in trials) != len(names):

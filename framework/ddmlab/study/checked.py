@@ -10,10 +10,16 @@ import attrs
 from ddmlab.errors import UserError, located
 from ddmlab.interfaces import registry
 from ddmlab.study.document import Document
+from ddmlab.study.finder import shipped
 from ddmlab.study.models import depth_written, trace_inherited
 from ddmlab.study.plan import Plan, make_plan
 from ddmlab.study.scenarios import BASE, check_changes, trace_scenario, with_changes
 from ddmlab.study.schema import Sections
+
+_SHIPPED_HINT = (
+    "\nThis study ships with ddmlab. To change it, copy it with `ddmlab examples DIR`, or write "
+    "one for your own columns with `ddmlab new study NAME --data FILE`."
+)
 
 
 @attrs.frozen(eq=False)
@@ -47,30 +53,39 @@ class Study:
 
 @contextmanager
 def open_study(source: Path | Mapping[str, Any], data: Any = None) -> Iterator[Study]:
-    """The checked study. Its plugins are known, and its mistakes are given lines, in the block."""
-    document = Document.read(source) if isinstance(source, Path) else None
-    content = document.content if document else source
-    assert isinstance(content, Mapping)
-    path = document.path if document else Path("study")
+    """The checked study, whose plugins are known for the length of the block."""
     with ExitStack() as stack:
-        if document:
-            stack.enter_context(_located_in(document))
-        sections = Sections.read(content)
-        with located("plugins"):
-            plugins = [path.parent / each for each in sections.plugins or ()]
-            stack.enter_context(registry.registered(plugins))
-        plans = {BASE: _plan(sections, path.parent, data)}
-        scenarios = sections.scenarios
-        own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
-        for name, changes in scenarios.items():
-            check_changes(name, changes)
-            try:
-                changed = Sections.read(with_changes(content, changes))
-                plans[name] = _plan(changed, path.parent, None if name in own else data)
-            except UserError as error:
-                trace_scenario(error, name, content, changes)
-                raise
-        yield Study(path.stem, path.parent, plans, data, frozenset(own))
+        if isinstance(source, Mapping):
+            yield _checked(source, Path("study"), data, stack)
+            return
+        document = Document.read(source)
+        try:
+            study = _checked(document.content, source, data, stack)
+        except UserError as error:
+            document.locate(error)
+            if data is not None and source in shipped().values():
+                error.message += _SHIPPED_HINT
+            raise
+        yield study
+
+
+def _checked(content: Mapping[str, Any], path: Path, data: Any, stack: ExitStack) -> Study:
+    sections = Sections.read(content)
+    with located("plugins"):
+        plugins = [path.parent / each for each in sections.plugins or ()]
+        stack.enter_context(registry.registered(plugins))
+    plans = {BASE: _plan(sections, path.parent, data)}
+    scenarios = sections.scenarios
+    own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
+    for name, changes in scenarios.items():
+        check_changes(name, changes)
+        try:
+            changed = Sections.read(with_changes(content, changes))
+            plans[name] = _plan(changed, path.parent, None if name in own else data)
+        except UserError as error:
+            trace_scenario(error, name, content, changes)
+            raise
+    return Study(path.stem, path.parent, plans, data, frozenset(own))
 
 
 def _plan(sections: Sections, folder: Path, data: Any) -> Plan:
@@ -78,13 +93,6 @@ def _plan(sections: Sections, folder: Path, data: Any) -> Plan:
         return make_plan(sections, folder, data)
     except UserError as error:
         trace_inherited(error, sections.models)
-        raise
-
-
-@contextmanager
-def _located_in(document: Document) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        document.locate(error)
+        if data is not None and error.at == ("data", "file"):
+            error.at, error.source = (), "--data"
         raise

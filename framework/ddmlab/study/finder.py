@@ -9,6 +9,7 @@ from ddmlab.errors import UserError, suggestion
 from ddmlab.jobs.database import cannot_write
 
 _SUFFIXES = (".yaml", ".yml")
+_DATA_SUFFIXES = (".csv", ".tsv", ".dat", ".xlsx", ".xls", ".parquet")
 RESULTS = Path("results")
 
 
@@ -44,6 +45,11 @@ def write_new(path: Path, content: bytes) -> bool:
 
 def find_studies(name: str | Path) -> list[Path]:
     """The study at this path or shipped under this name, or all of those in such a folder."""
+    if Path(name).suffix.lower() in _DATA_SUFFIXES:
+        raise UserError(
+            f"`{name}` is data, not a study. Give data with --data, and put a glob in quotes. "
+            "`ddmlab new study NAME --data FILE` writes a study for them."
+        )
     for place in (os.fspath(name), os.fspath(_shipped_folder() / name)):
         for suffix in ("", *_SUFFIXES):
             if os.path.isfile(place + suffix):  # noqa: PTH113 (Path's raises on too long a name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ddmlab.analyses.compare import selectors_for
 from ddmlab.model.layout import Layout, Slot
+from ddmlab.report.words import count
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan
 from ddmlab.study.scenarios import BASE
@@ -25,19 +26,15 @@ def work_lines(study: Study) -> Iterator[str]:
     yield from _work_lines(study.base)
     for name, plan in study.plans.items():
         if name != BASE:
-            yield f"Scenario {name}: {counted(plan.n_fits, 'fit')}"
-    yield f"In all: {counted(sum(plan.n_fits for plan in study.plans.values()), 'fit')}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+            yield f"Scenario {name}: {count(plan.n_fits, 'fit')}"
+    yield f"In all: {count(sum(plan.n_fits for plan in study.plans.values()), 'fit')}"
 
 
 def _ledger_lines(plan: Plan) -> Iterator[str]:
     if plan.trials is None:
         return
     first, *rest = str(plan.trials.ledger).split("\n")
-    subjects = counted(len(plan.trials.ledger.subjects), "subject")
+    subjects = count(len(plan.trials.ledger.subjects), "subject")
     yield f"{'Simulated data' if plan.data_are_simulated else 'Data'}: {first}; {subjects}"
     yield from rest
     skipped = list(plan.datasets.skipped.items()) if plan.datasets else []
@@ -49,18 +46,18 @@ def _ledger_lines(plan: Plan) -> Iterator[str]:
 
 def _work_lines(plan: Plan) -> Iterator[str]:
     if plan.simulated is not None and plan.sections.simulate:
-        yield f"Simulate: {counted(len(plan.simulated), 'trial')} of {plan.sections.simulate.model}"
+        yield f"Simulate: {count(len(plan.simulated), 'trial')} of {plan.sections.simulate.model}"
     if plan.predictions:
         conditions = next(iter(plan.predictions.by_model.values())).conditions
         names = ", ".join(plan.predictions.by_model)
-        yield f"Predict: {names}, in {counted(len(conditions), 'condition')}"
+        yield f"Predict: {names}, in {count(len(conditions), 'condition')}"
     if plan.datasets:
         datasets = plan.datasets.by_subject.values()
         conditions = max((each.bins.conditions for each in datasets), key=len)
         yield f"Conditions: {len(conditions):,}"
         for name, levels in conditions.columns.items():
             yield f"  {name}: {_listed(list(dict.fromkeys(map(str, levels))))}"
-        yield f"Fit: {counted(len(datasets), 'data set')}, by {plan.fit_settings.objective}"
+        yield f"Fit: {count(len(datasets), 'data set')}, by {plan.fit_settings.objective}"
         for name, model in plan.fitted.items():
             yield _parameter_line(name, Layout(model, conditions).free)
     if compare := plan.sections.compare:
@@ -69,16 +66,16 @@ def _work_lines(plan: Plan) -> Iterator[str]:
         yield f"Compare: {_listed(pairs)}, by {_listed(selectors)}"
     if sweep := plan.sweep:
         settings = sweep.settings
-        data = "exact predictions" if settings.exact else counted(settings.replicates, "replicate")
+        data = "exact predictions" if settings.exact else count(settings.replicates, "replicate")
         generating = _listed([each.name for each in sweep.generating])
-        yield f"Sweep: {counted(sweep.n_points, 'point')}, with {data} of {generating}"
+        yield f"Sweep: {count(sweep.n_points, 'point')}, with {data} of {generating}"
         for name, slots in sweep.slots.items():
             yield _parameter_line(name, slots)
 
 
 def _parameter_line(model: str, free: list[Slot]) -> str:
     labels = _listed([slot.label for slot in free], 40)
-    return f"  {model}: {counted(len(free), 'free parameter')}" + f" ({labels})" * bool(free)
+    return f"  {model}: {count(len(free), 'free parameter')}" + f" ({labels})" * bool(free)
 
 
 def _listed(names: list[str], most: int = _MOST_LISTED) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ import attrs
 
 from ddmlab.analyses.compare import compare_all
 from ddmlab.analyses.sweep import sweep_tables
-from ddmlab.errors import UserError
 from ddmlab.fitting.fit import fit_all
 from ddmlab.fitting.results import TABLES as FIT_TABLES
 from ddmlab.jobs import Runner
@@ -55,24 +54,37 @@ def run(
     executor: Executor | None = None,
     fresh: bool = False,
     report: bool = True,
-) -> StudyResult:
+) -> Any:
     """Run a study, given as a path, the name of a shipped study or a dict of its sections.
 
-    The results go to the folder `out`, by default results/<study>. `data` is a path, several paths
-    or a DataFrame, and stands in for the study's own trials. `fresh` forgets the stored fits.
+    The results go to the folder `out`, by default results/<study>, and come back as from `load`.
+    `data` is a path, several paths or a DataFrame, and stands in for the study's own trials.
+    `fresh` forgets the stored fits. A folder of several studies gives a dict of results by name,
+    each in its own folder under `out`.
     """
-    source: Path | Mapping[str, Any]
+    options, results = RunOptions(jobs, scheduler, executor, fresh, report), {}
     if isinstance(study, Mapping):
-        source, folder = study, Path(out or RESULTS / "study")
+        turns: list[tuple[Any, Path]] = [(study, Path(out or RESULTS / "study"))]
     else:
-        (source, folder), *others = results_folders([study], out).items()
-        if others:
-            raise UserError(f"`{study}` holds several studies. Name one, such as `{source}`.")
-    with open_study(source, data) as checked:
-        result = run_study(checked, folder, RunOptions(jobs, scheduler, executor, fresh, report))
-    if failures := result.run["failures"]:
-        warnings.warn(f"{len(failures):,} jobs failed. The first: {failures[0]}", stacklevel=2)
-    return result
+        turns = in_turn([study], out, data)
+    for source, folder in turns:
+        with open_study(source, data) as checked:
+            results[checked.name] = result = run_study(checked, folder, options)
+        if failures := result.run["failures"]:
+            message = f"Jobs failed ({len(failures):,} in all). The first: {failures[0]}"
+            warnings.warn(message, stacklevel=2)
+    return results if len(results) > 1 else result
+
+
+def in_turn(
+    names: Sequence[str | Path], out: str | Path | None, data: Any
+) -> list[tuple[Path, Path]]:
+    """Each study and its results folder. A mistake in a later study does not wait its turn."""
+    turns = list(results_folders(names, out).items())
+    for path, _ in turns[1:]:
+        with open_study(path, data):
+            pass
+    return turns
 
 
 def run_study(study: Study, out: Path, options: RunOptions) -> StudyResult:

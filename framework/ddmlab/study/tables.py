@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LABEL_COLUMNS = frozenset(
     {"generating", "group", "level", "model", "model_a", "model_b", "parameter", "scenario"}
-    | {"selector", "subject", "winner"}
+    | {"selector", "subject", "winner", "group_a", "group_b", "message"}
 )
 _ROWS_AT_A_TIME = 50_000
 _FLOAT = "%.10g"

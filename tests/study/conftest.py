@@ -1,0 +1,71 @@
+import textwrap
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ddmlab.cli import main
+
+SMALL = """\
+design:
+  factors: {level: [easy, hard]}
+  trials: 150
+  subjects: 2
+models:
+  truth:
+    parameters:
+      a: 1.2
+      ter: 0.3
+      v: {by: level, value: {easy: 2, hard: 0.7}}
+  fixed:
+    parameters:
+      v: {by: level}
+  collapsing:
+    extends: fixed
+    bound: linear
+simulate: {model: truth}
+compare:
+"""
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def write(here):
+    def write(name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small():
+    """A study that simulates two subjects, and compares two models on them."""
+    return SMALL
+
+
+@pytest.fixture
+def cli(here):
+    """Runs a command, which must exit with `status`, and gives what it printed."""
+
+    def cli(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert status is None or result.exit_code == status, result.output
+        return result.output
+
+    return cli
+
+
+@pytest.fixture(scope="session")
+def tables():
+    """Gives the text of each table in a folder."""
+    return lambda folder: {
+        path.name: path.read_text("utf-8") for path in Path(folder).glob("*.csv")
+    }

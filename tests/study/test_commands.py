@@ -1,0 +1,180 @@
+"""The commands, as a user types them."""
+
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+import ddmlab
+from ddmlab.interfaces import registry
+
+
+def python(*arguments):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+def test_the_module_runs_as_a_command():
+    assert python("-m", "ddmlab", "--version").stdout == f"ddmlab {version('ddmlab')}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "unneeded"),
+    [("--help", {"numpy", "rich"}), ("check quickstart", {"matplotlib", "scipy", "dask", "loky"})],
+)
+def test_quick_commands_import_nothing_heavy(command, unneeded):
+    imports = python("-X", "importtime", "-m", "ddmlab", *command.split()).stderr
+    imported = {line.split()[-1] for line in imports.splitlines()}
+    assert "click" in imported
+    assert not unneeded & imported
+
+
+def test_check_describes_the_work_and_writes_nothing(cli, write, small, here):
+    printed = cli("check", write("small.yaml", small))
+    assert "level: easy, hard" in printed
+    assert "collapsing: 5 free parameters (a, v[easy], v[hard], ter, rate)" in printed
+    assert "In all: 4 fits" in printed
+    assert [path.name for path in here.iterdir()] == ["small.yaml"]
+
+
+def test_a_run_prints_the_ledger_then_the_finding_then_the_folder(cli, write, small):
+    cli("run", write("small.yaml", small), "--no-report")
+    with Path("results/small/trials.csv").open() as file:
+        write("mine.csv", file.read() + "[/b],easy,1,0.5\n1,easy,1,\n")
+    write("marked.yaml", small.replace("fixed", "'[red]:dog:'") + "title: '[/bold] :smile:'")
+    printed = cli("run", "marked.yaml", "--data", "mine.csv", "--no-report")
+    in_order = [
+        "[/bold] :smile:",
+        "602 rows read, 601 used",
+        "1 dropped: no response time",
+        "Skipped: subject [/b] has 1 response",
+        "[red]:dog:",
+        f"Results: {Path('results/marked')}",
+    ]
+    places = [printed.index(each) for each in in_order]
+    assert places == sorted(places)
+
+
+def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
+    plugin = """\
+        import os, attrs, ddmlab
+
+        @attrs.frozen
+        class Brittle(ddmlab.Bound):
+            rate: float = ddmlab.parameter(0, 3)
+
+            def fraction(self, t):
+                if os.path.exists("results"):
+                    raise RuntimeError("snapped")
+                return 1 / (1 + self.rate * t)
+
+        @ddmlab.hookimpl
+        def ddmlab_bounds():
+            return {"brittle": Brittle}
+        """
+    write("brittle.py", plugin)
+    write("s.yaml", small.replace("linear", "brittle") + "plugins: [brittle.py]")
+    printed = cli("run", "s.yaml", "--jobs", 1, "--no-report", status=1)
+    assert "2 computed, 0 reused, 2 failed" in printed
+    assert "snapped" in printed
+    result = ddmlab.load("results/s")
+    assert result.fits["model"].tolist() == ["fixed"] * 2
+    assert len(result.run["failures"]) == 2
+
+
+def test_several_studies_each_get_a_folder(cli, write, small):
+    write("all/a.yaml", small)
+    write("all/b.yml", small + "seed: 1")
+    cli("run", "all", "--out", "out", "--no-report")
+    assert not ddmlab.load("out/a").trials.equals(ddmlab.load("out/b").trials)
+    assert ddmlab.run("all", "out", report=False)["b"].folder == Path("out/b")
+    assert "would both write" in cli("run", "all", write("a.yaml", small), status=2)
+
+
+def test_the_report_is_written_again_from_the_tables(cli, write, tables):
+    study = write("s.yaml", "models: {m: {parameters: {a: 1, v: 1, ter: 0.2}}}\npredict:")
+    cli("run", study, "--no-report")
+    before = tables("results/s")
+    assert not Path("results/s/report.html").exists()
+    study.unlink()
+    assert ddmlab.load("results/s").finding in cli("report", "results/s")
+    assert Path("results/s/report.html").is_file()
+    assert tables("results/s") == before
+
+
+def test_examples_are_listed_and_copied_but_replace_nothing(cli, write):
+    names = [line.split()[0] for line in cli("examples").split("\n\n")[0].splitlines()]
+    assert {"quickstart", "ratcliff2013/grid"} <= set(names)
+    mine = write("copies/quickstart.yaml", "mine")
+    assert f"Kept {mine}" in cli("examples", "copies")
+    assert mine.read_text() == "mine"
+    assert all(Path("copies", f"{name}.yaml").is_file() for name in names)
+    assert cli("check", "copies/ratcliff2013/grid.yaml") == cli("check", "ratcliff2013/grid")
+
+
+def test_plugins_are_listed_with_the_packages_that_did_not_load(cli, write, monkeypatch, here):
+    write("broken-1.dist-info/METADATA", "Name: broken\nVersion: 1\n")
+    write("broken-1.dist-info/entry_points.txt", "[ddmlab]\nbroken = no_such_module\n")
+    monkeypatch.syspath_prepend(here)
+    monkeypatch.setattr(registry, "installed", registry.installed.__wrapped__)
+    printed = cli("plugins")
+    assert "kappa (0 to 1), t_half" in printed
+    assert "The package broken raised ModuleNotFoundError" in printed
+
+
+@pytest.mark.parametrize("kind", ["bound", "distribution"])
+def test_a_new_plugin_comes_with_a_sound_study(cli, kind):
+    assert f"mine_{kind}.py" in cli("new", kind, "mine")
+    cli("check", f"mine_{kind}.yaml")
+
+
+def test_a_new_study_runs_and_replaces_nothing(cli, write, small):
+    cli("new", "study", "plain")
+    cli("check", "plain.yaml")
+    assert "is there already" in cli("new", "study", "plain", status=2)
+
+    trials = ddmlab.run(write("small.yaml", small), report=False).trials
+    trials.columns = ["Participant", "no: #1", "Correct", "RT (s)"]
+    trials.to_csv("my data.csv", index=False)
+    cli("new", "study", "studies/mine", "--data", "my data.csv")
+    result = ddmlab.run("studies/mine.yaml", report=False, jobs=1)
+    assert result.comparison["subject"].tolist() == ["1", "2"]
+    assert set(result.observed["no: #1"]) == {"easy", "hard"}
+
+
+def test_a_new_study_says_what_it_could_not_guess(cli, write):
+    write("odd.csv", "x,y\n1,2\n3,4\n")
+    assert "fill in rt" in cli("new", "study", "odd", "--data", "odd.csv")
+
+
+PUBLISHED = {  # each file's subjects, and the rows that are used
+    "evans2020_exp1.csv": (57, 64_712),
+    "med_dec.csv": (55, 10_984),
+    "roitman_rts.csv": (2, 6_149),
+    "rr98.csv": (3, 24_358),
+    "schumacher_lexdec.csv": (11, 35_199),
+    "speed_acc.csv": (17, 31_516),
+    "ulrich2015_flanker.csv": (16, 5_364),
+    "lab_files/dmcfun_flankerData.txt": (16, 5_373),
+    "lab_files/fastdm_1_errorCoding.dat": (1, 3_200),
+    "lab_files/opensesame_subject_101.csv": (1, 384),
+    "lab_files/psychopy_random_dot.csv": (1, 100),
+}
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_published_file_is_fitted_by_the_study_written_for_it(cli, shared, name):
+    cli("new", "study", "s", "--data", shared / "data" / name)
+    cli("run", "s.yaml", "--no-report", "--jobs", 1)
+    result = ddmlab.load("results/s")
+    assert (len(result.comparison), result.run["ledger"]["used"]) == PUBLISHED[name]
+    assert result.fits["value"].between(0, 1e5).all()
+    if name == "roitman_rts.csv":
+        assert result.comparison["winner"].tolist() == ["collapsing"] * 2
+
+
+def test_a_file_with_too_few_trials_is_read_and_refused(cli, shared):
+    file = shared / "data/lab_files/jspsych_demo-simple-rt-task.json"
+    assert "has 10 responses" in cli("new", "study", "s", "--data", file)
