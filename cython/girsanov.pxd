@@ -43,11 +43,17 @@ cdef inline void set_starts(Solved* s, In starts, In weights, Py_ssize_t count) 
             s.starts += 1
 
 
+cdef inline double log_weight(double d, double t, double v, double variance,
+                              double half_over_q) noexcept nogil:
+    """The log of the factor, less its -½ log q."""
+    return ((variance * d + 2 * v) * d - v * v * t) * half_over_q
+
+
 cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
                           Py_ssize_t bound, Out result) noexcept nogil:
     """The log density at one bound, averaged over the starts and a mixture of normal drifts."""
     cdef Py_ssize_t n = s.n & -LANES, i, k, z
-    cdef double variance = sd * sd, v, d, start, weight
+    cdef double variance = sd * sd, v, start, weight
     cdef In t = s.t, position = s.position[bound], solved
     cdef Out half_over_q = s.work, largest = s.work + n, total = s.work + 2 * n, term
     while weights[count - 1] == 0:
@@ -60,8 +66,7 @@ cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, do
             v, start = drifts[k] + s.frame, s.start[z]
             solved, term = s.log_density + (2 * z + bound) * n, s.work + (3 + k * s.starts + z) * n
             for i in range(n):
-                d = position[i] - start
-                term[i] = solved[i] + ((variance * d + 2 * v) * d - v * v * t[i]) * half_over_q[i]
+                term[i] = solved[i] + log_weight(position[i] - start, t[i], v, variance, half_over_q[i])
                 largest[i] = at_least(term[i], largest[i])
     if count * s.starts == 1:
         for i in range(n):

@@ -125,7 +125,7 @@ cdef inline void find_span(Probe* p) noexcept nogil:
             p.mixing[i] = p.mixing[i - 1] + h * at_least(0.65 * p.leak + 1.5 * rate, 3 * rate) * (lead[i] < 6)
             barrier = p.leak * square(at_least(b[i] - fabs(p.mean[i]), 0))
             rate *= (1 + 0.6 * barrier) * exp(-barrier)
-        decay += h * rate
+        decay += h * (rate + at_least(-p.leak, 0) / 2)
         if decay > UNDERFLOWED or not b[i] > 0:
             break
         if t[i] >= p.latest:
@@ -149,7 +149,7 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
     """Fill in `step` and `bend` from the points per second that each part of the solution needs."""
     cdef Py_ssize_t i, first = p.first, stop = p.last + 1
     cdef double leak = p.leak, start = p.start_centre + p.start_reach, effort = p.effort
-    cdef double slope, velocity, arrival, speed, curvature, barrier, solving, density, fastest = p.speed
+    cdef double pull, slope, velocity, arrival, speed, curvature, barrier, solving, density, fastest = p.speed
     cdef double solved = p.integral_equation, leaky = leak != 0
     cdef double c0 = TUNE[0], c1 = TUNE[1], c2 = TUNE[2], c3 = TUNE[3], c4 = TUNE[4], c5 = TUNE[5], c9 = TUNE[9], c11 = TUNE[11], c12 = TUNE[12]
     cdef In t = p.t, b = p.height, v = p.drift, mean = p.mean
@@ -178,8 +178,9 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
         put_off_hand_over(p)
 
     for i in range(first, stop):
+        pull = fabs(v[i]) + fabs(leak) * b[i]  # the most that paths between the bounds can feel
         slope = b1[i - 1] + b2[i - 1] * (t[i] - t[i - 1]) / 2
-        velocity = v[i] - leak * mean[i]
+        velocity = at_most(at_least(v[i] - leak * mean[i], -pull), pull)
         # Paths meet the bound no faster than the fastest drift, nor than those that arrive now.
         arrival = (fabs(b[i] - t[i] * slope) + fabs(mean[i] - t[i] * velocity) + start) / t[i]
         speed = at_most(fabs(slope) + fabs(velocity) + fastest, arrival)

@@ -14,8 +14,8 @@ from nondecision cimport (
     uniformly_delayed_log_density,
 )
 from table cimport (
-    Table, allocate, first_integral, integrate, integrate_backwards, interpolate, quartic_at,
-    refine, refine_times, set_times, table_size,
+    Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
+    quartic_at, refine, refine_times, set_times, table_size,
 )
 from vector cimport In, Out, at_least, at_most, cloned, padded
 
@@ -24,34 +24,37 @@ cdef enum:
 
 
 cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexcept nogil:
+    """`fine` is the table that will be read: a refinement of `table`, or the same."""
     cdef Py_ssize_t i
     for i in range(n):
         table.t[i] = times[i]
     set_times(table, n)
-    if fine:
+    if fine != table:
         refine_times(table, fine)
 
 
-cdef cloned load_densities(Table* table, Table* fine, In logs, bint integrals) noexcept nogil:
+cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(table.n):
         table.log_density[i] = logs[i]
     interpolate(table)
-    if fine:
+    if fine != table:
         refine(table, fine)
-    if integrals:
-        integrate(fine if fine else table)
-    if integrals and fine:
+    if reading == LOG_DENSITY:
+        fit_logs(table, fine)
+    if reading != LOG_DENSITY or fine != table:
+        integrate(fine)
+    if fine != table:
         integrate_backwards(fine)
 
 
-cdef cloned read_cell(Table* table, Delay* delay, Reading reading, In rts, Py_ssize_t count,
-                      Out result) noexcept nogil:
+cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading, In rts,
+                      Py_ssize_t count, Out result) noexcept nogil:
     if reading == CDF:
         delayed_cdf(table, delay, rts, count, result)
     elif reading == INTEGRATED_CDF:
         delayed_reading(table, delay, INTEGRATED_CDF, rts, count, result)
-    elif delay.uniform and not is_constant(delay):
+    elif refined and not is_constant(delay):
         uniformly_delayed_log_density(table, delay, rts, count, result)
     else:
         delayed_reading(table, delay, LOG_DENSITY, rts, count, result)
@@ -73,24 +76,25 @@ def read(
     """The reading at every RT, with a row for each set of parameters. NaN where it is unsolved."""
     cdef Py_ssize_t problems = mesh.shape[0], cells = problem.shape[0], width = times.shape[1]
     cdef Py_ssize_t conditions = offsets.shape[0] // 2, loaded = -1, i, j, bound, cell, first, count
-    cdef bint refined = reading == LOG_DENSITY, integrals = not refined, pending
+    cdef Delay delay
+    delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
+    delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < 1e-9
+    # Differences of a finer table's CDF are the quickest log densities, if there are many to read.
+    cdef bint many = rts.shape[0] * cells > 8 * conditions * problems
+    cdef bint refined = reading == LOG_DENSITY and delay.uniform and many
+    cdef bint pending
     result = np.empty((cells // conditions, rts.shape[0]))
     cdef double[:, ::1] out = result
     cdef Py_ssize_t[::1] links = np.empty(problems + cells, np.intp)
     cdef double[::1] scratch = np.zeros(table_size(width) + refined * table_size(4 * width))
     cdef double* memory = &scratch[0]
     cdef Table coarse, finer
-    cdef Table* fine = &finer if refined else NULL
-    cdef Delay delay
-    delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
-    delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < 1e-9
+    cdef Table* fine = &finer if refined else &coarse
     with nogil:
         allocate(&coarse, &memory, width)
         if refined:
             allocate(fine, &memory, 4 * width)
         link(&problem[0], cells, problems, &links[0], &links[problems])
-        for cell in range(cells):
-            integrals |= delay.uniform and delays[cell, 1] > 0
         for i in range(problems):
             if mesh[i] != loaded and sizes[mesh[i]]:
                 loaded = mesh[i]
@@ -101,11 +105,11 @@ def read(
                     first = offsets[2 * (cell % conditions) + bound]
                     count = offsets[2 * (cell % conditions) + bound + 1] - first
                     if count and pending:
-                        load_densities(&coarse, fine, &log_densities[i, bound, 0], integrals)
+                        load_densities(&coarse, fine, &log_densities[i, bound, 0], reading)
                         pending = False
                     if count and mesh[i] == loaded:
                         delay.mean, delay.sd = delays[cell, 0], delays[cell, 1] * 0.28867513459481287
-                        read_cell(fine if refined else &coarse, &delay, reading, &rts[first], count,
+                        read_cell(fine, refined, &delay, reading, &rts[first], count,
                                   &out[cell // conditions, first])
                     else:
                         for j in range(count):
@@ -194,8 +198,8 @@ def draw(
             i = problem[cell]
             for bound in range(2):
                 if mesh[i] != loaded:
-                    load_times(&tables[bound], NULL, &times[mesh[i], 0], sizes[mesh[i]])
-                load_densities(&tables[bound], NULL, &log_densities[i, bound, 0], True)
+                    load_times(tables + bound, tables + bound, &times[mesh[i], 0], sizes[mesh[i]])
+                load_densities(tables + bound, tables + bound, &log_densities[i, bound, 0], CDF)
             loaded = mesh[i]
             invert(tables, &shares[first], counts[cell], &bounds[first], &decisions[first])
             first += counts[cell]

@@ -1,12 +1,15 @@
 """Passage times between fixed bounds ±b, by series. See "series" in docs/numerics.md."""
 
-from libc.math cimport M_PI
+from libc.math cimport M_PI, fabs
 
 import numpy as np
 
-from girsanov cimport Solved, allocate, reweight, scratch_size, set_starts
+from girsanov cimport Solved, allocate, log_weight, reweight, scratch_size, set_starts
 from groups cimport link
 from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
+
+cdef enum:
+    BATCH = 64
 
 
 cdef inline double sine(double x) noexcept nogil:
@@ -100,4 +103,80 @@ def solve(
                 solve_problem(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
                               &out[i, 0, 0], width)
                 i = links[processes + i]
+    return result
+
+
+cdef struct Points:
+    # A batch of separate problems, each at one bound and time, and one term of their mixtures
+    double t[BATCH]
+    double height[BATCH]
+    double side[BATCH]  # +1 at the upper bound, -1 at the lower
+    double variance[BATCH]
+    double start[BATCH]
+    double drift[BATCH]
+    double weight[BATCH]
+    double largest[BATCH]  # of the log terms so far
+    double total[BATCH]  # of the terms so far, over exp(largest)
+
+
+cdef cloned add_term(Points* p) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double t, b, d, half_over_q, term, smaller
+    for i in range(BATCH):
+        t, b, half_over_q = p.t[i], p.height[i], 0.5 / (1 + p.variance[i] * p.t[i])
+        d = p.side[i] * b - p.start[i]
+        term = drift_free(t, log(t), b, log(b), p.side[i] * d) + log_weight(
+            d, t, p.drift[i], p.variance[i], half_over_q
+        )
+        term = term if p.weight[i] > 0 else -1e300
+        smaller = exp(-fabs(term - p.largest[i]))
+        p.total[i] = (
+            p.total[i] * smaller + p.weight[i] if term > p.largest[i]
+            else p.total[i] + p.weight[i] * smaller
+        )
+        p.largest[i] = at_least(term, p.largest[i])
+
+
+cdef cloned finish_points(Points* p) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(BATCH):
+        p.total[i] = p.largest[i] + 0.5 * log(square(p.total[i]) / (1 + p.variance[i] * p.t[i]))
+
+
+def log_densities(
+    const Py_ssize_t[::1] problem,  # point
+    const Py_ssize_t[::1] bound,
+    const double[::1] times,
+    const double[:] heights,  # process
+    const double[:, ::1] starts,  # process, node
+    const double[:, ::1] start_weights,
+    const Py_ssize_t[::1] process,  # problem
+    const double[:, ::1] drifts,  # problem, node
+    const double[:, ::1] drift_weights,
+    const double[:] drift_sds,  # problem
+):
+    """The log density at each point, straight from the series."""
+    cdef Py_ssize_t count = times.shape[0], batch, first, i, j, k, z
+    cdef Py_ssize_t[BATCH] own
+    result = np.empty(count)
+    cdef double[::1] out = result
+    cdef Points p
+    with nogil:
+        for batch in range((count + BATCH - 1) // BATCH):
+            first = batch * BATCH
+            for i in range(BATCH):
+                j = min(first + i, count - 1)
+                own[i], p.t[i], p.side[i] = problem[j], times[j], 1 - 2 * bound[j]
+                p.height[i], p.variance[i] = heights[process[own[i]]], square(drift_sds[own[i]])
+                p.largest[i], p.total[i] = -1e300, 0
+            for k in range(drifts.shape[1]):
+                for z in range(starts.shape[1]):
+                    for i in range(BATCH):
+                        j = process[own[i]]
+                        p.start[i], p.drift[i] = starts[j, z], drifts[own[i], k]
+                        p.weight[i] = start_weights[j, z] * drift_weights[own[i], k]
+                    add_term(&p)
+            finish_points(&p)
+            for i in range(min(<Py_ssize_t>BATCH, count - first)):
+                out[first + i] = p.total[i]
     return result

@@ -218,17 +218,26 @@ cdef inline void refine_times(Table* coarse, Table* fine) noexcept nogil:
 
 
 cdef inline void refine(Table* coarse, Table* fine) noexcept nogil:
-    """Fill in the fine table's log densities, and how they continue beyond its ends."""
-    cdef Py_ssize_t n = coarse.n, i, p, peak = 0
-    cdef In t = coarse.t, logs = coarse.log_density
-    cdef double y[3]
-    for i in range(n):
-        fine.log_density[4 * i] = logs[i]
+    cdef Py_ssize_t i, p
+    for i in range(coarse.n):
+        fine.log_density[4 * i] = coarse.log_density[i]
         for p in range(INNER):
             fine.log_density[4 * i + p + 1] = coarse.inner[p * coarse.stride + i]
-        peak = i if logs[i] > logs[peak] else peak
     interpolate(fine)
+
+
+cdef inline void fit_logs(Table* coarse, Table* fine) noexcept nogil:
+    """Fill in the log density's quartics, and how it continues beyond the table's ends.
+
+    The two tables may be one.
+    """
+    cdef Py_ssize_t n = coarse.n, i, peak = 0
+    cdef const double* t = coarse.t
+    cdef const double* logs = coarse.log_density
+    cdef double y[3]
     fit(fine, fine.log_density, fine.log_quartic)
+    for i in range(n):
+        peak = i if logs[i] > logs[peak] else peak
     fine.peak_time = t[peak]
     fine.late_slope = at_most((logs[n - 1] - logs[n - 2]) / (t[n - 1] - t[n - 2]), -1 / t[n - 1])
 

@@ -187,7 +187,8 @@ cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_
         mean, squeeze = means[i] - s.frame * c.t[i], c.slope[i] + c.leak * c.height[i]
         e.reach[0][i], e.reach[1][i] = c.height[i] - mean, c.height[i] + mean
         e.retreat[0][i], e.retreat[1][i] = squeeze - c.drift[i], squeeze + c.drift[i]
-        s.position[0][i], s.position[1][i] = e.reach[0][i], -e.reach[1][i]
+        mean = mean if c.leak == 0 else 0  # with a leak nothing is reweighted, and it may overflow
+        s.position[0][i], s.position[1][i] = c.height[i] - mean, -c.height[i] - mean
     last = substitute(e, s, last)
     take_logs(e, s, last)
     if last < size - 1:

@@ -1,6 +1,7 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
 from functools import cached_property
+from typing import Any
 
 import attrs
 import numpy as np
@@ -58,7 +59,7 @@ class Predictor:
             lapse_range = model.lapse_range or rt_range or observed
             if lapse_range is None:
                 raise UserError(
-                    "Lapses need a span of RTs. Add `lapse_range: [earliest, latest]` to the model.",
+                    "Lapses need a span of RTs. Give the model `lapse_range: [earliest, latest]`.",
                     ("parameters", "lapse"),
                 )
             self.lapse_range = lapse_range
@@ -79,10 +80,19 @@ class Predictor:
         problems, problem = self.poser.pose(cells, row, row * block, latest, effort, node_effort)
         return ResponseTimes(self, values, cells, weights, problems, problem)
 
-    def solver_for(self, problems: Problems) -> int:
-        for i, solver in enumerate(self.solvers):
-            if solver.supports(problems):
-                return i
+    def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
+        """Call the first solver that supports the problems, and name it in any fault."""
+        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
+            try:
+                if solver.supports(problems):
+                    answer = getattr(solver, method)(problems, *arguments)
+                    if method == "solve" and not isinstance(answer, Solution):
+                        raise TypeError("`solve` must return a ddmlab.Solution")
+                    return answer
+            except UserError:
+                raise
+            except Exception as error:
+                raise choice.plugin.fault(error) from error
         raise UserError(
             f"{self.layout.model.solvers[-1].plugin} cannot solve this model. Remove `solver`, "
             "and one that can will be chosen.",
@@ -109,13 +119,7 @@ class ResponseTimes:
     @property
     def solution(self) -> Solution:
         if self._solution is None:
-            chosen = self.predictor.solver_for(self.problems)
-            try:
-                self._solution = self.predictor.solvers[chosen].solve(self.problems)
-            except UserError:
-                raise
-            except Exception as error:
-                raise self.predictor.layout.model.solvers[chosen].plugin.fault(error) from error
+            self._solution = self.predictor.ask_solver("solve", self.problems)
         return self._solution
 
     def cdf(self, times: Times) -> np.ndarray:
@@ -136,7 +140,9 @@ class ResponseTimes:
         return result
 
     def log_density(self, times: Times) -> np.ndarray:
-        result = self._read(times, LOG_DENSITY)
+        result = self._pointwise(times)
+        if result is None:
+            result = self._read(times, LOG_DENSITY)
         if self.weights is not None:
             parts = result.reshape(len(self.values), -1, len(times.rts))
             largest = np.maximum(parts.max(axis=1), -1e300)
@@ -216,6 +222,18 @@ class ResponseTimes:
                 "drift finite. If they are, bring any extreme parameter nearer its default range.",
                 ("bound",),
             )
+
+    def _pointwise(self, times: Times) -> np.ndarray | None:
+        """Log densities straight from the solver, where a solution would serve too few trials."""
+        layout = self.predictor.layout
+        rows = len(self.cells) // len(layout.conditions)
+        if layout.has["st"] or rows * len(times.rts) > 8 * len(self.problems):
+            return None
+        t = (times.rts - self.cells[:, TER].reshape(rows, -1)[:, times.condition]).ravel()
+        problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
+        points = problem, np.tile(times.cell % 2, rows), np.maximum(t, 1e-100)
+        logs = self.predictor.ask_solver("log_densities", self.problems, *points)
+        return None if logs is None else np.where(t > 0, logs, -np.inf).reshape(rows, -1)
 
     def _read(self, times: Times, reading: int) -> np.ndarray:
         solution = self.solution

@@ -1,6 +1,7 @@
 """Fixed bounds, by the series of Ratcliff (2013) and its small-time twin."""
 
 import attrs
+import numpy as np
 
 import ddmlab
 from ddmlab_plugins.solvers import _series, mesh
@@ -32,3 +33,24 @@ class Series(ddmlab.Solver):
         )
         mesh_of_problem = processes.leader[problems.process]
         return ddmlab.Solution(meshes.times, meshes.marks[:, 0], mesh_of_problem, log_densities)
+
+    def log_densities(
+        self, problems: ddmlab.Problems, problem: np.ndarray, bound: np.ndarray, t: np.ndarray
+    ) -> np.ndarray:
+        processes = problems.processes
+        heights = processes.initial_height
+        # A fast drift sweeps through the starts sooner, when their paths have spread less.
+        fastest = np.full(len(heights), 1e-9)
+        speeds = np.abs(problems.drifts).max(axis=1) + 3 * problems.drift_sd
+        np.maximum.at(fastest, problems.process, speeds)
+        return _series.log_densities(
+            problem,
+            bound,
+            t,
+            heights,
+            *processes.starts(1.5 * np.sqrt(heights / fastest)),
+            problems.process,
+            problems.drifts,
+            problems.drift_weights,
+            problems.drift_sd,
+        )

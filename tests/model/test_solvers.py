@@ -1,0 +1,199 @@
+"""The solvers against each other, the forward equation, a random walk and an exact identity."""
+
+import attrs
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import ddmlab
+from tests import forward_equation
+from tests.random_walk import walk
+
+TIMES = np.geomspace(1e-4, 60, 120)
+BOUNDS = {
+    "hyperbolic": {"kappa": 0.8, "t_half": 0.3},
+    "weibull": {"kappa": 0.7, "t_scale": 0.5, "shape": 4},
+    "exponential": {"kappa": 0.6, "t_scale": 0.2},
+    "linear": {"rate": 0.6},
+}
+
+
+@attrs.frozen
+class FlatThenLinear(ddmlab.Bound):
+    delay: float = ddmlab.parameter(0.05, 2)
+
+    def fraction(self, t):
+        return np.clip(1 - 1.5 * (t - self.delay), 0.2, 1)
+
+
+@attrs.frozen
+class Triangular(ddmlab.VariabilityDistribution):
+    def cdf(self, x):
+        return stats.triang.cdf(x, 0.3)
+
+    def ppf(self, p):
+        return stats.triang.ppf(p, 0.3)
+
+
+@attrs.frozen
+class Laplace(ddmlab.VariabilityDistribution):
+    def cdf(self, x):
+        return stats.laplace.cdf(x)
+
+    def ppf(self, p):
+        return stats.laplace.ppf(p)
+
+
+@attrs.frozen
+class Lognormal(ddmlab.VariabilityDistribution):
+    def cdf(self, x):
+        return stats.lognorm.cdf(x, 0.8)
+
+    def ppf(self, p):
+        return stats.lognorm.ppf(p, 0.8)
+
+
+def predicted(parameters, conditions=None, **keys):
+    return ddmlab.predict(ddmlab.Model(parameters={"ter": 0, **parameters}, **keys), conditions)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(
+    a=st.floats(0.1, 10),
+    v=st.floats(-20, 20),
+    eta=st.floats(0, 6),
+    zr=st.floats(0.05, 0.95),
+    room=st.floats(0, 0.95),
+)
+def test_the_two_solvers_agree_on_fixed_bounds(a, v, eta, zr, room):
+    parameters = {"a": a, "v": v, "eta": eta, "zr": zr, "sz": room * 2 * a * min(zr, 1 - zr)}
+    series, volterra = (predicted(parameters, solver=name) for name in ("series", "volterra"))
+    np.testing.assert_allclose(volterra.cdf(TIMES), series.cdf(TIMES), atol=1e-5)
+    logs, others = series.logpdf(TIMES), volterra.logpdf(TIMES)
+    assert np.isfinite(others).all()
+    np.testing.assert_allclose(others[logs > -9], logs[logs > -9], atol=1e-3)
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_the_ratio_of_the_two_densities(bound):
+    v, eta, t = 1.3, 0.9, np.linspace(0.02, 1.5, 20)
+    model = ddmlab.Model(bound=bound, parameters={"a": 2, "v": v, "eta": eta, "ter": 0})
+    model = model.with_values(BOUNDS[bound])
+    upper, lower = ddmlab.predict(model).logpdf(t)[0]
+    height = model.bound.plugin.cls(**BOUNDS[bound]).fraction(t)
+    np.testing.assert_allclose(upper - lower, 2 * v * height / (1 + eta**2 * t), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("keys", "height", "drift"),
+    [
+        ({"bound": FlatThenLinear, "delay": 0.3}, FlatThenLinear(0.3).fraction, lambda t: 1),
+        ({"leak": 4}, lambda t: 1, lambda t: 1),
+        ({"leak": -2}, lambda t: 1, lambda t: 1),
+        (
+            {"bound": "hyperbolic", "kappa": 1, "t_half": 0.6, "leak": 8},
+            lambda t: 0.6 / (t + 0.6),
+            lambda t: 1,
+        ),
+        ({"v": "1 + 9 * exp(-t / 0.004)"}, lambda t: 1, lambda t: 1 + 9 * np.exp(-t / 0.004)),
+        ({"v": "where(t < 0.2, -2, 3)"}, lambda t: 1, lambda t: -2 if t < 0.2 else 3),
+        ({"v": "where(t < 0.005, 20, 1)"}, lambda t: 1, lambda t: 20 if t < 0.005 else 1),
+        ({"v": "3 * t", "leak": 2}, lambda t: 1, lambda t: 3 * t),
+    ],
+)
+def test_against_the_forward_equation(keys, height, drift):
+    parameters = {"a": 2, "v": 1, "zr": 0.45, **keys}
+    prediction = predicted(parameters, bound=parameters.pop("bound", "fixed"))
+    times = np.linspace(0.05, 2.5, 50)
+    expected = forward_equation.cdf(height, drift, keys.get("leak", 0), -0.1, times)
+    np.testing.assert_allclose(prediction.cdf(times)[0], expected, atol=1e-5)
+
+
+def test_a_brief_pulse_is_not_missed():
+    def upper(v):
+        return predicted({"a": 2, "v": v}).probability[0, 0]
+
+    brief, briefer = (upper(f"where(abs(t - 0.5) < {h}, {0.05 / h}, 0)") for h in (0.005, 0.002))
+    assert brief > 0.53
+    assert briefer == pytest.approx(brief, abs=1e-4)
+
+
+def assert_walks_match(prediction, response, time, step=2e-3):
+    times = step * np.round(np.quantile(time, np.linspace(0.05, 0.95, 10)) / step + 0.01)
+    observed = [(time[response == side, None] < times).sum(0) / len(time) for side in (1, 0)]
+    np.testing.assert_allclose(observed, prediction.cdf(times)[0], atol=2 / np.sqrt(len(time)))
+
+
+def test_a_step_in_the_drift_against_a_random_walk():
+    rng, n = np.random.default_rng(1), 60_000
+    own = rng.normal(0, 0.8, n)
+    start = rng.uniform(-0.15, 0.15, n)
+
+    def drift(t):
+        return own + (-1.5 if t < 0.2 else 2.5)
+
+    walked = walk(lambda t: 0.7, lambda t: -0.7, drift, start, rng, step=2e-3)
+    parameters = {"a": 1.4, "v": "where(t < 0.2, -1.5, 2.5)", "eta": 0.8, "sz": 0.3}
+    assert_walks_match(predicted(parameters), *walked)
+
+
+@pytest.mark.parametrize("leak", [0, 3])
+def test_shifted_collapsing_bounds_against_a_random_walk(leak):
+    rng, n = np.random.default_rng(2), 60_000
+    up, down = rng.uniform(-0.45, 0.45, (2, n))
+
+    def height(t):
+        return 1 - 0.5 * t / (t + 0.1)
+
+    walked = walk(
+        lambda t: height(t) + up,
+        lambda t: down - height(t),
+        lambda t: 2,
+        np.zeros(n),
+        rng,
+        step=2e-3,
+        leak=leak,
+    )
+    parameters = {"a": 2, "v": 2, "sb": 0.9, "kappa": 0.5, "t_half": 0.1, "leak": leak}
+    assert_walks_match(predicted(parameters, bound="hyperbolic"), *walked)
+
+
+@pytest.mark.parametrize("role", ["drift", "start", "nondecision"])
+@pytest.mark.parametrize(
+    ("shape", "frozen"),
+    [
+        (Triangular, stats.triang(0.3)),
+        (Laplace, stats.laplace()),
+        (Lognormal, stats.lognorm(0.8)),
+        ("normal", stats.norm()),
+        ({"name": "gamma", "shape": 0.5}, stats.gamma(0.5)),
+    ],
+)
+def test_shapes_with_corners_and_long_tails(role, shape, frozen):
+    """Against a plain average, over thousands of values, of models without the variability."""
+    name, spread, mean, sd, low, high = {
+        "drift": ("v", {"eta": 1.5}, 1, 1.5, -np.inf, np.inf),
+        "start": ("zr", {"sz": 0.8}, 0.45, 0.5 / np.sqrt(12), 0, 1),
+        "nondecision": ("ter", {"st": 0.35}, 0.3, 0.35 / np.sqrt(12), 0, np.inf),
+    }[role]
+    base, times = {"a": 1.6, "v": 1, "zr": 0.45, "ter": 0.3}, 0.3 + np.geomspace(0.002, 3, 25)
+    keys = {"bound": "hyperbolic"}
+    base |= {"kappa": 0.5, "t_half": 0.4}
+
+    ends = frozen.cdf(frozen.mean() + (np.array([low, high]) - mean) / sd * frozen.std())
+    u = np.linspace(-5.6, 5.6, 1501)
+    drawn = frozen.ppf(ends[0] + (ends[1] - ends[0]) * stats.norm.cdf(u))
+    values = np.clip(mean + sd * (drawn - frozen.mean()) / frozen.std(), low + 1e-6, high - 1e-6)
+    values, which = np.unique(values.round(12), return_inverse=True)
+    weights = np.bincount(which, stats.norm.pdf(u))
+    each = predicted({**base, name: "x"}, {"x": values}, **keys).cdf(times)
+
+    prediction = predicted(base | spread, variability={role: shape}, **keys)
+    np.testing.assert_allclose(prediction.cdf(times)[0], np.average(each, 0, weights), atol=1e-5)
+
+
+def test_a_solver_that_cannot_take_the_model_says_so():
+    with pytest.raises(ddmlab.UserError, match="`series`.*cannot solve"):
+        predicted({"a": 2, "v": 1, "rate": 1}, bound="linear", solver="series")
