@@ -7,6 +7,8 @@ from ddmlab.data.sample import Window
 _FINE = 0.002  # a clock this fine or finer needs no care
 _SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
 _MOST_SCATTER = 0.15  # the SD of times about their ticks, as a share of a tick
+_MOST_JITTER = 0.06  # the part of that which rounding to a ms does not explain
+_ROUNDING = 0.001 / 12**0.5
 
 
 def find_tick(sorted_rt: np.ndarray) -> float:
@@ -36,7 +38,8 @@ def find_tick(sorted_rt: np.ndarray) -> float:
     scatter = np.std(rt - tick * frames - offset) / tick
     # Roughly the chance that this many unrelated clusters would lie so near some lattice.
     log_chance = (len(sizes) - 2) * np.log(4.2 * scatter + 1e-9)
-    if scatter > _MOST_SCATTER or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
+    on_ticks = scatter < min(_MOST_SCATTER, np.hypot(_MOST_JITTER, _ROUNDING / tick))
+    if not on_ticks or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
         return 0.0
     return round(float(tick), 9)
 
