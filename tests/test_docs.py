@@ -33,6 +33,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^ *```(\w*)([^\n]*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
 COMMAND = re.compile(r"^(?:\$ )?((?:ddmlab |pytest test_).*)", re.MULTILINE)
+CLUSTER = re.compile(r"--scheduler|scheduler=")
 
 
 @pytest.fixture
@@ -56,6 +57,7 @@ def test_the_code_of_a_page_runs(page):
         language, marks, code = block[1], block[2].split(), dedent(block[3])
         if "fragment" in marks:
             continue
+        assert not CLUSTER.search(code), f"This needs a cluster, so mark it as a fragment:\n{code}"
         if named := FILE_NAME.match(code):
             Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(code[named.end() :], encoding="utf-8")
@@ -69,7 +71,6 @@ def test_the_code_of_a_page_runs(page):
 
 def run_command(line):
     program, *arguments = shlex.split(line, comments=True)
-    assert "--scheduler" not in line, f"`{line}` needs a cluster: mark its block as a fragment"
     if program == "ddmlab":
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
