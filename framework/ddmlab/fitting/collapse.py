@@ -40,8 +40,8 @@ def curves(fitted: Fitted) -> Iterator[Curve]:
         t10, t50, t90, t99 = times[0].tolist()
         lost = share_lost(predictor, values, weights, times)
         curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
-        band = interval(curve, fitted.bootstrap)
-        spread = interval(lost[:, None], fitted.bootstrap)
+        band = interval(curve, fitted.bootstrap, least=0)
+        spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
         yield Curve(
             fitted.keyed(
                 level=level,

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ddmlab.fitting.fitted import Fitted
 from ddmlab.model.layout import FIRST_EXTRA, Layout, Slot, V
 from ddmlab.model.model import TIME
 
@@ -11,22 +10,27 @@ _EXACT = 1e-6
 _COURSE_TIMES = np.geomspace(0.01, 5, 24)[:, None, None]
 
 
-def is_flat(fitted: Fitted, slot: Slot) -> bool:
-    """Whether the bound is fixed in all of this slot's conditions, through another parameter."""
-    values, column = fitted.values[0, slot.conditions], fitted.layout.column
-    return any(
-        name != slot.name and np.isclose(values[:, column[name]], declared.flat).all()
-        for name, declared in fitted.model.bound_ranges.items()
+def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
+    """Free slots of a bound that another of its parameters has made fixed, wherever they hold."""
+    ranges = layout.model.bound_ranges
+    flat = {
+        name: np.abs(values[0, :, layout.column[name]] - declared.flat) < 1e-8
+        for name, declared in ranges.items()
         if declared.flat is not None
-    )
+    }
+    return [
+        slot
+        for slot in layout.free
+        if slot.name in ranges
+        and any(name != slot.name and fixed[slot.conditions].all() for name, fixed in flat.items())
+    ]
 
 
-def exact_trade_offs(fitted: Fitted) -> list[list[Slot]]:
+def exact_trade_offs(layout: Layout, free: np.ndarray) -> list[list[Slot]]:
     """Sets of slots that can move together and change no prediction. A set of one is unused.
 
     Only expressions can tie parameters in this way, so nothing needs to be solved.
     """
-    layout, free = fitted.layout, fitted.estimate.free
     if not (layout.free and (layout.expressions or layout.course)):
         return []
     ranges = np.array([slot.parameter.range for slot in layout.free])

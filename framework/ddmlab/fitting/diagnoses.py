@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from ddmlab.fitting.columns import Columns
-from ddmlab.fitting.determinacy import exact_trade_offs, is_flat
+from ddmlab.fitting.determinacy import idle_slots
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.model.layout import Slot
 
@@ -30,21 +31,26 @@ Finding = tuple[str, str, str]  # kind, parameter, message
 
 
 def diagnosis_columns(fitted: Fitted) -> Iterator[Columns]:
-    for findings in (_at_limits, _undetermined, _search, _misfit):
-        for kind, parameter, message in findings(fitted):
-            yield fitted.keyed(kind=kind, parameter=parameter, message=message)
-
-
-def _at_limits(fitted: Fitted) -> Iterator[Finding]:
-    estimate = fitted.estimate
-    for slot, value, at_limit in zip(
-        fitted.layout.free, estimate.free.tolist(), estimate.at_limit, strict=True
+    idle = idle_slots(fitted.layout, fitted.values)
+    meaningless = idle + [slot for slots in fitted.trade_offs for slot in slots]
+    for kind, parameter, message in chain(
+        _at_limits(fitted, idle, meaningless),
+        _undetermined(fitted),
+        _loosely_determined(fitted, meaningless),
+        _search(fitted, meaningless),
+        _misfit(fitted),
     ):
-        if at_limit and not _is_idle(fitted, slot):
-            yield "at_limit", slot.label, f"`{slot.label}` is {_limit(fitted, slot, value)}."
+        yield fitted.keyed(kind=kind, parameter=parameter, message=message)
 
 
-def _limit(fitted: Fitted, slot: Slot, value: float) -> str:
+def _at_limits(fitted: Fitted, idle: list[Slot], meaningless: list[Slot]) -> Iterator[Finding]:
+    for i in fitted.estimate.at_limit.nonzero()[0]:
+        if (slot := fitted.layout.free[i]) not in meaningless:
+            limit = _limit(fitted, slot, fitted.estimate.free[i], idle)
+            yield "at_limit", slot.label, f"`{slot.label}` is {limit}."
+
+
+def _limit(fitted: Fitted, slot: Slot, value: float, idle: list[Slot]) -> str:
     assert slot.parameter.range
     (low, high), name = slot.parameter.range, slot.name
     is_low, is_high = (math.isclose(value, x, abs_tol=1e-4 * (high - low)) for x in (low, high))
@@ -52,26 +58,18 @@ def _limit(fitted: Fitted, slot: Slot, value: float) -> str:
     if is_low and low == 0 and name in _ABSENT_AT_0:
         return f"0: these data show no {_ABSENT_AT_0[name]}, which is a finding and not a fault"
     if declared and declared.flat == (low if is_low else high):
-        idle = [s for s in fitted.layout.free if _is_idle(fitted, s)]
         idle = [s for s in idle if (s.conditions & slot.conditions).any()]
         ignore = f", and {_listed(idle)} can then be ignored" if idle else ""
         return f"{declared.flat:g}, so the best bound is fixed: a finding and not a fault{ignore}"
-    if not (is_low or is_high):
+    if name in _ROOM and not (is_low or is_high):
         return (
             f"{value:.3g}, as large as it can be, since {_ROOM[name]}: look for fast guesses in "
-            f"the data, or fix `{name}`"
+            f"the data, or give `{name}` a value"
         )
-    limit = (
-        f"at the {'lower' if is_low else 'upper'} limit of its range, {low if is_low else high:g}"
-    )
+    limit = f"at the {'lower' if is_low else 'upper'} limit of its range, {value:.3g}"
     if declared:
-        return f"{limit}: report the curve and the share lost, which depend little on this limit"
+        return f"{limit}: the bound's parameters trade off, so report its curve and the share lost"
     return f"{limit}, so the best value may lie beyond: check the data, or widen its `range`"
-
-
-def _is_idle(fitted: Fitted, slot: Slot) -> bool:
-    """Whether this is a parameter of a bound that another has made fixed."""
-    return slot.name in fitted.model.bound_ranges and is_flat(fitted, slot)
 
 
 def _undetermined(fitted: Fitted) -> Iterator[Finding]:
@@ -82,28 +80,54 @@ def _undetermined(fitted: Fitted) -> Iterator[Finding]:
             "estimates would fit as well: free fewer, or use `objective: likelihood`."
         )
         yield "undetermined", "", message
-    for slots in exact_trade_offs(fitted):
+    for slots in fitted.trade_offs:
         names = _listed(slots)
         message = (
-            f"{names} trade off exactly, so their separate estimates mean nothing: fix one."
+            f"{names} trade off exactly, so each estimate means nothing: give one a value."
             if len(slots) > 1
-            else f"{names} changes no prediction here, so its estimate means nothing: fix it."
+            else f"{names} changes no prediction here, so its estimate means nothing: remove it."
         )
         yield "undetermined", ", ".join(slot.label for slot in slots), message
 
 
-def _search(fitted: Fitted) -> Iterator[Finding]:
+def _loosely_determined(fitted: Fitted, meaningless: list[Slot]) -> Iterator[Finding]:
+    for slot, lower, upper in zip(
+        fitted.layout.free, fitted.intervals["lower"], fitted.intervals["upper"], strict=True
+    ):
+        if _fills_range(slot, lower, upper) and slot not in meaningless:
+            remedy = (
+                "report the bound's curve and the share lost instead"
+                if slot.name in fitted.model.bound_ranges
+                else "give it a value, or do not interpret it"
+            )
+            message = (
+                f"The data say little about `{slot.label}`, whose interval ({lower:.3g} to "
+                f"{upper:.3g}) fills much of its range: {remedy}."
+            )
+            yield "undetermined", slot.label, message
+
+
+def _fills_range(slot: Slot, lower: float, upper: float) -> bool:
+    """Whether an interval holds over half of the range or, if that has both signs, of one side."""
+    assert slot.parameter.range
+    low, high = slot.parameter.range
+    sides = [(low, 0), (0, high)] if low < 0 < high else [(low, high)]
+    return any(min(upper, end) - max(lower, start) > (end - start) / 2 for start, end in sides)
+
+
+def _search(fitted: Fitted, meaningless: list[Slot]) -> Iterator[Finding]:
     if not fitted.estimate.converged:
         message = (
             "The search stopped before it converged, so a better fit may exist: give a `start` or "
             "a narrower `range`, or free fewer parameters."
         )
         yield "not_converged", "", message
-    if (gap := fitted.estimate.runner_up - fitted.value) < CLOSE_RIVAL:
+    # Starts are bound to differ in a meaningless parameter. An average has less noise to explain.
+    close = CLOSE_RIVAL / (len(fitted.dataset.samples) or 1)
+    if fitted.estimate.runner_up - fitted.value < close and not meaningless:
         message = (
-            f"Another start ended at different estimates that fit almost as well (within "
-            f"{max(gap, 0.1):.1f}): rely on the predictions and the bound's curve more than on "
-            "single parameters."
+            "Another start ended at different estimates that fit almost as well: rely on the "
+            "model's predictions more than on single parameters."
         )
         yield "starts_disagreed", "", message
 

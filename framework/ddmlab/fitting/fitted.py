@@ -7,12 +7,13 @@ import attrs
 import numpy as np
 
 from ddmlab.fitting.columns import Columns, renamed_for_tables
+from ddmlab.fitting.determinacy import exact_trade_offs
 from ddmlab.fitting.estimates import Estimate
 from ddmlab.fitting.intervals import Bootstrap, interval
 from ddmlab.fitting.levels import columns_behind, levels_of
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model.layout import Layout
+from ddmlab.model.layout import Layout, Slot
 from ddmlab.model.model import Model
 from ddmlab.model.prediction import Prediction, summary_columns
 from ddmlab.model.response_times import Predictor
@@ -72,6 +73,22 @@ class Fitted:
     def prediction(self) -> Prediction:
         return Prediction(self.predictor, self.values)
 
+    @cached_property
+    def trade_offs(self) -> list[list[Slot]]:
+        return exact_trade_offs(self.layout, self.estimate.free)
+
+    @cached_property
+    def intervals(self) -> dict[str, np.ndarray]:
+        """`se`, `lower` and `upper` of each free slot.
+
+        They are blank within an exact trade-off, where replicates may agree for no good reason.
+        """
+        rows = np.vstack([self.estimate.free, *([self.bootstrap.free] if self.bootstrap else [])])
+        ranges = np.array([slot.parameter.range for slot in self.layout.free]).reshape(-1, 2)
+        tied = [any(slot in each for each in self.trade_offs) for slot in self.layout.free]
+        spread = interval(rows, self.bootstrap, *ranges.T)
+        return {name: np.where(tied, np.nan, each) for name, each in spread.items()}
+
     def values_with_replicates(self, conditions: np.ndarray) -> np.ndarray:
         """The values in these conditions: a row at the estimates, and one for each replicate."""
         replicates = self.bootstrap.free if self.bootstrap else np.empty((0, 0))
@@ -80,41 +97,44 @@ class Fitted:
         return np.concatenate([self.values[:, conditions], *rows])
 
     def fit_columns(self) -> Columns:
-        return self.keyed(
-            **({} if self.group is None else {"group": self.group}),
+        columns = self.keyed(
+            group=self.group,
             objective=self.settings.objective,
             value=self.value,
             n_parameters=self.n_parameters,
             n_trials=self.n_trials,
             converged=self.estimate.converged,
-            **(
-                {"p_misfit": self.bootstrap.p_misfit if self.bootstrap else np.nan}
-                if self.settings.intervals
-                else {}
-            ),
         )
+        if self.group is None:
+            del columns["group"]
+        if self.settings.intervals:
+            columns["p_misfit"] = self.bootstrap.p_misfit if self.bootstrap else np.nan
+        return columns
 
     def parameter_columns(self) -> Columns:
-        """Free parameters, fixed ones that are not simply 0, and those of expressions."""
-        layout = self.layout
-        at_limit = dict(zip(layout.free, self.estimate.at_limit.tolist(), strict=True))
-        slots = [s for s in layout.slots if s.value != 0 or s.level]
-        places = [(slot.name, slot.level, slot.conditions.argmax()) for slot in slots]
-        derived = self._derived_places()
-        names, levels, conditions = map(list, zip(*places, *derived, strict=True))
+        """Free parameters, fixed ones that are named or are not 0, and those of expressions."""
+        layout, derived = self.layout, self._derived_places()
+        slots = [s for s in layout.slots if s.value != 0 or s.name in self.model.named]
+        places = [(slot.name, slot.level, slot.conditions.argmax()) for slot in slots] + derived
+        names, levels, conditions = map(list, zip(*places, strict=True))
         values = self.values_with_replicates(np.array(conditions))
         rows = values[:, np.arange(len(names)), [layout.column[name] for name in names]]
-        free = np.array([slot in at_limit for slot in slots] + [False] * len(derived))
+        free = np.array([slot.value is None for slot in slots] + [False] * len(derived))
         is_derived = np.arange(len(names)) >= len(slots)
-        spread = interval(rows, self.bootstrap)
+        at_limit = np.zeros(len(names), bool)
+        at_limit[free] = self.estimate.at_limit
+        spread = {}
+        for name, of_derived in interval(rows[:, is_derived], self.bootstrap).items():
+            spread[name] = column = np.full(len(names), np.nan)
+            column[free], column[is_derived] = self.intervals[name], of_derived
         return self.keyed(
             parameter=names,
             level=levels,
             estimate=rows[0],
             free=free,
             derived=is_derived,
-            at_limit=[at_limit.get(slot, False) for slot in slots] + [False] * len(derived),
-            **{name: np.where(free | is_derived, each, np.nan) for name, each in spread.items()},
+            at_limit=at_limit,
+            **spread,
         )
 
     def prediction_columns(self) -> Columns:

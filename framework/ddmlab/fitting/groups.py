@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ddmlab.fitting.columns import Columns
-from ddmlab.fitting.intervals import TAIL
+from ddmlab.fitting.intervals import critical_t
 from ddmlab.labels import natural_order
 
 if TYPE_CHECKING:
@@ -49,10 +49,8 @@ def group_columns(estimates: "pd.DataFrame", averaged: Mapping[str, int]) -> Ite
 
 def _margin(a: _Mean, b: _Mean) -> float:
     """Half of Welch's interval. It is unknown if a group has one subject, or nobody differs."""
-    from scipy.special import stdtrit
-
     variance = a.variance + b.variance
     if min(a.subjects, b.subjects) < 2 or not variance > 0:
         return np.nan
     freedom = 1 / sum((each.variance / variance) ** 2 / (each.subjects - 1) for each in (a, b))
-    return float(stdtrit(freedom, 1 - TAIL) * np.sqrt(variance))
+    return critical_t(freedom) * variance**0.5

@@ -12,6 +12,7 @@ from ddmlab.fitting.columns import stack
 from ddmlab.fitting.diagnoses import DIAGNOSIS_COLUMNS, diagnosis_columns
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.groups import GROUP_COLUMNS, group_columns
+from ddmlab.fitting.overview import Overview
 from ddmlab.jobs import Failure
 
 if TYPE_CHECKING:
@@ -76,22 +77,25 @@ class FitResult:
 
     @cached_property
     def groups(self) -> "pd.DataFrame":
-        import pandas as pd
-
         groups = {subject: each.group for subject, each in self._by_subject.items()}
         if len(set(groups.values())) < 2:
             return stack([], GROUP_COLUMNS)
-        moving = {each.name for each in self.fitted if not each.model.bound.plugin.cls.is_fixed}
-        lost = self.collapse[self.collapse["model"].isin(moving)]
-        estimates = pd.concat(
-            [
-                self.parameters[self.parameters["free"] | self.parameters["derived"]],
-                lost.assign(parameter="share_lost", estimate=lost["share_lost"]),
-            ]
-        )
+        estimates = self._estimates
         averaged = {f.subject: len(f.dataset.samples) for f in self.fitted if f.dataset.averaged}
         rows = group_columns(estimates.assign(group=estimates["subject"].map(groups)), averaged)
         return stack(rows, GROUP_COLUMNS)
+
+    @cached_property
+    def _estimates(self) -> "pd.DataFrame":
+        """All that is estimated: parameters that are not fixed, and what moving bounds lose."""
+        import pandas as pd
+
+        varying = self.parameters[self.parameters["free"] | self.parameters["derived"]]
+        moving = {each.name for each in self.fitted if not each.model.bound.plugin.cls.is_fixed}
+        lost = self.collapse[self.collapse["model"].isin(moving)]
+        return pd.concat(
+            [varying, lost.assign(parameter="share_lost", estimate=lost["share_lost"])]
+        )
 
     @cached_property
     def _by_subject(self) -> dict[str, Fitted]:
@@ -103,4 +107,11 @@ class FitResult:
         return [curve for each in self.fitted for curve in curves(each)]
 
     def __repr__(self) -> str:
-        return self.fits.to_string(index=False, max_rows=20)
+        return self._overview.text()
+
+    def _repr_html_(self) -> str:
+        return self._overview.html()
+
+    @property
+    def _overview(self) -> Overview:
+        return Overview(self.fits, self._estimates, self.diagnoses)
