@@ -1,0 +1,1 @@
+"""A time for every feature, to find those that are out of line with the work they need."""
