@@ -11,7 +11,7 @@ from ddmlab.report.finding import PAIR
 from ddmlab.report.view import View, distinct
 
 _MOST_SHOWN, _MOST_SWEEP_FITS = 20, 20_000
-_BY_WEIGHT = ("not_converged", "misfit", "undetermined", "starts_disagreed", "at_limit")
+_WEIGHTS = {"not_converged": -2, "misfit": -1, "starts_disagreed": 1, "at_limit": 2}
 _NUMBER = re.compile(r"-?\d[\d.e-]*")
 
 
@@ -37,34 +37,38 @@ def omissions(view: View) -> list[str]:
 def _of_verdicts(view: View) -> Iterator[str]:
     if view.has("comparison"):
         table = view["comparison"]
-        for (selector, a, b), said in _grouped(
-            view, table[table["message"].astype("string").fillna("") != ""], ["selector", *PAIR]
-        ):
-            yield words.sentence(f"{words.selector_name(selector)} on `{a}` and `{b}`{said}")
+        table = table[table["message"].fillna("") != ""]
+        for (selector, a, b), rows in table.groupby(["selector", *PAIR], sort=False):
+            about = f"{words.selector_name(selector)} on `{a}` and `{b}`"
+            yield from map(words.sentence, _grouped(view, rows.assign(about=about, parameter="")))
 
 
 def _of_fits(view: View) -> Iterator[str]:
     if view.has("diagnoses"):
-        weights = {kind: i for i, kind in enumerate(_BY_WEIGHT)}
-        table = view["diagnoses"].sort_values(
-            "kind", key=lambda kinds: kinds.map(weights), kind="stable"
+        table = view["diagnoses"].assign(about=lambda rows: "`" + rows["model"] + "`")
+        for _, rows in sorted(table.groupby("kind"), key=lambda each: _WEIGHTS.get(each[0], 0)):
+            yield from (f"{note}." for note in _grouped(view, rows))
+
+
+def _grouped(view: View, table: pd.DataFrame) -> Iterator[str]:
+    """One note for the messages that differ only in their numbers, the commonest first."""
+    gist = table["message"].map(lambda message: _NUMBER.sub("", message))
+    groups = [rows for _, rows in table.groupby(["parameter", gist], sort=False)]
+    for rows in sorted(groups, key=len, reverse=True):
+        whom = (
+            about + _subjects(view, distinct(own, "subject"))
+            for about, own in rows.groupby("about", sort=False)
         )
-        for (model, _), said in _grouped(view, table, ["model", "parameter"]):
-            yield f"`{model}`{said}."
+        example = ", for example" * (rows["message"].nunique() > 1)
+        yield f"{words.listed(whom)}{example}: {rows['message'].iloc[0].removesuffix('.')}"
 
 
-def _grouped(view: View, table: pd.DataFrame, keys: list[str]) -> Iterator[tuple[tuple, str]]:
-    """For the messages that differ only in their numbers: whom they concern, and one of them."""
-    gist = table["message"].astype(str).map(lambda message: _NUMBER.sub("", message)).rename("gist")
-    for (*key, _), rows in table.groupby([*keys, gist], sort=False):
-        subjects, message = distinct(rows, "subject"), rows["message"].iloc[0].removesuffix(".")
-        whom = ""
-        if len(view.subjects) > 1:
-            whom = f", for {len(subjects)} of {words.count(len(view.subjects), view.unit)}"
-            whom += f" ({words.listed(subjects, 5)})" * (len(subjects) < len(view.subjects))
-        if rows["message"].nunique() > 1:
-            whom += f"; for {subjects[0]}"
-        yield tuple(key), f"{whom}: {message}"
+def _subjects(view: View, subjects: list[str]) -> str:
+    if len(view.subjects) == 1:
+        return ""
+    if len(subjects) <= 3:
+        return f" ({view.unit}{'s' * (len(subjects) > 1)} {words.listed(subjects)})"
+    return f" ({len(subjects)} of {words.count(len(view.subjects), view.unit)})"
 
 
 def _of_sweep(view: View) -> Iterator[str]:
@@ -76,7 +80,10 @@ def _of_sweep(view: View) -> Iterator[str]:
         [key for key in ("scenario", "point", "generating", "model") if key in every]
     )
     if cases["replicates"].sum() > _MOST_SWEEP_FITS:
-        yield f"The column `converged` of {name}.csv says whether each of the sweep's searches converged."
+        yield (
+            f"The column `converged` of {name}.csv says whether each of the sweep's searches "
+            "converged."
+        )
         return
     fits = view[name]
     totals = Counter(fits["model"])

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ddmlab.fitting.diagnoses import MISFIT
 from ddmlab.report import words
 from ddmlab.report.view import BASE, View, condition_columns, distinct
 from ddmlab.report.words import count, listed, names, percent, selector_name
@@ -11,6 +12,7 @@ from ddmlab.report.words import count, listed, names, percent, selector_name
 UNDECIDED = "undecided"
 PAIR = ["model_a", "model_b"]
 _MOST_CLAUSES = 4
+_SINGULAR = {"prefer": "prefers", "fail": "fails"}
 
 
 def finding(result: Any) -> str:
@@ -20,28 +22,38 @@ def finding(result: Any) -> str:
         clauses += _of_power(view)
     elif view.has("misses"):
         clauses += _of_misses(view)
-    return words.sentence("; ".join(clauses or _of_known_models(view)))
+    clauses = clauses or _of_known_models(view)
+    if failures := len(view.failures):
+        clauses.append(f"{count(failures, 'job')} failed")
+    return words.sentence("; ".join(clauses))
 
 
 def _of_data(view: View) -> list[str]:
     clauses = _of_comparison(view) if view.has("comparison") else _of_fits(view)
     if view.simulated:
         clauses[0] = f"in simulated data, {clauses[0]}"
+    if unconverged := (~view["fits"]["converged"].astype(bool)).sum():
+        clauses.append(f"{count(unconverged, 'fit')} did not converge")
     if view.skipped:
         clauses.append(f"{count(len(view.skipped), 'subject')} could not be fitted")
     return clauses
 
 
 def _of_comparison(view: View) -> list[str]:
-    clauses = []
+    agreeing: dict[tuple[str, str], list[str]] = {}
     for selector, rows in view["comparison"].groupby("selector", sort=False):
         pairs = rows.groupby(PAIR, sort=False)
         models = list(dict.fromkeys(rows[PAIR].to_numpy().ravel()))
         if len(models) > 2 and pairs.ngroups == len(models) * (len(models) - 1) // 2:
-            parts = [_preference(view, _overall_winners(rows, len(models)), models)]
+            preferences = [_preference(view, _overall_winners(rows, len(models)), models)]
         else:
-            parts = [_preference(view, own["winner"], list(pair)) for pair, own in pairs]
-        clauses += [f"{selector_name(selector)} {part}" for part in parts]
+            preferences = [_preference(view, own["winner"], list(pair)) for pair, own in pairs]
+        for each in preferences:
+            agreeing.setdefault(each, []).append(selector_name(selector))
+    clauses = [
+        f"{listed(who)} {f'each {verb}' if len(who) > 1 else _SINGULAR[verb]} {rest}"
+        for (verb, rest), who in agreeing.items()
+    ]
     return _shortened(clauses, "comparison") + _of_scenarios(view)
 
 
@@ -55,7 +67,8 @@ def _overall_winners(rows: pd.DataFrame, n_models: int) -> pd.Series:
     return rows.groupby("subject", sort=False)["winner"].agg(overall)
 
 
-def _preference(view: View, winners: pd.Series, models: list[str]) -> str:
+def _preference(view: View, winners: pd.Series, models: list[str]) -> tuple[str, str]:
+    """A verb, and the rest of the clause."""
     wins = {model: int((winners == model).sum()) for model in models}
     best, *others = sorted(wins, key=lambda model: -wins[model])
     total, undecided = len(winners), len(winners) - sum(wins.values())
@@ -64,10 +77,10 @@ def _preference(view: View, winners: pd.Series, models: list[str]) -> str:
     else:
         scope = " for the averaged data" if view.averaged else ""
     if not wins[best]:
-        return f"does not decide between {names(models)}{scope}"
-    parts = [f"prefers `{best}` to {names(others)}{scope}"]
+        return "fail", f"to decide between {names(models)}{scope}"
+    parts = [f"`{best}` to {names(others)}{scope}"]
     parts += [f"`{model}` for {wins[model]:,}" for model in others if wins[model]]
-    return listed(parts) + (f", with {undecided:,} undecided" if undecided else "")
+    return "prefer", listed(parts) + (f", with {undecided:,} undecided" if undecided else "")
 
 
 def _of_scenarios(view: View) -> list[str]:
@@ -97,16 +110,15 @@ def _of_fits(view: View) -> list[str]:
     fits, several = view["fits"], len(view.subjects) > 1
     data = count(len(view.subjects), view.unit) if several else "the data"
     data = "the averaged data" if view.averaged and not several else data
-    objective = words.OBJECTIVES[fits["objective"].iloc[0]]
     medians = fits.groupby("model", sort=False)["value"].median()
     values = listed(words.number(each) for each in medians)
     clauses = [
         f"{names(medians.index)} {'fits' if len(medians) == 1 else 'fit'} {data} with "
-        f"{'a median ' if several else ''}{objective} of {values}"
+        f"{'a median ' if several else ''}{view.objective} of {values}"
     ]
-    if "p_misfit" in fits and (misfits := (fits["p_misfit"] < 0.05).sum()):
+    if "p_misfit" in fits and (misfits := (fits["p_misfit"] <= MISFIT).sum()):
         clauses.append(
-            f"the misfit exceeds chance (p < .05) in {misfits} of {count(len(fits), 'fit')}"
+            f"the misfit exceeds chance (p ≤ {MISFIT}) in {misfits} of {count(len(fits), 'fit')}"
         )
     return clauses
 
@@ -130,45 +142,42 @@ def _of_power(view: View) -> list[str]:
 
 
 def _of_misses(view: View) -> list[str]:
-    misses = view["misses"]
-    generating, points = distinct(misses, "generating"), len(view.points)
-    exact = view.sweep_setting("data") == "exact"
-    margin = f"{100 * view.sweep_setting('tolerance'):g}%"
+    misses, points = view["misses"], len(view.points)
+    generating = distinct(misses, "generating")
+    clauses = [
+        _recovery_of(view, model, rows.groupby("parameter", sort=False)[["misses", "points"]].sum())
+        for model, rows in misses.groupby("model", sort=False)
+    ]
+    data = (
+        "exact predictions of" if view.sweep_setting("data") == "exact" else "data simulated from"
+    )
     source = names(generating) if len(generating) == 1 else count(len(generating), "model")
-    clauses = []
-    for model, rows in misses.groupby("model", sort=False):
-        totals = rows.groupby("parameter", sort=False)[["misses", "points"]].sum()
-        totals = totals[totals["points"] > 0]
-        clauses.append(_recovery_of(f"`{model}`", totals, margin, "" if exact else "median "))
-    data = "exact predictions of" if exact else "data simulated from"
     where = f" at {count(points, 'grid point')}" if points > 1 else ""
     clauses[0] = f"in fits to {data} {source}{where}, {clauses[0]}"
     return _shortened(clauses, "result")
 
 
-def _recovery_of(model: str, totals: pd.DataFrame, margin: str, median: str) -> str:
+def _recovery_of(view: View, model: str, totals: pd.DataFrame) -> str:
+    totals = totals[totals["points"] > 0].sort_values("points", ascending=False, kind="stable")
     if totals.empty:
-        return f"no estimate of {model} has a true value to be judged by"
+        return f"no estimate of `{model}` has a true value to be judged by"
     missed, kept = totals[totals["misses"] > 0], totals[totals["misses"] == 0]
+    estimates = f"the {view.estimate}s of `{model}`"
     if missed.empty:
-        return f"the {median}estimates of {model} were within {margin} of the truth for {names(kept.index)}"
-    if totals["points"].max() == 1:
-        which, never = names(missed.index), "but not"
-    else:
-        parts, never, stated = [], "and never", None
-        for name, (misses, cases) in zip(missed.index, missed.to_numpy(), strict=True):
-            parts.append(
-                f"`{name}` in {misses:,}" + (f" of {cases:,} cases" * int(cases != stated))
-            )
-            stated = cases
-        which = listed(parts)
-    rest = f", {never} for {names(kept.index)}" if len(kept) else ""
-    return f"the {median}estimates of {model} were over {margin} from the truth for {which}{rest}"
+        return f"{estimates} were within {view.tolerance} of the truth for {names(kept.index)}"
+    which, never = names(missed.index), "but not"
+    if totals["points"].max() > 1:
+        is_new = missed["points"].diff() != 0
+        out_of = missed["points"].map(" of {:,} cases".format).where(is_new, "")
+        parts = (f"`{name}` in {n:,}{out_of[name]}" for name, n in missed["misses"].items())
+        which, never = listed(parts), "and never"
+    rest = f", {never} for {names(kept.index, last='or')}" if len(kept) else ""
+    return f"{estimates} were over {view.tolerance} from the truth for {which}{rest}"
 
 
 def _of_known_models(view: View) -> list[str]:
     clauses = []
-    if view.has("predictions"):
+    if view.has("distributions"):
         table = view["predictions"]
         upper = table[table["response"] == "upper"]
         conditions = len(upper) // upper["model"].nunique()
@@ -179,9 +188,10 @@ def _of_known_models(view: View) -> list[str]:
         clauses.append(f"the exact predictions of {models} have {span} upper responses{where}")
     if view.has("trials"):
         trials = view["trials"]
+        share = percent((trials["response"] == 1).mean())
         clauses.append(
-            f"{count(len(trials), 'simulated trial')} have {percent((trials['response'] == 1).mean())} "
-            f"upper responses and a mean RT of {words.number(trials['rt'].mean())} s"
+            f"the {count(len(trials), 'simulated trial')} have {share} upper responses "
+            f"and a mean RT of {words.number(trials['rt'].mean())} s"
         )
     return clauses or ["the study gave no results"]
 

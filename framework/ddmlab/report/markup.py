@@ -21,4 +21,4 @@ def render(template: str, **values: Any) -> str:
 
 def _prose(text: str) -> Markup:
     """Text with the names that stand between backticks set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

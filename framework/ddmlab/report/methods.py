@@ -23,10 +23,9 @@ _SIMULATED_SUBJECTS = {
 
 def methods(view: View, cite: Citations) -> list[str]:
     """Paragraphs on the data, the models and the analysis."""
+    fitting, sweep = [*_fitting(view, cite), *_intervals(view, cite)], list(_sweep(view, cite))
     analysis = [
-        *_fitting(view, cite),
-        *_intervals(view, cite),
-        *_sweep(view, cite),
+        *(fitting + sweep if view.fitted else sweep + fitting),
         *_selectors(view, cite),
         *_scenarios(view),
         solver_sentence(view, cite),
@@ -57,8 +56,11 @@ def _data(view: View) -> Iterator[str]:
         yield f"The {kind} were {count(ledger['used'], 'trial')} from {count(subjects, 'subject')}."
         if dropped := ledger["read"] - ledger["used"]:
             reasons = "; ".join(f"{why}: {n:,}" for why, n in ledger["dropped"].items())
-            yield f"Of {ledger['read']:,} rows, {words.percent(dropped / ledger['read'])} were excluded ({reasons})."
-    if data:
+            yield (
+                f"Of {ledger['read']:,} rows, {words.percent(dropped / ledger['read'])} were "
+                f"excluded ({reasons})."
+            )
+    if data and not view.simulated:
         yield f"The upper bound stood for the value {data['upper']} of `{data['response']}`."
     if rt_range := data.get("rt_range"):
         yield (
@@ -77,20 +79,19 @@ def _fitting(view: View, cite: Citations) -> Iterator[str]:
     fit = view.study["fit"]
     if view.averaged:
         within = " within each group" * bool(view.setting("data", "group"))
-        yield f"Response proportions and RT quantiles were averaged over subjects{within} ({cite('averaging')})."
-    target = (
-        "the averages"
-        if view.averaged
-        else "each subject's data"
-        if view.fitted
-        else "each data set"
-    )
+        yield (
+            f"Response proportions and RT quantiles were averaged over subjects{within} "
+            f"({cite('averaging')})."
+        )
+    target = "each subject's data" if view.fitted else "each data set"
+    target = "the averages" if view.averaged else target
     if fit["objective"] == "likelihood":
         yield f"The models were fitted to {target} by maximum likelihood."
     else:
         shares = listed(f"{each:g}".removeprefix("0") for each in fit["quantiles"])
         yield (
-            f"The models were fitted to {target} by minimising {words.OBJECTIVES[fit['objective']]}, "
+            f"The models were fitted to {target} by minimising "
+            f"{words.OBJECTIVES[fit['objective']]}, "
             f"with each response of each condition cut into bins at its {shares} RT quantiles "
             f"({cite('estimation')})."
         )
@@ -110,7 +111,8 @@ def _intervals(view: View, cite: Citations) -> Iterator[str]:
     source = "resamples of the subjects" if resampled else "data sets simulated from each fit"
     yield (
         f"Standard errors and 95% percentile intervals came from refitting {replicates:,} {source} "
-        f"({cite('efron')}). Misfit was tested against refits of data simulated from the fitted model."
+        f"({cite('efron')}). Misfit was tested against refits of data simulated from the fitted "
+        "model."
     )
 
 
@@ -124,7 +126,8 @@ def _sweep(view: View, cite: Citations) -> Iterator[str]:
         data = f"{count(sweep['replicates'], 'data set')} simulated from"
     grid = f", at each of {len(view.points):,} grid points" * (len(view.points) > 1)
     yield (
-        f"In a recovery study, {names(recovered)} {'was' if len(recovered) == 1 else 'were'} fitted to {data} "
+        f"In a recovery study, {names(recovered)} {'was' if len(recovered) == 1 else 'were'} "
+        f"fitted to {data} "
         f"{'each of ' * (len(generating) > 1)}{names(generating)}{grid}."
     )
     if view.grid_keys:
@@ -134,31 +137,39 @@ def _sweep(view: View, cite: Citations) -> Iterator[str]:
         )
         yield f"The grid set {listed(values)}, in place of any values given above."
     start = "the true values" if sweep["start"] == "truth" else "points derived from the data"
-    estimate = "median estimate" if sweep["replicates"] > 1 else "estimate"
     yield (
-        f"These searches began at {start}. A parameter was missed where its {estimate}, at any "
-        f"level, was more than {100 * sweep['tolerance']:g}% from the true value (cf. {cite('shapes')})."
+        f"Its searches began at {start}. A parameter was missed where its {view.estimate}, at "
+        "any "
+        f"level, was more than {view.tolerance} from the true value (cf. {cite('shapes')})."
     )
 
 
 def _selectors(view: View, cite: Citations) -> Iterator[str]:
     written = [*view.setting("compare", "selectors", []), *view.setting("sweep", "selectors", [])]
+    simulated = ""
     for each in {str(each): each for each in written}.values():
         options = each if isinstance(each, Mapping) else {"name": each}
         yield (
             _selector(options, cite)
             or f"The models were compared by the selector {words.plugin(each)}."
         )
-        if view.averaged and options.get("subjects") in _SIMULATED_SUBJECTS:
-            yield f"{_SIMULATED_SUBJECTS[options['subjects']]}."
+        if view.averaged and (how := _SIMULATED_SUBJECTS.get(options.get("subjects", ""))):
+            yield f"{how}." if how != simulated else "Subjects were simulated as before."
+            simulated = how
 
 
 def _selector(options: Mapping[str, Any], cite: Citations) -> str:
     match options:
         case {"name": "bic"}:
-            return f"The models were compared by BIC, with a penalty of ln N per parameter for N trials ({cite('schwarz')})."
+            return (
+                "The models were compared by BIC, with a penalty of ln N per parameter for N "
+                f"trials ({cite('schwarz')})."
+            )
         case {"name": "aic"}:
-            return f"The models were compared by AIC, with a penalty of 2 per parameter ({cite('akaike')})."
+            return (
+                "The models were compared by AIC, with a penalty of 2 per parameter "
+                f"({cite('akaike')})."
+            )
         case {"name": "adjusted_bic", "replicates": replicates}:
             return (
                 f"The models were compared by BIC ({cite('schwarz')}) with the number of trials "
@@ -166,13 +177,17 @@ def _selector(options: Mapping[str, Any], cite: Citations) -> str:
                 f"simulated from the larger model ({cite('voskuilen')})."
             )
         case {"name": "pbcm", "replicates": replicates, "method": method, "alpha": alpha}:
-            guard = f", or if the simpler model's data gave the larger model's advantage in over {100 * alpha:g}% of replicates"
+            guard = (
+                ", or if the simpler model's data gave the larger model's advantage in over "
+                f"{100 * alpha:g}% of replicates"
+            )
             return (
                 f"In parametric bootstrap cross-fitting (PBCM; {cite('pbcm', 'voskuilen')}), both "
                 f"models were refitted to {replicates:,} data sets simulated from each, "
                 f"{_PBCM_VALUES[method]}, and the observed difference in fit was compared with the "
                 "criterion that best separated the two distributions. The verdict was undecided "
-                f"if the cross-validated accuracy of that criterion was under 60%{guard * (alpha < 1)}."
+                "if the cross-validated accuracy of that criterion was under "
+                f"60%{guard * (alpha < 1)}."
             )
     return ""
 
@@ -183,7 +198,10 @@ def _scenarios(view: View) -> Iterator[str]:
             f"`{name}` ({listed(_changes(own), 6) or 'no change'})"
             for name, own in scenarios.items()
         )
-        yield f"The whole analysis was repeated under {count(len(scenarios), 'scenario')}: {listed(changes)}."
+        yield (
+            f"The whole analysis was repeated under {count(len(scenarios), 'scenario')}: "
+            f"{listed(changes)}."
+        )
 
 
 def _changes(changes: Mapping[str, Any], path: str = "") -> Iterator[str]:

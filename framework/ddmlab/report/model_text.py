@@ -12,6 +12,7 @@ from ddmlab.report.words import listed, names
 
 Written = Mapping[str, Any]
 _MOST_DESCRIBED = 12
+_FREE = " was estimated"
 _FRACTIONS = {
     "hyperbolic": "1 − kappa·t/(t + t_half)",
     "weibull": "1 − kappa·(1 − exp(−(t/t_scale)^shape))",
@@ -34,10 +35,11 @@ def drift_changes(model: Written) -> bool:
 def model_sentences(view: View, cite: Citations) -> Iterator[str]:
     models: Mapping[str, Written] = view.study["models"]
     used = [name for name in STANDARD if any(_is_used(each, name) for each in models.values())]
+    parameters = listed(f"the {words.MEANINGS[name]} (`{name}`)" for name in used)
     yield (
         f"In the diffusion model ({cite('diffusion', 'review')}), noisy evidence accumulates until "
         "it reaches one of two bounds, and a response time is that decision time plus a "
-        f"non-decision time. The parameters are {listed(f'the {words.MEANINGS[name]} (`{name}`)' for name in used)}, "
+        f"non-decision time. The parameters are {parameters}, "
         "with time in seconds."
     )
     told: dict[str, dict[str, str]] = {}
@@ -76,7 +78,8 @@ def solver_sentence(view: View, cite: Citations) -> str:
         else:
             ways.append(f"by the solver {solver}")
     how = listed(dict.fromkeys(ways), last="or")
-    return f"Decision-time distributions were computed {how}{', as each model needed' * (len(set(ways)) > 1)}."
+    how += ", as each model needed" * (len(set(ways)) > 1)
+    return f"Decision-time distributions were computed {how}."
 
 
 def _is_used(model: Written, parameter: str) -> bool:
@@ -110,9 +113,10 @@ def _facts(model: Written, cite: Citations) -> dict[str, str]:
 def _differences(facts: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
     gone = [key for key in other if key not in facts and not key.startswith("the ")]
     changed = [fact for key, fact in facts.items() if other.get(key) != fact]
-    return changed + [f"there was no {listed((f'`{each}`' for each in gone), last='or')}"] * bool(
-        gone
-    )
+    if len(freed := [fact for fact in changed if fact.endswith(_FREE)]) > 1:
+        changed = [fact for fact in changed if fact not in freed]
+        changed.append(f"{listed(fact.removesuffix(_FREE) for fact in freed)} were estimated")
+    return changed + [f"there was no {names(gone, last='or')}"] * bool(gone)
 
 
 def _in_full(name: str, model: Written, facts: Mapping[str, str]) -> str:
@@ -124,7 +128,7 @@ def _in_full(name: str, model: Written, facts: Mapping[str, str]) -> str:
     if free:
         text += f" It estimated {listed((f'`{key}`' + _by(parameters[key]) for key in free), 30)}."
     if fixed := [facts[key] for key in parameters if key not in free]:
-        text += f" {'In it, ' * (not free)}{listed(fixed, 30)}."
+        text += f" The value of {listed(fixed, 30)}."
     return text
 
 
@@ -134,7 +138,7 @@ def _is_free(written: Any) -> bool:
 
 def _by(written: Any) -> str:
     by = written.get("by") if isinstance(written, Mapping) else None
-    return f" for each level of {names(by)}" if by else ""
+    return f" (one for each level of {names(by)})" if by else ""
 
 
 def _value(written: Any) -> str:

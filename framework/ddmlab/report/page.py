@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ddmlab.report import cautions
 from ddmlab.report.finding import finding
 from ddmlab.report.markup import render
@@ -15,7 +13,8 @@ from ddmlab.report.methods import methods
 from ddmlab.report.references import Citations
 from ddmlab.report.sheets import of_comparisons, of_data, of_sweeps
 from ddmlab.report.sheets.sheet import Sheet
-from ddmlab.report.tables import Table, table, tables
+from ddmlab.report.tables import tables
+from ddmlab.report.tables.of_data import ledger
 from ddmlab.report.view import View
 
 
@@ -38,7 +37,7 @@ def write_report(result: Any, writing: Callable[[str], AbstractContextManager[Pa
         tables=list(tables(view)),
         diagnoses=cautions.diagnoses(view),
         fitted=view.fitted,
-        ledger=_ledger(view),
+        ledger=ledger(view),
         omissions=cautions.omissions(view),
         methods=methods(view, cite),
         references=cite.references,
@@ -67,21 +66,3 @@ def _sheets(view: View) -> Iterator[Sheet]:
         yield from of_comparisons.of_mimicry(view)
     if view.has("bias"):
         yield from of_sweeps.of_sweep(view)
-
-
-def _ledger(view: View) -> Table | None:
-    if not (ledger := view.run.get("ledger")):
-        return None
-    accounts = ledger["subjects"].values()
-    rows = [("Read", ledger["read"], [each["read"] for each in accounts])]
-    rows += [
-        (f"Dropped: {why}", n, [each["dropped"].get(why, 0) for each in accounts])
-        for why, n in ledger["dropped"].items()
-    ]
-    rows.append(("Used", ledger["used"], [each["used"] for each in accounts]))
-    frame = pd.DataFrame(
-        [(fate, total, min(each), max(each)) for fate, total, each in rows],
-        columns=["rows", "in all", "fewest for a subject", "most for a subject"],
-    )
-    caption = f"What became of each row of the {'simulated ' * view.simulated}data."
-    return table(caption, frame if len(accounts) > 1 else frame.iloc[:, :2], "")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ddmlab.errors import UserError, suggestion
 from ddmlab.labels import same_label
+from ddmlab.report.words import OBJECTIVES
 
 BASE = "base"
 
@@ -92,6 +93,19 @@ class View:
         if fitted := getattr(self.result, "fitted", None):
             return fitted[0].settings.level == "average"
         return self.setting("fit", "level") == "average"
+
+    @property
+    def objective(self) -> str:
+        return OBJECTIVES[self["fits"]["objective"].iloc[0]]
+
+    @property
+    def tolerance(self) -> str:
+        return f"{100 * self.sweep_setting('tolerance'):g}%"
+
+    @property
+    def estimate(self) -> str:
+        """What a sweep judges each parameter by."""
+        return "median estimate" if self.sweep_setting("replicates") > 1 else "estimate"
 
     @property
     def unit(self) -> str:

@@ -63,7 +63,7 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
-def p_value(value: float) -> str:
+def p_value(value: float, /) -> str:
     return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
 
 
@@ -78,11 +78,12 @@ def number(value: float, scale: float | None = None) -> str:
     return f"{round(value, places) + 0:,.{places}f}".replace("-", "−")
 
 
-def level(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+def level(value: Any, /) -> str:
+    text = f"{value:.6g}" if isinstance(value, float) else str(value)
+    return text if isinstance(value, str) else text.replace("-", "−")
 
 
-def percent(share: float) -> str:
+def percent(share: float, /) -> str:
     """A share that is not quite none or all is never rounded to either."""
     places = 1 if 0 < share < 0.01 or 0.99 < share < 1 else 0
     shown = min(max(share, 0.001), 0.999) if places else share
@@ -100,8 +101,8 @@ def listed(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def names(items: Iterable[Any], most: int = 12) -> str:
-    return listed((f"`{each}`" for each in items), most)
+def names(items: Iterable[Any], most: int = 12, last: str = "and") -> str:
+    return listed((f"`{each}`" for each in items), most, last)
 
 
 def sentence(text: str) -> str:

@@ -45,9 +45,10 @@ def pbcm(
     on_axis = ax.get_xaxis_transform()
     ax.plot(verdict["difference"], 0.04, **observed, transform=on_axis, label="Observed", zorder=4)
     ax.margins(y=0.1)
-    objective = words.OBJECTIVES[view["fits"]["objective"].iloc[0]]
     label_axes(
-        ax, f"{objective}: {verdict['model_a']} minus {verdict['model_b']}", "Share of replicates"
+        ax,
+        f"{view.objective}: {verdict['model_a']} minus {verdict['model_b']}",
+        "Share of replicates",
     )
 
 
@@ -82,7 +83,7 @@ def verdicts(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) ->
         bars += ", " + table["scenario"]
     counts = pd.crosstab(bars, table["winner"]).loc[bars.unique()]
     left = np.zeros(len(counts))
-    for winner in sorted(counts, key=lambda name: name == UNDECIDED):
+    for winner in sorted(counts, key=[*view.models, *counts].index):
         colour, hatch = style.PALE, ""
         if winner != UNDECIDED:
             colour = model_pen(view, winner).colour
@@ -147,7 +148,7 @@ def power(
             levels if on_a_scale else range(len(levels)), [text(each, 16) for each in levels]
         )
     ax.set_ylim(-0.03, 1.03)
-    label_axes(ax, words.with_unit(x), f"Share choosing {b} over {a}")
+    label_axes(ax, words.with_unit(x), f"Share of choices of\n{b} over {a}")
 
 
 def power_axis(view: View, x: str | None) -> tuple[str, list[str]]:

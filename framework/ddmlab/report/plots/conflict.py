@@ -60,7 +60,7 @@ def delta(
     ax.axhline(0, **style.GUIDE)
     base_name, other_name = (words.level(each) for each in pair)
     label_axes(ax, "Mean of the two RT quantiles (s)", "")
-    ax.set_ylabel(text(f"RT difference (s)\n{by}: {other_name} minus {base_name}"))
+    ax.set_ylabel(text(f"RT difference (s)\n{by}: {other_name} against {base_name}"))
 
 
 @plotting
@@ -96,7 +96,7 @@ def _fifths(cdfs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _draw(ax: Axes, series: Series, x: pd.DataFrame, y: pd.DataFrame) -> None:
     """The mean of the subjects' rows, and for the data its standard error."""
-    look = series.pen.points(4.5) | {"zorder": 3} if series.is_data else series.pen.joined()
+    look = series.pen.points(4.5, zorder=3) if series.is_data else series.pen.joined()
     ax.plot(x.mean(), y.mean(), **look, label=text(series.label))
     if series.is_data:
         ax.vlines(x.mean(), y.mean() - y.sem(), y.mean() + y.sem(), color=style.INK, linewidth=0.8)

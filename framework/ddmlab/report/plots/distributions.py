@@ -13,7 +13,7 @@ from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
 from ddmlab.report.view import View, condition_columns, distinct, select
 
 SIGNS = {"upper": 1, "lower": -1}
-_BARS = 40
+_BARS, _SHOWN = 40, 0.99
 
 
 @plotting
@@ -24,8 +24,11 @@ def densities(
 
     Unless they are chosen, subjects and conditions are averaged.
     """
+    ends = []
     for each in cumulative(view, subject, model, condition):
         edges, curves = _pooled(each.rows)
+        both = np.nansum(list(curves.values()), axis=0)
+        ends.append(edges[np.argmax(both >= _SHOWN * both[-1])])
         if not view.fitted:
             exact = in_condition(select(view["distributions"], model=each.label), condition)
             pdfs = exact.groupby(["response", "rt"])["pdf"].mean()
@@ -38,6 +41,8 @@ def densities(
                 ax.plot(middles, heights, **each.pen.line, label=text(each.label))
             else:
                 ax.plot(sign * pdfs[response], **each.pen.line, label=text(each.label))
+    if max(ends) > edges[0]:
+        ax.set_xlim(edges[0], max(ends))
     _mirror(ax, "Density (1/s)")
 
 
@@ -97,7 +102,7 @@ def _pooled(rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     means = rows.groupby([*subjects, "response", "rt"], as_index=False)["cdf"].mean()
     times = np.unique(means["rt"])
     if len(distinct(rows, "subject")) > 1:  # each has bars of its own
-        slowest = means.groupby("subject")["rt"].max().quantile(0.75)
+        slowest = means.groupby("subject")["rt"].max().quantile(0.5)
         times = np.linspace(times[0], slowest, _BARS + 1)
     curves: dict[str, list[np.ndarray]] = {response: [] for response in SIGNS}
     for (*_, response), own in split(means, [*subjects, "response"]):

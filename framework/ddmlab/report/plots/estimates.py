@@ -45,7 +45,7 @@ def bounds(
             )
         t, height = times.mean(axis=0), heights.mean(axis=0)
         at = marks.loc[name, own_level].to_numpy()
-        ax.plot(t, height, **pen.line | {"linewidth": 1.8}, zorder=3)
+        ax.plot(t, height, color=pen.colour, linestyle=pen.dashes, linewidth=1.8, zorder=3)
         ax.plot(at, np.interp(at, t, height), **pen.points(5), zorder=4)
         ax.plot([], [], **pen.joined(5), label=text(name))
         if own_level and level is None:
@@ -53,11 +53,19 @@ def bounds(
     if (
         truth := generating_bound(view, times := np.linspace(0, table["t"].max(), 100))
     ) is not None:
-        ax.plot(times, truth, color=style.INK, linewidth=0.9, linestyle=":", label="True", zorder=5)
+        ax.plot(
+            times,
+            truth,
+            color=style.INK,
+            linewidth=0.9,
+            linestyle=":",
+            label="True bound",
+            zorder=5,
+        )
     latest = table.groupby(["model", "subject", "level"])["t"].max()
     ax.set_xlim(0, 1.02 * min(latest.max(), 1.6 * latest.groupby("model").mean().max()))
     ax.set_ylim(0, ax.get_ylim()[1] * 1.08)
-    label_axes(ax, "Decision time (s)", "Bound's distance from the midpoint")
+    label_axes(ax, "Decision time (s)", "Distance from the midpoint")
 
 
 @plotting
@@ -77,13 +85,17 @@ def parameters(view: View, ax: Axes, *, parameter: str = "a", model: Any = None)
     """A parameter's estimates by level: a point for each subject, and a bar at their median."""
     table = select(view.need("parameters", "a fit"), model=model, parameter=parameter)
     table = table[table["free"]] if table["free"].any() else table
-    levels, models = distinct(table, "level"), distinct(table, "model")
-    width = 0.8 / len(models)
-    for (name, level), rows in table.groupby(["model", "level"], sort=False):
-        pen = model_pen(view, name)
-        middle = levels.index(level) + width * (models.index(name) + 0.5) - 0.4
+    if "group" in view["fits"]:
+        table = table.merge(view["fits"][["model", "subject", "group"]])
+    levels, keys = distinct(table, "level"), [key for key in ("model", "group") if key in table]
+    lines = list(table[keys].drop_duplicates().itertuples(index=False, name=None))
+    every = list(view["fits"][keys].drop_duplicates().itertuples(index=False, name=None))
+    width = 0.8 / len(lines)
+    for (level, *key), rows in table.groupby(["level", *keys], sort=False):
+        pen, name = style.pen(every.index(tuple(key))), ", ".join(key)
+        middle = levels.index(level) + width * (lines.index(tuple(key)) + 0.5) - 0.4
         x = middle + width * 0.7 * ((np.arange(len(rows)) + 0.5) / len(rows) - 0.5)
-        few = len(rows) <= MOST_WITH_BARS
+        few = len(view.subjects) <= MOST_WITH_BARS
         ax.plot(x, rows["estimate"], **pen.points(4 if few else 2.5, few), label=text(name))
         if few:
             ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.8)
@@ -93,6 +105,8 @@ def parameters(view: View, ax: Axes, *, parameter: str = "a", model: Any = None)
     style.name_ticks(ax.xaxis, levels, most=8)
     ax.set_xlim(-0.5, len(levels) - 0.5)
     ax.tick_params(axis="x", length=0)
+    written = view.study.get("models", {}).get(lines[0][0], {}).get("parameters", {}).get(parameter)
+    ax.set_xlabel(text(", ".join(written.get("by", ())) if isinstance(written, dict) else "", 28))
     ax.set_ylabel(text(words.with_unit(parameter), 24))
 
 

@@ -38,16 +38,18 @@ def quantiles(
 def quantile_probability(ax: Axes, series: list[Series]) -> None:
     for each in series:
         columns, others = quantile_columns(each.rows), main_factor(each.rows)[1]
-        for (response, *_), rows in split(each.rows, ["response", *others]):
+        upper_first = each.rows.sort_values("response", ascending=False, kind="stable")
+        for (response, *_), rows in split(upper_first, ["response", *others]):
             rows = rows[rows["probability"] >= RAREST].sort_values("probability")
             # One line, broken between the quantiles.
             x = np.tile(np.append(rows["probability"], np.nan), len(columns))
             y = np.pad(rows[columns].to_numpy().T, [(0, 0), (0, 1)], constant_values=np.nan).ravel()
             if each.is_data:
-                points = each.pen.points(4.5, filled=response == "upper")
+                points = each.pen.points(4.5 if len(rows) < 12 else 3, response == "upper")
                 ax.plot(x, y, **points, label=text(f"{each.label}, {response}"), zorder=3)
             else:
-                ax.plot(x, y, **each.pen.joined(2.5), label=text(each.label))
+                label = text(each.label) if response == "upper" else None
+                ax.plot(x, y, **each.pen.joined(3.2, response == "upper"), label=label)
     ax.set_xlim(-0.03, 1.03)
     label_axes(ax, "Response probability", "RT quantile (s)")
 
@@ -86,7 +88,7 @@ def _by_condition(ax: Axes, series: list[Series], column: str, response: str) ->
             rows = rows.assign(_x=rows[factor].map(place) if factor else 0).sort_values("_x")
             x, y, label = rows["_x"], rows[column], text(each.label)
             if each.is_data:
-                ax.plot(x, y, **each.pen.points(4.5), label=label, zorder=3)
+                ax.plot(x, y, **each.pen.points(4.5 if len(x) < 12 else 3), label=label, zorder=3)
                 error = rows[f"{column}_se"]
                 ax.vlines(x, y - error, y + error, color=each.pen.colour, linewidth=0.8)
             else:

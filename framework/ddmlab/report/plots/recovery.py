@@ -13,7 +13,12 @@ from ddmlab.report.plots import style
 from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
 from ddmlab.report.view import View, distinct, first, select
 
-_HIT, _MISS = style.Pen(style.pen(0).colour, "-", "o"), style.Pen(style.pen(1).colour, "-", "x")
+_OUTCOMES = {
+    0: ("Within the tolerance", style.Pen(style.pen(0).colour, "-", "o")),
+    1: ("Miss", style.Pen(style.pen(1).colour, "-", "x")),
+    -1: ("Truth is 0", style.Pen(style.INK, "-", "+")),
+}
+MOST_DOTTED = 200
 _SWEEP = "a sweep"
 
 
@@ -45,23 +50,31 @@ def draw_recovery(
     if join:
         rows = rows.sort_values(["generating", "point", "truth"])
     truth, median, sd = (rows[name].to_numpy(float) for name in ("truth", "median", "sd"))
-    missed, dense = rows["miss"].to_numpy() == True, len(rows) > 200  # noqa: E712 (it may be blank)
+    dense = len(rows) > 200
+    thin: dict[str, Any] = {"color": style.GREY, "lw": 0.4, "alpha": 0.6, "rasterized": dense}
     if join:
         breaks = np.flatnonzero(~rows.duplicated(["generating", "point"]))
-        lines = (np.insert(each, breaks, np.nan) for each in (truth, median))
-        ax.plot(*lines, color=style.GREY, linewidth=0.4, alpha=0.6, rasterized=dense)
+        ax.plot(*(np.insert(each, breaks, np.nan) for each in (truth, median)), **thin)
     elif np.isfinite(sd).any():
-        look: dict[str, Any] = {"color": style.GREY, "linewidth": 0.4, "alpha": 0.6}
-        ax.vlines(truth, median - sd, median + sd, **look, label="± 1 SD", rasterized=dense)
-        extent = np.concatenate([extent, median - sd, median + sd])
-    for pen, chosen, label in ((_HIT, ~missed, "Within the tolerance"), (_MISS, missed, "Miss")):
-        if chosen.any():
-            points = pen.points(3, filled=False) | {"markeredgewidth": 0.6}
-            ax.plot(truth[chosen], median[chosen], **points, label=label, rasterized=dense)
+        ax.vlines(truth, median - sd, median + sd, **thin, label="± 1 SD")
+        extent = np.append(extent, reach(rows))
+    outcomes = rows["miss"].astype(float).fillna(-1).to_numpy()
+    for outcome, (label, pen) in _OUTCOMES.items():
+        if (chosen := outcomes == outcome).any():
+            points = pen.points(3, filled=False, markeredgewidth=0.6, rasterized=dense)
+            ax.plot(truth[chosen], median[chosen], **points, label=label)
     style.identity(ax, truth, median, extent)
     ends = np.append(ax.get_xlim(), np.nan)
     margins = np.tile(ends, 2), np.outer([1 - tolerance, 1 + tolerance], ends).ravel()
     ax.plot(*margins, **style.GUIDE, linestyle="--", label=f"Truth ± {100 * tolerance:g}%")
+
+
+def reach(rows: pd.DataFrame) -> np.ndarray:
+    """How far a parameter's points and bars reach, but not below 0 if all its points are above."""
+    points, sd = rows[["truth", "median"]].to_numpy(float), rows["sd"].fillna(0)
+    low = min(points.min(), (rows["median"] - sd).min())
+    high = max(points.max(), (rows["median"] + sd).max())
+    return np.array([low if points.min() < 0 else max(low, 0), high])
 
 
 @plotting
@@ -85,18 +98,15 @@ def misses(view: View, ax: Axes, *, model: Any = None) -> None:
 def bias(view: View, ax: Axes, *, generating: Any = None, model: Any = None) -> None:
     """A map of each estimate's relative error at each grid point, with a dot on every miss."""
     table = _labelled(first(view.need("bias", _SWEEP), generating=generating, model=model))
-    table["error"] = (
-        100 * (table["median"] - table["truth"]) / table["truth"].where(table["truth"] != 0)
-    )
-    errors = table.pivot(index="label", columns="point", values="error").loc[
-        distinct(table, "label")
-    ]
+    table["error"] = 100 * (table["median"] / table["truth"].where(table["truth"] != 0) - 1)
+    wide = table.pivot(index="label", columns="point", values=["error", "miss"])
+    wide = wide.loc[distinct(table, "label")].astype(float)
     limit = 300 * view.sweep_setting("tolerance")
-    _heat_map(ax, errors, "PuOr_r", (-limit, limit), "Median's relative error (%)")
-    if len(errors.columns) <= 200:
-        y, x = np.nonzero(errors.abs().to_numpy() > limit / 3)
-        dot = style.DATA.points(2.6) | {"markeredgecolor": "white", "markeredgewidth": 0.4}
-        ax.plot(x, y, **dot, scalex=False, scaley=False)
+    _heat_map(ax, wide["error"], "PuOr_r", (-limit, limit), "Relative error (%)")
+    ax.set_facecolor(style.GREY)
+    if len(view.points) <= MOST_DOTTED:
+        y, x = np.nonzero(wide["miss"].to_numpy() == 1)
+        ax.plot(x, y, **style.DATA.points(2.6, markeredgecolor="white"), scalex=False, scaley=False)
     label_axes(ax, "Grid point", "Parameter")
 
 
@@ -139,9 +149,9 @@ def recovered(
     counts = np.histogram(rows["estimate"], edges)[0]
     ax.stairs(counts, edges, fill=True, color=pen.colour, alpha=0.5, label="Recovered")
     if truth.nunique() > 1:
-        ax.stairs(np.histogram(truth, edges)[0], edges, color=style.INK, label="True")
+        ax.stairs(np.histogram(truth, edges)[0], edges, color=style.INK, label="Generating value")
     elif len(truth):
-        ax.axvline(truth.iloc[0], color=style.INK, linewidth=1.2, label="True")
+        ax.axvline(truth.iloc[0], color=style.INK, linewidth=1.2, label="Generating value")
     label_axes(ax, words.with_unit(parameter), "Replicates")
 
 
@@ -166,10 +176,10 @@ def trade_off(
     )
     wide = rows.pivot(index="replicate", columns="label", values="estimate")
     pen = model_pen(view, rows["model"].iloc[0])
-    points = pen.points(2) | {"marker": "o", "alpha": 0.45, "markeredgewidth": 0}
+    points = pen.points(2.6, marker="o", alpha=0.5, markeredgewidth=0)
     ax.plot(wide[x], wide[y], **points, label="Recovered", rasterized=len(wide) > 200)
     truth = rows.groupby("label")["truth"].mean()
-    ax.plot(truth[x], truth[y], "+", color=style.INK, markersize=10, label="True")
+    ax.plot(truth[x], truth[y], "+", color=style.INK, markersize=10, label="Generating value")
     ax.set_title(f"r = {wide[x].corr(wide[y]):.2f}".replace("-", "−"), loc="right", size="small")
     label_axes(ax, words.with_unit(x), words.with_unit(y))
 

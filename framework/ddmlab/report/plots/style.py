@@ -35,7 +35,7 @@ class Pen:
     def line(self) -> dict[str, Any]:
         return {"color": self.colour, "linestyle": self.dashes, "linewidth": 1.3}
 
-    def points(self, size: float = 4, filled: bool = True) -> dict[str, Any]:
+    def points(self, size: float = 4, filled: bool = True, **changes: Any) -> dict[str, Any]:
         return {
             "color": self.colour,
             "linestyle": "none",
@@ -43,17 +43,17 @@ class Pen:
             "markersize": size,
             "markeredgewidth": 0.8 if size > 3 else 0.5,
             "markerfacecolor": self.colour if filled else "none",
-        }
+        } | changes
 
-    def joined(self, size: float = 3.5) -> dict[str, Any]:
-        return self.points(size) | self.line
+    def joined(self, size: float = 3.5, filled: bool = True) -> dict[str, Any]:
+        return self.points(size, filled) | self.line
 
 
 DATA = Pen(INK, "-", "o")
 
 
 def pen(index: int) -> Pen:
-    return Pen(*(each[index % len(each)] for each in (_COLOURS, _DASHES, _MARKERS)))
+    return Pen(_COLOURS[index % 7], _DASHES[index % 5], _MARKERS[index % 8])
 
 
 def model_pen(view: View, model: str) -> Pen:
@@ -70,9 +70,12 @@ def text(label: Any, most: int = 60) -> str:
 
 
 def wrapped(label: str, width: int, lines: int) -> str:
-    """Broken at spaces or, failing that, after underscores."""
-    broken = textwrap.wrap(label.replace("_", "_ "), width, max_lines=lines, placeholder="…")
-    return "\n".join(broken).replace("_ ", "_")
+    """Broken into lines after a comma or, failing that, at a space or after an underscore."""
+    broken = label.split(", ") if len(label) > width else [label]
+    if len(broken) > lines or max(map(len, broken)) > width:
+        marked = label.replace("_", "_ ")
+        broken = textwrap.wrap(marked, width + 1, max_lines=lines, placeholder="…")
+    return text("\n".join(broken).replace("_ ", "_"), lines * (width + 2))
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
@@ -114,7 +117,9 @@ def identity(ax: Axes, *values: ArrayLike) -> None:
 def few_ticks(ax: Axes, most: int) -> None:
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(axis.get_major_locator(), MaxNLocator):
-            axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(
+                MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=2 + (most > 3))
+            )
 
 
 def legend_entries(axes: Sequence[Axes]) -> tuple[list[Any], list[str]]:

@@ -28,13 +28,14 @@ def of_bounds(view: View) -> Iterator[Sheet]:
     has_intervals = view["bounds"]["lower"].notna().any()
     caption = (
         "The upper bound of each fitted model; the lower is its mirror image. Markers stand at the "
-        "10th, 50th and 90th percentiles of decision time. Outside them, few trials inform the curve."
+        "10th, 50th and 90th percentiles of decision time. Outside them, few trials inform the "
+        "curve."
     )
     if _is_mean(view):
         caption += " Thin lines are single subjects, and thick lines their mean."
     elif has_intervals:
         caption += " Bands are pointwise 95% bootstrap intervals."
-    yield Sheet("bounds", caption, panels, height=2.6, alike=True)
+    yield Sheet("bounds", caption, panels, _columns(parts), 2.6, alike=not levels)
     if len(view.subjects) > 1:
         caption = (
             f"The share of its height that the bound of {words.names(moving)} loses between the "
@@ -53,10 +54,11 @@ def of_summaries(view: View) -> Iterator[Sheet]:
         caption = (
             f"Quantile-probability plot. Each stack of points is one response in one condition: "
             f"its {shares} RT quantiles, placed at its probability. Lines join a model's "
-            f"predictions across conditions.{mean}"
+            "predictions across conditions. Filled points are upper responses, and open ones "
+            f"lower.{mean}"
         ) + " Data are left out where a response is too rare for quantiles." * view.fitted
         panels = [panel(fits.quantiles, view, title, **own) for title, own in parts.items()]
-        yield Sheet("quantiles", caption, panels, height=3.2 if len(parts) < 3 else 2.6, alike=True)
+        yield Sheet("quantiles", caption, panels, _columns(parts), 3.2 if len(parts) < 3 else 2.6)
     if factor:
         parts = _within_limit(view, table, others, 4)
         panels = [
@@ -80,13 +82,15 @@ def of_distributions(view: View) -> Iterator[Sheet]:
     parts, note = _by_condition(view, table)
     what = "over histograms of the data" if view.fitted else "as predicted exactly"
     mirrored = (
-        f"Lower responses are drawn downwards, and each area is that response's probability.{note}"
+        "Lower responses are drawn downwards, and each area is that response's probability. The "
+        f"far tail is not shown.{note}"
     )
     panels = [panel(distributions.densities, view, title, **own) for title, own in parts.items()]
     yield Sheet(
         "densities",
         f"The models' RT densities, {what}. {mirrored}",
         panels,
+        columns=_columns(parts),
         height=_height(parts),
         alike=True,
     )
@@ -95,7 +99,9 @@ def of_distributions(view: View) -> Iterator[Sheet]:
         caption = (
             f"The probability of each response by each time. Lower responses run downwards.{note}"
         )
-        yield Sheet("cdfs", caption, panels, height=_height(parts), alike=True)
+        yield Sheet(
+            "cdfs", caption, panels, columns=_columns(parts), height=_height(parts), alike=True
+        )
 
 
 def of_trials(view: View) -> Iterator[Sheet]:
@@ -105,7 +111,9 @@ def of_trials(view: View) -> Iterator[Sheet]:
         "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
         f"responses are drawn downwards.{note}"
     )
-    yield Sheet("histograms", caption, panels, height=_height(parts), alike=True)
+    yield Sheet(
+        "histograms", caption, panels, columns=_columns(parts), height=_height(parts), alike=True
+    )
 
 
 def of_conflict(view: View) -> Iterator[Sheet]:
@@ -126,7 +134,8 @@ def of_conflict(view: View) -> Iterator[Sheet]:
     ]
     caption = (
         "Conditional accuracy: the share of upper responses in each fifth of a condition's RTs, "
-        f"at that fifth's median. The fifths are interpolated within the tabulated distributions.{mean}"
+        "at that fifth's median. The fifths are interpolated within the tabulated "
+        f"distributions.{mean}"
     )
     yield Sheet("conditional_accuracy", caption, panels, height=2.5, alike=True)
 
@@ -136,7 +145,7 @@ def of_subjects(view: View) -> Iterator[Sheet]:
         return
     parameters = view["parameters"]
     free = distinct(parameters[parameters["free"]], "parameter")[:_MOST_PANELS]
-    caption = f"Each {view.unit}'s estimates, with a place on the x axis for each level."
+    caption = f"Each {view.unit}'s estimates."
     caption += " Black lines are medians." * (len(view.subjects) > 2)
     if len(view.subjects) <= estimates.MOST_WITH_BARS and parameters["lower"].notna().any():
         caption += " Bars are 95% bootstrap intervals."
@@ -199,6 +208,12 @@ def _mean_note(view: View, parts: Parts) -> str:
     if len(view.subjects) < 2 or "subject" in next(iter(parts.values())):
         return ""
     return f" Data and predictions are means over {words.count(len(view.subjects), view.unit)}."
+
+
+def _columns(parts: Parts) -> int:
+    """Where two things are crossed, the levels of the last one."""
+    last = len({title.rpartition(", ")[2] for title in parts})
+    return last if 1 < last <= 4 and last < len(parts) else 3
 
 
 def _height(parts: Parts) -> float:

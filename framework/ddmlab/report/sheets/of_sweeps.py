@@ -1,10 +1,11 @@
-"""The figures of a sweep. A large one is drawn from its summaries, and never from its replicates."""
+"""The figures of a sweep. A large one is drawn from its summaries alone."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from ddmlab.report import words
 from ddmlab.report.finding import PAIR
@@ -21,7 +22,7 @@ def of_sweep(view: View) -> Iterator[Sheet]:
     if view.has("power"):
         yield from _power(view)
     judged = view["misses"][view["misses"]["points"] > 0]
-    if len(judged) and len(view.points) > 1:
+    if len(judged) and len(view.points) > _FEW_POINTS:
         yield from _misses(view, judged)
     if len(sources := distinct(view["generated"], "generating")) > 1:
         yield from _generating(view, sources)
@@ -44,7 +45,8 @@ def _power(view: View) -> Iterator[Sheet]:
     ]
     caption = (
         "How often each selector chose one model over the other; an undecided verdict is not a "
-        f"choice. Bars are 95% Wilson intervals.{words.first_of(len(panels), len(runs), 'comparison')}"
+        "choice. Bars are 95% Wilson "
+        f"intervals.{words.first_of(len(panels), len(runs), 'comparison')}"
     )
     lines = len(view["power"].drop_duplicates(["selector", *comparisons.power_axis(view, None)[1]]))
     if lines <= 16:
@@ -53,31 +55,25 @@ def _power(view: View) -> Iterator[Sheet]:
 
 def _misses(view: View, judged: pd.DataFrame) -> Iterator[Sheet]:
     models, sources = distinct(judged, "model")[:3], distinct(judged, "generating")
-    margin = f"{100 * view.sweep_setting('tolerance'):g}%"
-    panels = [panel(recovery.misses, view, f"Fits of {each}", model=each) for each in models]
+    panels = [panel(recovery.misses, view, each * (len(models) > 1), model=each) for each in models]
     caption = (
-        f"Misses: of the grid points at which a parameter has a true value other than 0, those at "
-        f"which its {_estimate(view)} is over {margin} from it, at any level. "
-        + words.glossary(distinct(judged, "parameter"))
+        f"Misses of {words.names(models)}: of the grid points at which a parameter has a true "
+        f"value other than 0, those at which its {view.estimate} is over {view.tolerance} from "
+        f"it, at any level. {words.glossary(distinct(judged, 'parameter'))}"
     )
-    yield Sheet("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
+    if len(sources) > 1:
+        yield Sheet("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
     worst, model = judged.groupby(["generating", "model"], sort=False)["misses"].sum().idxmax()
-    rows = len(
-        select(view["bias"], generating=worst, model=model).drop_duplicates(["parameter", "level"])
-    )
     caption = (
-        f"The relative error of each {_estimate(view)} of `{model}` at each grid point, in fits to "
-        f"`{worst}`{', which has the most misses' * (len(sources) > 1)}. Dots mark misses, and "
-        "bias.csv gives each point's values."
+        f"The relative error of each {view.estimate} of `{model}` at each grid point, in fits to "
+        f"`{worst}`{', which has the most misses' * (len(sources) > 1)}. "
+        f"{'Dots mark misses. ' * (len(view.points) <= recovery.MOST_DOTTED)}Colours stop at three "
+        "times the tolerance, and grey cells have no true value other than 0. The file bias.csv "
+        "gives each point's values."
     )
-    if rows <= 40:
-        yield Sheet(
-            "bias",
-            caption,
-            [panel(recovery.bias, view, generating=worst, model=model)],
-            1,
-            0.7 + 0.16 * max(rows, 7),
-        )
+    if (rows := _estimates(view, worst, model)) <= 40:
+        panels = [panel(recovery.bias, view, generating=worst, model=model)]
+        yield Sheet("bias", caption, panels, 1, 0.7 + 0.16 * max(rows, 7))
 
 
 def _generating(view: View, sources: list[str]) -> Iterator[Sheet]:
@@ -110,9 +106,14 @@ def _generating(view: View, sources: list[str]) -> Iterator[Sheet]:
     )
 
 
-def _against(x: pd.Series, y: pd.Series, extent: pd.DataFrame, ax: Any) -> None:
+def _against(x: pd.Series, y: pd.Series, extent: pd.DataFrame, ax: Axes) -> None:
     generating.draw_against(ax, x, y, style.Pen(style.pen(0).colour, "-", "o"))
     style.identity(ax, extent.to_numpy())
+
+
+def _blank(extent: Any, ax: Axes) -> None:
+    style.identity(ax, extent)
+    style.note(ax, "none")
 
 
 def _recovery(view: View) -> Iterator[Sheet]:
@@ -122,20 +123,18 @@ def _recovery(view: View) -> Iterator[Sheet]:
     every = distinct(table[table["truth"] != 0], "parameter")
     shown, parameters = cases[:_MOST_ROWS], every[:_MOST_COLUMNS]
     cells = dict(iter(table.groupby(["generating", "model", "parameter"])))
-    spread = table["sd"].fillna(0)
-    reach = pd.concat([table["median"] - spread, table["median"] + spread, table["truth"]])
-    ends = reach.groupby(table["parameter"]).agg(["min", "max"])
+    extents = {name: recovery.reach(rows) for name, rows in table.groupby("parameter")}
 
     def cell(source: str, model: str, name: str) -> Panel:
-        rows = cells.get((source, model, name), table.iloc[:0])
-        draw = partial(
-            recovery.draw_recovery, rows=rows, tolerance=tolerance, extent=ends.loc[name]
-        )
-        return Panel(draw, words.with_unit(name))
+        rows, title = cells.get((source, model, name)), words.with_unit(name)
+        if rows is None:
+            return Panel(partial(_blank, extents[name]), title)
+        draw = partial(recovery.draw_recovery, rows=rows, tolerance=tolerance, extent=extents[name])
+        return Panel(draw, title)
 
     models = distinct(table, "model")
     caption = (
-        f"The {_estimate(view)}s of {words.names(models)} against the true values, with a point "
+        f"The {view.estimate}s of {words.names(models)} against the true values, with a point "
         f"for each grid point and level.{words.first_of(len(shown), len(cases), 'case')}"
         f"{words.first_of(len(parameters), len(every), 'parameter')} "
     )
@@ -146,15 +145,15 @@ def _recovery(view: View) -> Iterator[Sheet]:
         names = [
             f"{model} fitted to {source}" if len(models) > 1 else source for source, model in shown
         ]
-        panels = [cell(*case, name) for case in shown for name in parameters]
-        caption += f"Each row has another generating model. {words.glossary(parameters)}"
+        panels = [cell(source, model, name) for source, model in shown for name in parameters]
+        caption += f"Each row is named after its generating model. {words.glossary(parameters)}"
         labels = "True value", "Recovered value"
         yield Sheet(
             "recovery", caption, panels, len(parameters), 1.5, row_names=names, axis_labels=labels
         )
 
     drifts = table[(table["parameter"] == "v") & (table["level"] != "")]
-    if len(drifts):
+    if len(drifts) and len(view.points) > _FEW_POINTS:
         missed = (
             drifts["miss"].eq(True).groupby([drifts["generating"], drifts["model"]], sort=False)
         )
@@ -162,7 +161,7 @@ def _recovery(view: View) -> Iterator[Sheet]:
         caption = (
             f"Recovered against true drifts, in fits of `{model}` to `{source}`"
             f"{', which has the most misses of drift' * (len(cases) > 1)}. A line joins the levels "
-            "of each grid point, so a straight one means that their proportions are kept."
+            "of each grid point, and is straight through 0 if their proportions are kept."
         )
         chosen = {"parameter": "v", "generating": source, "model": model, "join": True}
         yield Sheet("drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4)
@@ -197,6 +196,8 @@ def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
     panels = [panel(recovery.recovered, view, parameter=each, **chosen) for each in shown["label"]]
     caption = f"The estimates of {data}."
     caption += " A parameter with levels is shown at its first." * bool(shown["level"].ne("").any())
+    if view.averaged:
+        caption += " A generating value is the mean of the simulated subjects' own."
     glossary = words.glossary(shown["parameter"])
     yield Sheet(f"{prefix}recovered", f"{caption} {glossary}", panels, columns=4, height=1.6)
 
@@ -213,21 +214,16 @@ def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
 
 
 def _correlations(view: View) -> Iterator[Sheet]:
-    table = view["bias"]
-    source, model = table.groupby(["generating", "model"], sort=False).size().idxmax()
-    size = len(
-        select(table, generating=source, model=model).drop_duplicates(["parameter", "level"])
-    )
+    source, model = view["bias"].groupby(["generating", "model"], sort=False).size().idxmax()
     caption = (
         f"Correlations across replicates between the estimates of `{model}`, fitted to data "
         f"simulated from `{source}`"
-        + f", as a mean over {len(view.points):,} grid points"
-        * (len(view.points) > 1)
-    )
-    if 1 < size <= 30:
+    ) + f", as a mean over {len(view.points):,} grid points" * (len(view.points) > 1)
+    if 1 < (size := _estimates(view, source, model)) <= 30:
         panels = [panel(recovery.correlations, view, generating=source, model=model)]
-        yield Sheet("correlations", f"{caption}.", panels, 1, 1.4 + 0.24 * min(size, 18), width=6.0)
+        yield Sheet("correlations", f"{caption}.", panels, 1, 1.4 + 0.24 * min(size, 18), width=6)
 
 
-def _estimate(view: View) -> str:
-    return "median estimate" if view.sweep_setting("replicates") > 1 else "estimate"
+def _estimates(view: View, source: str, model: str) -> int:
+    rows = select(view["bias"], generating=source, model=model)
+    return len(rows.drop_duplicates(["parameter", "level"]))

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import attrs
@@ -17,9 +18,10 @@ from matplotlib.layout_engine import TightLayoutEngine
 from ddmlab.report.plots import style
 from ddmlab.report.view import View
 
-WIDTH, DPI = 7.2, 200  # inches: a journal's full page
+WIDTH, NARROW = 7.2, 4.8  # inches; the first is a journal's full page
+DPI = 200
 _LEGEND_ROW, _LEGEND_CHARACTERS = 0.17, 120
-_SETTINGS = {
+_SETTINGS: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.titley": 1.0,  # or every draw measures the ticks to place the title
@@ -68,7 +70,9 @@ class Sheet:
 
     def images(self) -> dict[str, bytes]:
         """The same bytes every time, whatever the user's matplotlib settings are."""
-        defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+        defaults: dict[Any, Any] = {
+            k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"
+        }
         with (
             matplotlib.rc_context(defaults | _SETTINGS),
             warnings.catch_warnings(),
@@ -84,19 +88,21 @@ class Sheet:
     def _figure(self) -> Figure:
         rows = -(-len(self.panels) // self.columns)
         columns = -(-len(self.panels) // rows)
-        width = self.width if columns > 1 or self.columns == 1 else 4.8
+        width = self.width if columns > 1 or self.columns == 1 else NARROW
         figure = Figure(dpi=DPI)
         FigureCanvasAgg(figure)
         grid = figure.add_gridspec(rows, columns)
         axes = [figure.add_subplot(grid[i]) for i in range(len(self.panels))]
         for ax, each in zip(axes, self.panels, strict=True):
             each.draw(ax)
-            if each.title:
-                ax.set_title(style.text(each.title, int(16 * width / columns) - 8), loc="left")
-            style.few_ticks(ax, 3 if self.row_names or columns > 3 else 6)
+            if each.title and not self.row_names:
+                ax.set_title(
+                    style.wrapped(each.title, int(15 * width / columns) - 7, 3), loc="left"
+                )
+            style.few_ticks(ax, 3 if self.row_names else 4 if columns > 3 else 6)
         if self.alike:
             _make_alike(axes, columns)
-        legend = _legend(figure, axes, width)
+        legend = _legend(figure, axes, NARROW if self.row_names and columns < 4 else width)
         if self.row_names:
             self._as_matrix(figure, np.reshape(np.array(axes), (rows, columns)), legend)
         else:
@@ -109,34 +115,27 @@ class Sheet:
     def _as_matrix(self, figure: Figure, axes: np.ndarray, legend: float) -> None:
         """Fixed margins, since measuring so many labels would take longer than drawing them."""
         rows, columns = axes.shape
-        left, right, bottom, top, gap = 0.55, 0.4, 0.45, 0.35 + legend, 0.32
+        left, right, bottom, top, gap = 0.55, 0.4, 0.42, 0.35 + legend, 0.3
         side = min((WIDTH - left - right - gap * (columns - 1)) / columns, self.height)
-        tall = max(side, 0.7)
-        width = left + right + columns * side + gap * (columns - 1)
-        height = bottom + top + rows * tall + 0.1 * (rows - 1)
+        tall = max(side, 0.8)
+        width = max(left + right + columns * side + gap * (columns - 1), NARROW)
+        side = (width - left - right - gap * (columns - 1)) / columns
+        height = bottom + top + rows * tall + 0.12 * (rows - 1)
         figure.set_size_inches(width, height)
         edges = left / width, bottom / height, 1 - right / width, 1 - top / height
-        figure.subplots_adjust(*edges, wspace=gap / side, hspace=0.1 / tall)
-        for (row, column), ax in np.ndenumerate(axes):
+        figure.subplots_adjust(*edges, wspace=gap / side, hspace=0.12 / tall)
+        for (row, _), ax in np.ndenumerate(axes):
             ax.xaxis.set_visible(row == rows - 1)
             ax.tick_params(labelsize=6)
             ax.xaxis.set_label_coords(0.5, 0)  # a label with no fixed place measures its ticks
             ax.yaxis.set_label_coords(0, 0.5)
-            if column == columns - 1:
-                name = style.text(style.wrapped(self.row_names[row], int(16 * tall), 3))
-                ax.text(
-                    1.08,
-                    0.5,
-                    name,
-                    transform=ax.transAxes,
-                    rotation=270,
-                    va="center",
-                    ma="center",
-                    size=7,
-                )
+        turned: dict[str, Any] = {"rotation": 270, "va": "center", "ma": "center", "size": 7}
+        for ax, name in zip(axes[:, -1], self.row_names, strict=True):
+            ax.text(
+                1.06, 0.5, style.wrapped(name, int(18 * tall), 3), transform=ax.transAxes, **turned
+            )
         for ax, each in zip(axes[0], self.panels, strict=False):
-            ax.set_title("", loc="left")
-            ax.set_title(style.text(style.wrapped(each.title, int(15 * (side + gap)), 2)), size=7.5)
+            ax.set_title(style.wrapped(each.title, int(15 * (side + gap)), 2), size=7.5)
         figure.supxlabel(style.text(self.axis_labels[0]), y=0.06 / height, size=8)
         figure.supylabel(style.text(self.axis_labels[1]), x=0.05 / width, size=8)
 
@@ -159,7 +158,7 @@ def _legend(figure: Figure, axes: Sequence[Axes], width: float) -> float:
         return 0
     room = _LEGEND_CHARACTERS * width / WIDTH
     widths = sorted((len(label) + 8 for label in labels), reverse=True)
-    rows = -(-len(labels) // max(np.searchsorted(np.cumsum(widths), room), 1))
+    rows = -(-len(labels) // max(sum(end <= room for end in accumulate(widths)), 1))
     look: dict[str, Any] = {"frameon": False, "borderaxespad": 0.1, "columnspacing": 1.4}
     figure.legend(
         handles, labels, loc="upper center", ncols=-(-len(labels) // rows), handlelength=2.4, **look

@@ -1,0 +1,161 @@
+"""report.html and its figures, for each kind of study."""
+
+import re
+from html import unescape
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import ddmlab
+from ddmlab.cli import main
+
+MARKUP = "<b>$\\frac{a$ & [red]</b>"
+HIDDEN = "_a $1 or $2"
+TRUTH = {
+    "bound": "hyperbolic",
+    "parameters": {"a": 2, "kappa": 0.6, "t_half": 0.4, "ter": 0.3, "v": 1},
+}
+
+
+def page_of(result):
+    return (result.folder / "report.html").read_text("utf-8")
+
+
+def prose_of(result):
+    return " ".join(unescape(re.sub("<[^>]*>", "", page_of(result))).split())
+
+
+def figures_of(result):
+    return {path.stem for path in (result.folder / "figures").glob("*.png")}
+
+
+def texts_of(result, figure):
+    root = ElementTree.parse(result.folder / "figures" / f"{figure}.svg").getroot()
+    return [each.text.removeprefix("\u200b") for each in root.iterfind(".//{*}text")]
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Names full of markup, a subject with too few trials, and a scenario."""
+    trials = ddmlab.simulate(ddmlab.Model(**TRUTH), {"c": ["$x$", "<i>"]}, trials=200, subjects=6)
+    by = {"v": {"by": "c"}, "eta": "free"}
+    study = {
+        "title": "<script>alert(1)</script>",
+        "data": {"subject": "subject"},
+        "models": {MARKUP: {"parameters": by}, HIDDEN: {"parameters": by, "bound": "hyperbolic"}},
+        "compare": {},
+        "scenarios": {"<u>": {"data": {"rt_range": [0.3, 2]}}},
+    }
+    return ddmlab.run(study, tmp_path_factory.mktemp("awkward"), data=trials.iloc[:2010], jobs=1)
+
+
+def test_the_finding_comes_first_and_the_page_needs_nothing_else(awkward):
+    page, prose = page_of(awkward), prose_of(awkward)
+    assert prose.index(awkward.finding.replace("`", "")) < prose.index("Figure 1")
+    assert all(each.startswith("data:") for each in re.findall(r'src="([^"]*)', page))
+    for link in re.findall(r'href="([^"#]+)', page):
+        assert (awkward.folder / link).is_file()
+
+
+def test_markup_stays_text(awkward):
+    for html in (page_of(awkward), awkward._repr_html_()):
+        assert MARKUP in unescape(html)
+        assert not re.search(r"<(script|u)>|<b>\$", html)
+    assert {MARKUP, HIDDEN, "c = $x$", "c = <i>"} <= set(texts_of(awkward, "densities"))
+
+
+def test_the_page_accounts_for_everyone(awkward):
+    prose = prose_of(awkward)
+    assert awkward.finding.endswith("1 subject could not be fitted.")
+    assert "Subject 6 was not fitted: it has 10 responses" in prose
+    assert "BIC, <u>" in texts_of(awkward, "verdicts")
+    assert prose.count("eta is 0") == 1 < (awkward.diagnoses["parameter"] == "eta").sum()
+
+
+def test_the_methods_cite_what_was_used_and_list_what_they_cite(awkward):
+    methods, references = prose_of(awkward).rpartition("Methods")[2].split("References")
+    assert "minimising G²" in methods
+    assert "(Schwarz, 1978)" in methods
+    assert "Wagenmakers" not in methods + references
+    assert set(re.findall(r", (\d{4})[);]", methods)) == set(re.findall(r"\((\d{4})\)", references))
+
+
+def test_redrawing_gives_the_same_bytes_whatever_the_settings(awkward):
+    files = [awkward.folder / "report.html", *sorted((awkward.folder / "figures").iterdir())]
+    before = [path.read_bytes() for path in files]
+    for path in files:
+        path.unlink()
+    own = {"font.size": 20, "savefig.bbox": "tight", "text.usetex": True}
+    with matplotlib.rc_context(own), np.errstate(all="raise"):
+        assert CliRunner().invoke(main, ["report", str(awkward.folder)]).exit_code == 0
+        assert matplotlib.rcParams["font.size"] == 20
+    assert [path.read_bytes() for path in files] == before
+
+
+def test_the_terminal_shows_names_as_they_are(tmp_path):
+    study = tmp_path / "study.yaml"
+    study.write_text('models: {"[red]\\e[2J": {parameters: {a: 1, v: 1, ter: 0.3}}}\npredict:\n')
+    arguments = ["run", str(study), "--out", str(tmp_path / "out"), "--no-report"]
+    output = CliRunner().invoke(main, arguments).output
+    assert "The exact predictions of `[red] [2J` have 73% upper responses." in output
+
+
+def test_predictions_and_trials_of_a_conflict_model(tmp_path):
+    drift = "3 + sign * 8 * exp(-t / 0.05)"
+    study = {
+        "design": {"factors": {"sign": [1, -1]}, "trials": 100},
+        "models": {"conflict": {"parameters": {"a": 1.2, "ter": 0.3, "v": drift}}},
+        "predict": {},
+        "simulate": {},
+    }
+    result = ddmlab.run(study, tmp_path, jobs=1)
+    assert figures_of(result) >= {
+        "densities",
+        "cdfs",
+        "histograms",
+        "delta",
+        "conditional_accuracy",
+    }
+
+
+def test_an_average_with_intervals_and_pbcm(tmp_path):
+    study = {
+        "design": {"trials": 300, "subjects": 3},
+        "models": {"truth": TRUTH, "fixed": {}, "collapsing": {"bound": "hyperbolic"}},
+        "simulate": {"model": "truth"},
+        "fit": {"level": "average", "intervals": 20},
+        "compare": {"selectors": [{"name": "pbcm", "replicates": 20}]},
+    }
+    result = ddmlab.run(study, tmp_path, jobs=1)
+    assert re.match(r"In simulated data, PBCM .* for the averaged data", result.finding)
+    assert figures_of(result) >= {"pbcm", "bounds", "pbcm_recovered", "pbcm_trade_offs"}
+    assert "True bound" in texts_of(result, "bounds")
+    assert "refitting 20 resamples of the subjects" in prose_of(result)
+
+
+def test_a_sweep_over_shapes(tmp_path):
+    known = {"a": 1.5, "v": 1, "ter": 0.4, "st": 0.2}
+    models = {
+        "standard": {"parameters": known},
+        MARKUP: {"extends": "standard", "variability": {"nondecision": "exponential"}},
+        "fitted": {"parameters": {"st": "free"}},
+    }
+    sweep = {"grid": {"a": [0.6, 1, 1.5, 2], "st": [0.1, 0.3]}, "data": "exact"}
+    result = ddmlab.run({"models": models, "sweep": sweep}, tmp_path, jobs=1)
+    assert figures_of(result) == {"shapes", "generated", "recovery", "misses", "bias"}
+    assert {"uniform", "exponential"} <= set(texts_of(result, "shapes"))
+    assert MARKUP in texts_of(result, "misses")
+
+
+def test_a_large_sweep_is_reported_without_reading_its_replicates(tmp_path):
+    models = {"truth": {"parameters": {"a": 1.5, "v": 1, "ter": 0.3}}, "fitted": {}}
+    study = {"design": {"trials": 100}, "models": models, "sweep": {"replicates": 10}}
+    result = ddmlab.run(study, tmp_path, jobs=1, report=False)
+    result.bias.assign(replicates=100_000).to_csv(tmp_path / "bias.csv", index=False)
+    for name in ("fits", "predictions", "recovery"):
+        (tmp_path / f"{name}.csv").write_text("")  # reading it would be an error
+    assert CliRunner().invoke(main, ["report", str(tmp_path)]).exit_code == 0
+    assert figures_of(result) == {"correlations"}
