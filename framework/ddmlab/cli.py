@@ -102,7 +102,7 @@ def run(
 @click.argument("studies", metavar="STUDY...", nargs=-1, required=True)
 @_data_option
 def check(studies: tuple[str, ...], data: str | None) -> None:
-    """Check studies, their plugins and their data, and say what a run would do."""
+    """Check studies and their data, and say what a run would do."""
     from ddmlab.study.checked import open_study
     from ddmlab.study.finder import find_studies
     from ddmlab.study.outline import data_lines, work_lines
@@ -116,7 +116,7 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
 @main.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
 def report(folder: Path) -> None:
-    """Write the report and figures of a results folder again, with no fitting."""
+    """Write a results folder's report again, with no fitting."""
     from ddmlab.study.running import REPORT, report_again
 
     click.echo(f"{report_again(folder).finding}\nReport: {folder / REPORT}")
@@ -141,7 +141,7 @@ def examples(folder: Path | None) -> None:
 
 @main.command()
 def plugins() -> None:
-    """List the installed plugins, their parameters and where each came from."""
+    """List the installed plugins, with their parameters."""
     from ddmlab.study.catalogue import plugin_lines
 
     _show(plugin_lines())
@@ -156,7 +156,7 @@ def new() -> None:
 @click.argument("name")
 @click.option("--data", metavar="FILE", help="Trials to write it for: a file, a folder or a glob.")
 def new_study(name: str, data: str | None) -> None:
-    """Write NAME.yaml, which compares fixed with collapsing bounds."""
+    """Write NAME.yaml: fixed against collapsing bounds."""
     from ddmlab.study.starter import write_starter
 
     path, remarks = write_starter(name, data)

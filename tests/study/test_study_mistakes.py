@@ -90,6 +90,7 @@ def test_a_study_given_as_a_dict_is_placed_by_its_keys(here):
 
 def test_an_unknown_study_gets_the_nearest_name(cli):
     assert "Did you mean `quickstart`?" in cli("run", "quikstart", status=2)
+    assert "There is no study `.`" in cli("run", ".", status=2)
 
 
 def test_mistakes_with_outside_data_say_what_to_do(cli, write):

@@ -50,12 +50,14 @@ def find_studies(name: str | Path) -> list[Path]:
             f"`{name}` is data, not a study. Give data with --data, and put a glob in quotes. "
             "`ddmlab new study NAME --data FILE` writes a study for them."
         )
-    for place in (os.fspath(name), os.fspath(_shipped_folder() / name)):
-        for suffix in ("", *_SUFFIXES):
-            if os.path.isfile(place + suffix):  # noqa: PTH113 (Path's raises on too long a name)
-                return [Path(place + suffix)]
-        if os.path.isdir(place) and (inside := _studies_in(Path(place))):  # noqa: PTH112
-            return inside
+    for suffix in ("", *_SUFFIXES):
+        if os.path.isfile(f"{name}{suffix}"):  # noqa: PTH113 (Path's raises on too long a name)
+            return [Path(f"{name}{suffix}")]
+    if inside := _studies_in(name):
+        return inside
+    wanted = Path(name).as_posix().removesuffix(".yaml")
+    if named := [path for key, path in shipped().items() if f"{key}/".startswith(f"{wanted}/")]:
+        return named
     near = [str(path) for path in _studies_in(Path(name).parent)]
     raise UserError(f"There is no study `{name}`. {suggestion(name, [*near, *shipped()])}")
 
@@ -73,8 +75,8 @@ def results_folders(names: Sequence[str | Path], out: str | Path | None) -> dict
     return {study: folder for folder, study in folders.items()}
 
 
-def _studies_in(folder: Path) -> list[Path]:
-    paths = folder.glob("[!.]*") if os.path.isdir(folder) else ()  # noqa: PTH112
+def _studies_in(folder: str | Path) -> list[Path]:
+    paths = Path(folder).glob("[!.]*") if os.path.isdir(folder) else ()  # noqa: PTH112
     return sorted(path for path in paths if path.suffix.lower() in _SUFFIXES)
 
 

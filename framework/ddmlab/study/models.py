@@ -1,12 +1,13 @@
 """A study's models: built in the order that `extends` needs, and chosen by its sections."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 
 from ddmlab.errors import Key, UserError, located, suggestion
 from ddmlab.model.model import Model, ModelSettings
+from ddmlab.model.selection import choose_models
 from ddmlab.settings import structure
 
 Written = Mapping[str, Mapping[str, Any]]
@@ -80,20 +81,6 @@ def depth_written(content: Any, keys: Sequence[Key]) -> int:
             return depth
         content = by_text[str(key)]
     return len(keys)
-
-
-def choose_models(
-    models: Mapping[str, Model], names: Sequence[str] | None, by_default: Callable[[Model], Any]
-) -> dict[str, Model]:
-    """The models that a section names, or else those that suit it."""
-    if names is None:
-        return {name: model for name, model in models.items() if by_default(model)}
-    for index, name in enumerate(names):
-        if name not in models:
-            raise UserError(f"There is no model `{name}`. {suggestion(name, models)}", (index,))
-        if name in names[:index]:
-            raise UserError(f"`{name}` is listed twice. Keep one.", (index,))
-    return {name: models[name] for name in names}
 
 
 def known_models(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:

@@ -17,8 +17,9 @@ from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.labels import fold
 from ddmlab.model.model import Model
+from ddmlab.model.selection import choose_models
 from ddmlab.study.experiment import Experiment
-from ddmlab.study.models import build_models, choose_models, known_models
+from ddmlab.study.models import build_models, known_models
 from ddmlab.study.predictions import Predictions
 from ddmlab.study.schema import FitSection, Sections, SimulateSection
 

@@ -16,12 +16,13 @@ from ddmlab.analyses.sweep.plan import Plan
 from ddmlab.analyses.sweep.replicate import Analysis
 from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.data.sample import Window
-from ddmlab.errors import UserError, located, suggestion
+from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import Datasets
 from ddmlab.fitting.replicates import Session
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
+from ddmlab.model.selection import choose_models
 from ddmlab.model.simulation import Design
 
 _TABLE_COLUMNS = {
@@ -89,17 +90,10 @@ def _named(
     names: Sequence[str] | None, models: Mapping[str, Model], free: bool
 ) -> dict[str, Model]:
     """The models with these names, or by default those that have a free parameter or none."""
-    if names is None:
-        names = [name for name, model in models.items() if bool(model.free) == free]
-    if not names:
-        wanted = "with a free parameter" if free else "whose values are all given"
-        raise UserError(f"Name at least one model {wanted}.")
-    for i, name in enumerate(names):
-        if name not in models:
-            raise UserError(f"There is no model `{name}`. {suggestion(name, models)}", (i,))
-        if name in names[:i]:
-            raise UserError(f"`{name}` is listed twice. Keep one.", (i,))
-    return {name: models[name] for name in names}
+    if chosen := choose_models(models, names, lambda model: bool(model.free) == free):
+        return chosen
+    wanted = "with a free parameter" if free else "whose values are all given"
+    raise UserError(f"Name at least one model {wanted}.")
 
 
 def _analyses(
