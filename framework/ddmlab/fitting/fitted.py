@@ -112,9 +112,10 @@ class Fitted:
         return columns
 
     def parameter_columns(self) -> Columns:
-        """Free parameters, fixed ones that are named or are not 0, and those of expressions."""
+        """Free parameters, fixed ones that are not simply 0, and those of expressions."""
         layout, derived = self.layout, self._derived_places()
-        slots = [s for s in layout.slots if s.value != 0 or s.name in self.model.named]
+        # Whether a 0 was named must not matter, since the filled-in study names them all.
+        slots = [s for s in layout.slots if s.value != 0 or s.level]
         places = [(slot.name, slot.level, slot.conditions.argmax()) for slot in slots] + derived
         names, levels, conditions = map(list, zip(*places, strict=True))
         values = self.values_with_replicates(np.array(conditions))
