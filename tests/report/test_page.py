@@ -127,13 +127,22 @@ def test_an_average_with_intervals_and_pbcm(tmp_path):
         "models": {"truth": TRUTH, "fixed": {}, "collapsing": {"bound": "hyperbolic"}},
         "simulate": {"model": "truth"},
         "fit": {"level": "average", "intervals": 20},
-        "compare": {"selectors": [{"name": "pbcm", "replicates": 20}]},
+        "compare": {"selectors": [{"name": "pbcm", "replicates": 20, "subjects": "identical"}]},
     }
     result = ddmlab.run(study, tmp_path, jobs=1)
     assert re.match(r"In simulated data, PBCM .* for the averaged data", result.finding)
     assert figures_of(result) >= {"pbcm", "bounds", "pbcm_recovered", "pbcm_trade_offs"}
     assert "True bound" in texts_of(result, "bounds")
     assert "refitting 20 resamples of the subjects" in prose_of(result)
+
+
+def test_a_subject_may_lack_a_level(tmp_path):
+    trials = ddmlab.simulate(ddmlab.Model(**TRUTH), {"c": [1, 2]}, trials=100, subjects=2)
+    models = {"linear": {"bound": "linear", "parameters": {"a": {"by": "c"}}}}
+    study = {"data": {"subject": "subject"}, "models": models}
+    result = ddmlab.run(study, tmp_path, data=trials.iloc[:300], jobs=1)
+    titles = [each for each in texts_of(result, "bounds") if each.startswith("Subject")]
+    assert titles == ["Subject 1, 1", "Subject 1, 2", "Subject 2, 1"]
 
 
 def test_a_sweep_over_shapes(tmp_path):

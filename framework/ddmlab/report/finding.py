@@ -23,6 +23,8 @@ def finding(result: Any) -> str:
     elif view.has("misses"):
         clauses += _of_misses(view)
     clauses = clauses or _of_known_models(view)
+    if len(view.scenarios) > 1 and not view.has("comparison"):
+        clauses.append(f"the tables also hold the results under {names(view.scenarios[1:], 4)}")
     if failures := len(view.failures):
         clauses.append(f"{count(failures, 'job')} failed")
     return words.sentence("; ".join(clauses))
@@ -111,10 +113,10 @@ def _of_fits(view: View) -> list[str]:
     data = count(len(view.subjects), view.unit) if several else "the data"
     data = "the averaged data" if view.averaged and not several else data
     medians = fits.groupby("model", sort=False)["value"].median()
-    values = listed(words.number(each) for each in medians)
+    values, verb = listed(map(words.number, medians)), "was" if len(medians) == 1 else "were"
     clauses = [
-        f"{names(medians.index)} {'fits' if len(medians) == 1 else 'fit'} {data} with "
-        f"{'a median ' if several else ''}{view.objective} of {values}"
+        f"{names(medians.index)} {verb} fitted to {data}, with "
+        f"a {'median ' * several}{view.objective} of {values}"
     ]
     if "p_misfit" in fits and (misfits := (fits["p_misfit"] <= MISFIT).sum()):
         clauses.append(
@@ -144,9 +146,11 @@ def _of_power(view: View) -> list[str]:
 def _of_misses(view: View) -> list[str]:
     misses, points = view["misses"], len(view.points)
     generating = distinct(misses, "generating")
+    models = misses["model"].nunique()
+    subjects = misses["model"].map(lambda name: f"`{name}`" if models < 3 else f"{models} models")
     clauses = [
-        _recovery_of(view, model, rows.groupby("parameter", sort=False)[["misses", "points"]].sum())
-        for model, rows in misses.groupby("model", sort=False)
+        _recovery_of(view, who, rows.groupby("parameter", sort=False)[["misses", "points"]].sum())
+        for who, rows in misses.groupby(subjects, sort=False)
     ]
     data = (
         "exact predictions of" if view.sweep_setting("data") == "exact" else "data simulated from"
@@ -154,15 +158,15 @@ def _of_misses(view: View) -> list[str]:
     source = names(generating) if len(generating) == 1 else count(len(generating), "model")
     where = f" at {count(points, 'grid point')}" if points > 1 else ""
     clauses[0] = f"in fits to {data} {source}{where}, {clauses[0]}"
-    return _shortened(clauses, "result")
+    return clauses
 
 
-def _recovery_of(view: View, model: str, totals: pd.DataFrame) -> str:
+def _recovery_of(view: View, who: str, totals: pd.DataFrame) -> str:
     totals = totals[totals["points"] > 0].sort_values("points", ascending=False, kind="stable")
     if totals.empty:
-        return f"no estimate of `{model}` has a true value to be judged by"
+        return f"no estimate of {who} has a true value to be judged by"
     missed, kept = totals[totals["misses"] > 0], totals[totals["misses"] == 0]
-    estimates = f"the {view.estimate}s of `{model}`"
+    estimates = f"the {view.estimate}s of {who}"
     if missed.empty:
         return f"{estimates} were within {view.tolerance} of the truth for {names(kept.index)}"
     which, never = names(missed.index), "but not"

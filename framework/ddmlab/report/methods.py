@@ -110,9 +110,9 @@ def _intervals(view: View, cite: Citations) -> Iterator[str]:
     resampled = view.averaged and len(view.run["ledger"]["subjects"]) > len(view.subjects)
     source = "resamples of the subjects" if resampled else "data sets simulated from each fit"
     yield (
-        f"Standard errors and 95% percentile intervals came from refitting {replicates:,} {source} "
-        f"({cite('efron')}). Misfit was tested against refits of data simulated from the fitted "
-        "model."
+        f"Standard errors came from refitting {replicates:,} {source} ({cite('efron')}), and 95% "
+        "intervals were centred on the estimate, on the scale on which these replicates were "
+        "normal. Misfit was tested against refits of data simulated from the fitted model."
     )
 
 

@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+import attrs
+
+from ddmlab.errors import UserError
+from ddmlab.interfaces import registry
 from ddmlab.model.parameters import STANDARD
 from ddmlab.report import words
 from ddmlab.report.references import Citations
@@ -30,6 +35,15 @@ def drift_changes(model: Written) -> bool:
     """Whether the drift depends on the time within a trial."""
     drift = model["parameters"]["v"]
     return isinstance(drift, str) and bool(re.search(r"(?<!\w)t(?!\w)", drift))
+
+
+def shape_name(written: Any) -> str:
+    """A distribution with all its options, if its plugin is still at hand to give the defaults."""
+    with suppress(UserError):
+        plugin, options = registry.choose("distribution", written)
+        if attrs.has(plugin.cls) and (options := attrs.asdict(plugin.build(options))):
+            written = {"name": plugin.name, **options}
+    return words.plugin(written)
 
 
 def model_sentences(view: View, cite: Citations) -> Iterator[str]:
@@ -100,7 +114,7 @@ def _facts(model: Written, cite: Citations) -> dict[str, str]:
     facts["the noise"] = f"the noise had an SD of {model['noise']:g} per √s"
     for role, (parameter, what) in _VARYING.items():
         if _is_used(model, parameter):
-            shape = words.plugin(model["variability"][role])
+            shape = shape_name(model["variability"][role])
             facts[f"the {what}"] = (
                 f"the {what} had {'an' if shape[0] in 'aeio' else 'a'} {shape} distribution"
             )

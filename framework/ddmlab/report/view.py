@@ -112,6 +112,9 @@ class View:
         """What one fit is a fit to."""
         return "group average" if self.averaged else "subject"
 
+    def title_of(self, subject: str) -> str:
+        return f"{'Group' if self.averaged else 'Subject'} {subject}"
+
     @cached_property
     def subjects(self) -> list[str]:
         return distinct(self["observed"], "subject")

@@ -138,7 +138,7 @@ def model_quantiles(view: View, ax: Axes, *, models: Any = None, subject: Any = 
     ax.plot(x, y, **style.DATA.points(3, filled=False), rasterized=len(x) > style.DENSE)
     slope, intercept = np.polyfit(x, y, 1)
     ends = np.array([x.min(), x.max()])
-    ax.plot(ends, intercept + slope * ends, **second.pen.line, label="Least-squares line")
+    ax.plot(ends, intercept + slope * ends, **style.pen(1).line, label="Least-squares line")
     style.identity(ax, x, y)
     style.note(ax, f"slope {slope:.3f}, r = {np.corrcoef(x, y)[0, 1]:.3f}")
     label_axes(ax, f"RT quantile of {first.label} (s)", f"RT quantile of {second.label} (s)")

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from ddmlab.errors import UserError
 from ddmlab.interfaces import registry
 from ddmlab.model.shapes import Shape, shape_of
-from ddmlab.report import words
+from ddmlab.report.model_text import shape_name
 from ddmlab.report.plots import style
 from ddmlab.report.plots.fits import RAREST, quantile_probability, statistic_label
 from ddmlab.report.plots.series import Series
@@ -48,7 +48,7 @@ def shapes_in_use(view: View) -> dict[str, Shape]:
     for model in view.study.get("models", {}).values():
         for written in model["variability"].values():
             with suppress(UserError):  # a study's own plugin may be gone by now
-                used[words.plugin(written)] = shape_of(*registry.choose("distribution", written))
+                used[shape_name(written)] = shape_of(*registry.choose("distribution", written))
     return used
 
 

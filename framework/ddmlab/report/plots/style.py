@@ -116,10 +116,8 @@ def identity(ax: Axes, *values: ArrayLike) -> None:
 
 def few_ticks(ax: Axes, most: int) -> None:
     for axis in (ax.xaxis, ax.yaxis):
-        if isinstance(axis.get_major_locator(), MaxNLocator):
-            axis.set_major_locator(
-                MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=2 + (most > 3))
-            )
+        if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+            locator.set_params(nbins=most, steps=[1, 2, 5, 10], min_n_ticks=2 + (most > 3))
 
 
 def legend_entries(axes: Sequence[Axes]) -> tuple[list[Any], list[str]]:

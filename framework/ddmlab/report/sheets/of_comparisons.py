@@ -44,7 +44,7 @@ def of_pbcm(view: View) -> Iterator[Sheet]:
     )
     panels = []
     for subject, selector, *pair in runs.to_numpy()[:_MOST_PANELS].tolist():
-        title = [subject] * (len(view.subjects) > 1)
+        title = [view.title_of(subject)] * (len(view.subjects) > 1)
         title += [words.selector_name(selector)] * (runs["selector"].nunique() > 1)
         chosen = {"subject": subject, "selector": selector, "pair": pair}
         panels.append(panel(comparisons.pbcm, view, ", ".join(title), **chosen))

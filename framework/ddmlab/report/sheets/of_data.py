@@ -23,7 +23,13 @@ def of_bounds(view: View) -> Iterator[Sheet]:
     levels = [each for each in distinct(view["bounds"], "level") if each]
     parts = _subjects(view)
     if levels and len(parts) * len(levels) <= _MOST_PARTS:
-        parts = _crossed(parts, {each: {"level": each} for each in levels})
+        present = set(zip(view["bounds"]["subject"], view["bounds"]["level"], strict=True))
+        crossed = _crossed(parts, {each: {"level": each} for each in levels})
+        parts = {
+            title: own
+            for title, own in crossed.items()
+            if "subject" not in own or (own["subject"], own["level"]) in present
+        }
     panels = [panel(estimates.bounds, view, title, **own) for title, own in parts.items()]
     has_intervals = view["bounds"]["lower"].notna().any()
     caption = (
@@ -168,8 +174,7 @@ def _is_mean(view: View) -> bool:
 def _subjects(view: View) -> Parts:
     if len(view.subjects) < 2 or _is_mean(view):
         return {"": {}}
-    kind = "Group" if view.averaged else "Subject"
-    return {f"{kind} {each}": {"subject": each} for each in view.subjects}
+    return {view.title_of(each): {"subject": each} for each in view.subjects}
 
 
 def _crossed(one: Parts, other: Parts) -> Parts:

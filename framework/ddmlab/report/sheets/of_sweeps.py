@@ -19,7 +19,7 @@ _MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6
 
 
 def of_sweep(view: View) -> Iterator[Sheet]:
-    if view.has("power"):
+    if view.has("power") and len(view.points) > 1:
         yield from _power(view)
     judged = view["misses"][view["misses"]["points"] > 0]
     if len(judged) and len(view.points) > _FEW_POINTS:
@@ -142,11 +142,12 @@ def _recovery(view: View) -> Iterator[Sheet]:
         panels = [panel(recovery.recovery, view, parameter=name) for name in parameters]
         yield Sheet("recovery", caption + words.glossary(parameters), panels, columns=4, height=1.8)
     else:
-        names = [
-            f"{model} fitted to {source}" if len(models) > 1 else source for source, model in shown
-        ]
+        varying = [key for key in ("model", "generating") if table[key].nunique() > 1]
+        names = [" fitted to ".join(row) for row in table[varying].drop_duplicates().to_numpy()]
+        names = names[:_MOST_ROWS]
         panels = [cell(source, model, name) for source, model in shown for name in parameters]
-        caption += f"Each row is named after its generating model. {words.glossary(parameters)}"
+        whose = "a fitted model" if "model" in varying else "a generating model"
+        caption += f"Each row is for {whose}. {words.glossary(parameters)}"
         labels = "True value", "Recovered value"
         yield Sheet(
             "recovery", caption, panels, len(parameters), 1.5, row_names=names, axis_labels=labels

@@ -9,7 +9,7 @@ from ddmlab.report.view import View
 
 def tables(view: View) -> Iterator[Table]:
     """The most telling table comes first."""
-    if view.has("comparison"):
+    if len(view.in_all_scenarios("comparison")):
         yield from of_fits.verdicts(view)
     if view.fitted:
         yield of_fits.estimates(view)

@@ -20,6 +20,8 @@ def verdicts(view: View) -> Iterator[Table]:
     if len(view.subjects) > 1:
         yield table(f"Verdicts, as numbers of {view.unit}s.", tally(rows, contest), "comparison")
         rows = view["comparison"]
+    if rows.empty:  # only a scenario compares models
+        return
     evidence = ["winner", "difference", "criterion", "accuracy", "p_value"]
     frame = rows.reindex(columns=["subject", *contest, *evidence])
     caption = "Each verdict. A difference above the criterion speaks for model B."
