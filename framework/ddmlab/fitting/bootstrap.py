@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ddmlab.data.sample import Sample
 from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.intervals import Bootstrap
@@ -22,7 +23,8 @@ def bootstrap_all(
     fitted: Sequence[Fitted], nested: Mapping[str, tuple[Model, ...]], runner: Runner, seed: int
 ) -> tuple[list[Fitted], list[Failure]]:
     """The fits with their replicates, and a failure for each that lost any. `nested` is by name."""
-    jobs = (job for each in fitted for job in _jobs(each, nested[each.name], seed))
+    sources = {each: _source(each, nested[each.name], runner) for each in fitted}
+    jobs = (job for each in fitted for job in _jobs(each, sources[each], nested[each.name], seed))
     outcomes = runner.map(jobs, sum(each.settings.intervals for each in fitted), "Bootstrapping")
     results, failures = [], []
     for each in fitted:
@@ -36,8 +38,33 @@ def bootstrap_all(
     return results, failures
 
 
-def _jobs(fitted: Fitted, nested: tuple[Model, ...], seed: int) -> Iterator[Job]:
-    source, experiment = Known(fitted.model, (fitted.free,)), Experiment.like(fitted.dataset)
+def _source(fitted: Fitted, nested: tuple[Model, ...], runner: Runner) -> Known:
+    """The estimates to simulate from. Each subject of an average has their own.
+
+    Averaging subjects who differ bends the quantiles a little, which must not pass for misfit.
+    """
+    if not _resampled_subjects(fitted):
+        return Known(fitted.model, (fitted.free,))
+    model, settings, samples = fitted.model, fitted.settings, fitted.dataset.samples
+    label = f"The fit of {fitted.name} to one subject of {fitted.subject}"
+    jobs = (Job(_fit_samples, model, nested, [each], settings, label=label) for each in samples)
+    outcomes = runner.map(jobs, len(samples), "Fitting each subject")
+    own = ({} if isinstance(outcome, Failure) else outcome for outcome in outcomes)
+    return Known(model, tuple(fitted.free | each for each in own))
+
+
+def _fit_samples(
+    model: Model, nested: tuple[Model, ...], samples: list[Sample], settings: FitSettings
+) -> dict[str, float]:
+    """The estimates for the average of these subjects, by label."""
+    dataset = Dataset.of(samples, settings.binning, averaged=True)
+    labels = [slot.label for slot in Layout(model, dataset.bins.conditions).free]
+    free = Fitter(dataset, settings).fit(model, nested).free
+    return dict(zip(labels, free.tolist(), strict=True))
+
+
+def _jobs(fitted: Fitted, source: Known, nested: tuple[Model, ...], seed: int) -> Iterator[Job]:
+    experiment = Experiment.like(fitted.dataset)
     subjects = fitted.dataset if _resampled_subjects(fitted) else None
     for replicate in range(fitted.settings.intervals):
         yield Job(
@@ -58,8 +85,8 @@ def _replicate(
 ) -> tuple[np.ndarray, float]:
     """One replicate's estimates, and the misfit of the model to data simulated from it.
 
-    Simulated subjects would all be alike, so an average's estimates come from resampling its real
-    `subjects`. They are NaN at any level that none of those drawn has.
+    An average's estimates depend on who took part, so they come from resampling its `subjects`.
+    They are NaN at any level that none of those drawn has.
     """
     model, rng = source.model, seeded(*key)
     dataset = simulate_dataset(source, experiment, settings, rng)[0]
@@ -68,9 +95,7 @@ def _replicate(
     if subjects is None:
         return estimate.free, misfit
     drawn = rng.integers(len(subjects.samples), size=len(subjects.samples))
-    dataset = Dataset.of([subjects.samples[i] for i in drawn], settings.binning, averaged=True)
-    labels = [slot.label for slot in Layout(model, dataset.bins.conditions).free]
-    free = dict(zip(labels, Fitter(dataset, settings).fit(model, nested).free, strict=True))
+    free = _fit_samples(model, nested, [subjects.samples[i] for i in drawn], settings)
     return np.array([free.get(label, np.nan) for label in source.free[0]]), misfit
 
 

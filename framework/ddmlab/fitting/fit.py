@@ -9,8 +9,9 @@ from ddmlab.data import Trials, read_trials
 from ddmlab.errors import UserError
 from ddmlab.fitting.bootstrap import bootstrap_all
 from ddmlab.fitting.datasets import Datasets, prepare
-from ddmlab.fitting.estimates import Estimate, Fitter, contains
+from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.nesting import contains
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.results import FitResult
 from ddmlab.fitting.settings import FitSettings
