@@ -1,5 +1,6 @@
 """python -m benchmarks.curves PATH, which needs the extra [bench]."""
 
+import logging
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 import numpy as np
+import pyddm
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -70,6 +72,7 @@ def _draw(ax: Axes, title: str, work: Workload) -> None:
 @click.argument("path", type=click.Path(dir_okay=False, path_type=Path))
 def main(path: Path) -> None:
     """Draw CDF error against time, for ddmlab's defaults and the best of each peer's settings."""
+    pyddm.set_log_level(logging.ERROR)  # it warns of every coarse grid
     figure = Figure(figsize=(8, 3.6), layout="constrained")
     left, right = figure.subplots(1, 2, sharex=True, sharey=True)
     _draw(left, "Collapsing bounds", COLLAPSING)

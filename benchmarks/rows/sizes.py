@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def _replicates(count: int) -> Work:
     return _sweep(replicates=count)
 
 
-def _sweep(**keys: object) -> Work:
+def _sweep(**keys: Any) -> Work:
     truth, model = FIXED.model(), FIXED.model(free=True)
     design = {"factors": FIXED.conditions, "trials": TRIALS}
     return lambda: ddmlab.sweep(truth, model, design, jobs=1, **keys).bias

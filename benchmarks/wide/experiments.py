@@ -47,6 +47,7 @@ class Experiment:
         return self._trials
 
     def loss(self, objective: str) -> Work:
+        """One call, at the first guess."""
         loss = ddmlab.objective(ddmlab.Model(**self._free()), self._data(), objective)
         start = loss.start
         return lambda: loss(start)
@@ -105,7 +106,7 @@ class Experiment:
         return rivals(self._free())
 
     def _trials(self) -> pd.DataFrame:
-        size = {"trials": self._each, "subjects": self.subjects}
+        size: Keys = {"trials": self._each, "subjects": self.subjects}
         return ddmlab.simulate(self._truth(), self._design(), seed=self.seed, **size, **self.window)
 
     def _data(self) -> Any:
