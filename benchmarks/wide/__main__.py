@@ -32,6 +32,9 @@ class Worker:
                 raise BrokenExecutor(f"stopped after {LIMIT} s")
         return future.result()
 
+    def close(self) -> None:
+        self._pool.shutdown()
+
     def _used(self) -> float:
         return sum(self._process.cpu_times()[:2])
 
@@ -52,6 +55,7 @@ def main(words: tuple[str, ...], seed: int | None) -> None:
             click.echo(f"{'failed':>9}  {name}: {error!r}")
             if isinstance(error, BrokenExecutor):
                 worker = Worker()
+    worker.close()
     for name, seconds in sorted(times.items(), key=lambda each: -each[1]):
         click.echo(f"{duration(seconds):>9}  {name}")
     click.echo(f"{len(times)} of {len(names)} paths ran, in {duration(sum(times.values()))}.")
