@@ -17,8 +17,9 @@ KERNELS = {
     "ddmlab_plugins.solvers._volterra": "volterra.pyx",
 }
 
-# Neither flag changes a result. They let loops with sqrt and comparisons use vector instructions.
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+# These change no result. They let loops with sqrt, comparisons or many arrays use vectors.
+VECTORISE = ["-fno-math-errno", "-fno-trapping-math", "--param=vect-max-version-for-alias-checks=99"]
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", *VECTORISE]
 CHECKED = bool(os.environ.get("DDMLAB_BOUNDS_CHECKS"))
 
 extensions = [

@@ -61,7 +61,7 @@ def faults(const double[:, ::1] cells, double start_below, double start_above, d
 cdef Py_ssize_t number_distinct(const double[:, ::1] cells, Py_ssize_t first, Py_ssize_t stop,
                                 Py_ssize_t block, Py_ssize_t[::1] slots, Py_ssize_t* numbers,
                                 Py_ssize_t* examples) noexcept nogil:
-    """Number the cells, alike where they are in one block and equal from column `first` to `stop`."""
+    """Number the cells, alike if in one block and equal from column `first` to `stop`."""
     cdef Py_ssize_t mask = slots.shape[0] - 1, count = 0, start, i, j, slot, other
     cdef uint64_t hashed
     cdef Bits value
@@ -171,7 +171,9 @@ def gauss_starts(
         if reach > 0:
             # The CDF is analytic in the start within 45° of the real line, seen from a bound.
             gap = extents[i, 0] - max(-extents[i, 2], extents[i, 3])
-            needed = 0.4 + effort * hypot(12 / acosh(square(1 + gap / reach)), M_PI * reach / spacing[i])
+            needed = 0.4 + effort * hypot(
+                12 / acosh(square(1 + gap / reach)), M_PI * reach / spacing[i]
+            )
             rules[i] = 1
             while rules[i] < sizes.shape[0] - 1 and sizes[rules[i]] < needed:
                 rules[i] += 1

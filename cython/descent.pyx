@@ -4,16 +4,18 @@ See "The search" in docs/numerics.md. The caller evaluates `points()` in one bat
 terms to `update`, until no start is running.
 """
 
-from libc.math cimport INFINITY, fabs, isfinite, sqrt
+from libc.math cimport INFINITY, fabs, isfinite
 
 import numpy as np
 
+from box cimport minimise_in_box
 from vector cimport In, LANES, at_least, at_most, cloned, square
 
 cdef double NUDGE = 2e-7  # the finite-difference step
+cdef double SAME_PLACE = 0.2  # in ordinary moves
+cdef double OPTIMISM = 3  # a start may yet gain this many times what it foresees
+cdef Py_ssize_t GRACE = 2  # steps before a start can be dropped for being behind
 
-cdef double[::1] TUNE = np.array([0.03, 3.0, 0.2, 2.0, 1.0, 0.2])
-tune = np.asarray(TUNE)
 
 cpdef enum State:
     RUNNING, CONVERGED, STALLED, DROPPED
@@ -32,31 +34,6 @@ cdef cloned dot(In x, In y, Py_ssize_t n, double* result) noexcept nogil:
     for i in range(n - n % LANES, n):
         sums[0] += x[i] * y[i]
     result[0] = sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]
-
-
-cdef bint cholesky_solve(double* matrix, Py_ssize_t n, double* vector) noexcept nogil:
-    """Solve in place, from the lower triangle. False if the matrix is not positive definite."""
-    cdef Py_ssize_t i, j, k
-    cdef double total
-    for i in range(n):
-        for j in range(i + 1):
-            total = matrix[i * n + j]
-            for k in range(j):
-                total -= matrix[i * n + k] * matrix[j * n + k]
-            if j < i:
-                matrix[i * n + j] = total * matrix[j * n + j]
-            elif total > 0:
-                matrix[i * n + i] = 1 / sqrt(total)
-            else:
-                return False
-        for k in range(i):
-            vector[i] -= matrix[i * n + k] * vector[k]
-        vector[i] *= matrix[i * n + i]
-    for i in range(n - 1, -1, -1):
-        vector[i] *= matrix[i * n + i]
-        for k in range(i):
-            vector[k] -= matrix[i * n + k] * vector[i]
-    return True
 
 
 cdef class Descent:
@@ -183,9 +160,9 @@ cdef class Descent:
                 self.state[s] = DROPPED
             return
         if self.value[s] == INFINITY:
-            self.damping[s] *= at_least(self.new_curvature_along_scale(), 1e-6)
+            self.damping[s] *= at_least(self.steepness(), 1e-6)
         else:
-            self.damping[s] *= at_least(1 - cube(2 * at_most(ratio, 1) - 1), TUNE[5])
+            self.damping[s] *= at_least(1 - cube(2 * at_most(ratio, 1) - 1), 0.2)
             self.learn(s, gain)
         self.value[s], self.steps[s] = value, self.steps[s] + 1
         for p in range(self.size):
@@ -193,7 +170,8 @@ cdef class Descent:
             for q in range(self.size):
                 self.curvature[s, p, q] = self.new_curvature[p, q]
 
-    cdef double new_curvature_along_scale(self) noexcept nogil:
+    cdef double steepness(self) noexcept nogil:
+        """What an ordinary move in every coordinate would gain, if the slope held."""
         cdef Py_ssize_t p
         cdef double total = 0
         for p in range(self.size):
@@ -228,7 +206,7 @@ cdef class Descent:
                 plain -= step[p] * self.curvature[s, p, q] * step[q] / 2
                 extra += step[p] * self.correction[s, p, q] * step[q]
             unexplained += missing[p] * step[p]
-        self.corrected[s] = TUNE[4] > 0 and (fabs(plain - extra / 2 - gain) < fabs(plain - gain))
+        self.corrected[s] = fabs(plain - extra / 2 - gain) < fabs(plain - gain)
         if not bend > 0:
             return
         shrink = at_most(fabs(unexplained) / at_least(fabs(extra), 1e-300), 1)
@@ -264,76 +242,40 @@ cdef class Descent:
             self.state[s] = CONVERGED if self.expected[s] >= 0 else STALLED
 
     cdef double best_step(self, Py_ssize_t s, double damping, bint corrected) noexcept nogil:
-        """Minimise the damped quadratic within the box, by active sets, in `step`.
-
-        Returns the gain that it foresees, or -1 if it has no minimum.
-        """
-        cdef Py_ssize_t n = self.size, count, blocked, attempt, i, j, p, q
-        cdef Py_ssize_t* free = &self.free[0]
-        cdef Py_ssize_t* held = free + n
-        cdef double* step = &self.step[0]
-        cdef double* move = &self.vector[0]
-        cdef double* matrix = &self.matrix[0, 0]
+        """Put the damped step in `step`. Returns the gain that it foresees, or -1 if it has none."""
+        cdef Py_ssize_t n = self.size, p, q
         cdef double* full = &self.new_curvature[0, 0]
         cdef double* pull = &self.new_gradient[0]
-        cdef double* point = &self.point[s, 0]
-        cdef double share, room, strongest, gain = 0
+        cdef double gain = 0
         for p in range(n):
-            step[p], pull[p] = 0, -self.gradient[s, p]
-            held[p] = point[p] == (pull[p] > 0)
+            pull[p] = -self.gradient[s, p]
             for q in range(n):
                 full[p * n + q] = self.curvature[s, p, q] + corrected * self.correction[s, p, q]
             full[p * n + p] += damping / square(self.scale[p])
-        for attempt in range(3 * n):
-            count = 0
-            for p in range(n):
-                free[count] = p
-                count += not held[p]
-            for i in range(count):
-                move[i] = pull[free[i]]
-                for j in range(i + 1):
-                    matrix[i * count + j] = full[free[i] * n + free[j]]
-            if not cholesky_solve(matrix, count, move):
-                return -1
-            share, blocked = 1, -1
-            for i in range(count):
-                room = (move[i] > 0) - point[free[i]] - step[free[i]]
-                if fabs(move[i]) * share > fabs(room):
-                    share, blocked = fabs(room / move[i]), i
-            for i in range(count):
-                step[free[i]] += share * move[i]
-                for p in range(n):
-                    pull[p] -= full[free[i] * n + p] * share * move[i]
-            if blocked >= 0:
-                p = free[blocked]
-                held[p], step[p] = True, (move[blocked] > 0) - point[p]
-                continue
-            strongest, q = 1e-12, -1  # release the coordinate that is pulled inwards hardest
-            for p in range(n):
-                room = pull[p] * self.scale[p] * (1 if point[p] + step[p] < 0.5 else -1)
-                if held[p] and room > strongest:
-                    strongest, q = room, p
-            if q < 0:
-                break
-            held[q] = False
+        if not minimise_in_box(full, pull, &self.point[s, 0], n, &self.step[0],
+                               &self.matrix[0, 0], &self.vector[0], &self.free[0]):
+            return -1
         for p in range(n):
-            gain += step[p] * (pull[p] - self.gradient[s, p] + damping * step[p] / square(self.scale[p])) / 2
+            gain += self.step[p] * (pull[p] - self.gradient[s, p]) / 2
+            gain += damping * square(self.step[p] / self.scale[p]) / 2
         return gain
 
     cdef void drop_losers(self) noexcept nogil:
-        """Stop starts that cannot catch the best, and those that are joining a better one."""
-        cdef Py_ssize_t s, other, p
-        cdef double distance
+        cdef Py_ssize_t s, other
         self.running = 0
         for s in range(self.state.shape[0]):
             for other in range(self.state.shape[0] if self.state[s] == RUNNING else 0):
-                if self.value[other] < self.value[s]:
-                    distance = 0
-                    for p in range(self.size):
-                        distance = at_least(distance, fabs(self.trial[s, p] - self.point[other, p]) / self.scale[p])
-                    if distance < TUNE[2] or (
-                        self.steps[s] > TUNE[3]
-                        and self.value[s] - TUNE[1] * self.hoped[s] > self.value[other] + self.margin
-                    ):
-                        self.state[s] = DROPPED
+                if self.value[other] < self.value[s] and self.loses_to(s, other):
+                    self.state[s] = DROPPED
             self.running += self.state[s] == RUNNING
+
+    cdef bint loses_to(self, Py_ssize_t s, Py_ssize_t better) noexcept nogil:
+        """Whether a start cannot catch a better one, or is about to join it."""
+        cdef Py_ssize_t p
+        cdef double behind = self.value[s] - self.value[better]
+        if self.steps[s] > GRACE and behind > OPTIMISM * self.hoped[s] + self.margin:
+            return True
+        for p in range(self.size):
+            if fabs(self.trial[s, p] - self.point[better, p]) > SAME_PLACE * self.scale[p]:
+                return False
+        return True

@@ -84,11 +84,11 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
 
     while low < high:
         piece_end = centre - sd * delay.edges[piece]
-        if piece_end <= low:
+        if piece_end <= low and piece > 0:
             piece -= 1
             continue
         i = locate(table, low, i)
-        end = at_most(piece_end, high)
+        end = at_most(piece_end, high) if piece > 0 else high
         if low < table.t[last]:
             end = at_most(end, table.t[0] if low < table.t[0] else table.t[i + 1])
         radius = (end - low) / 2

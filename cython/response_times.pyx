@@ -4,7 +4,7 @@ A cell is one condition under one set of parameters. Cells come condition by con
 names its problem. Every problem is tabulated once, and then answers all of its cells.
 """
 
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, sqrt
 
 import numpy as np
 
@@ -108,7 +108,7 @@ def read(
                         load_densities(&coarse, fine, &log_densities[i, bound, 0], reading)
                         pending = False
                     if count and mesh[i] == loaded:
-                        delay.mean, delay.sd = delays[cell, 0], delays[cell, 1] * 0.28867513459481287
+                        delay.mean, delay.sd = delays[cell, 0], delays[cell, 1] / sqrt(12)
                         read_cell(fine, refined, &delay, reading, &rts[first], count,
                                   &out[cell // conditions, first])
                     else:

@@ -4,9 +4,10 @@ from libc.math cimport M_PI, fabs
 
 import numpy as np
 
-from girsanov cimport Solved, allocate, log_weight, reweight, scratch_size, set_starts
 from groups cimport link
 from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
+
+include "girsanov.pxi"
 
 cdef enum:
     BATCH = 64
@@ -63,13 +64,6 @@ cdef cloned solve_process(Solved* s, double b) noexcept nogil:
                 out[i] = drift_free(t[i], log_t[i], b, log_b, d)
 
 
-cdef cloned solve_problem(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
-                          double* result, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t bound
-    for bound in range(2):
-        reweight(s, drifts, weights, count, sd, bound, result + bound * width)
-
-
 def solve(
     const double[:, ::1] times,  # mesh, point
     const Py_ssize_t[:, ::1] marks,  # mesh: its size first
@@ -100,8 +94,8 @@ def solve(
             solve_process(&s, heights[g])
             i = links[g]
             while i >= 0:
-                solve_problem(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
-                              &out[i, 0, 0], width)
+                reweight(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
+                         &out[i, 0, 0], width)
                 i = links[processes + i]
     return result
 

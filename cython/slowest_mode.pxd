@@ -20,6 +20,7 @@ cdef enum:
 
 
 cdef struct Basis:
+    # As chebyshev.py packs it
     double size
     double y[MOST_NODES]
     double first_guess[MOST_NODES]
@@ -97,11 +98,10 @@ cdef inline void follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t f
         for attempt in range(4):  # a wrong σ shows as a sum other than 1
             for k in range(n):
                 for j in range(width):
-                    matrix[k * width + j] = (
-                        known[k] if j == n else
-                        (25 / 12. + w * (potential[k] + sigma) if j == k else 0)
-                        - w / (2 * b * b) * basis.curvature[k][j]
-                    )
+                    matrix[k * width + j] = -w / (2 * b * b) * basis.curvature[k][j]
+            for k in range(n):
+                matrix[k * width + k] += 25 / 12. + w * (potential[k] + sigma)
+                matrix[k * width + n] = known[k]
             solve_linear(matrix, n, width, phi)
             total = 0
             for j in range(n):

@@ -44,7 +44,8 @@ cdef inline void allocate(Table* table, double** memory, Py_ssize_t n) noexcept 
     cdef Py_ssize_t stride = padded(n) + MARGIN
     table.stride, table.t = stride, take(memory, stride)
     table.log_t, table.log_density = take(memory, stride) + 3, take(memory, stride) + 3
-    table.weights, table.inner = take(memory, INNER * STENCIL * stride), take(memory, INNER * stride)
+    table.weights = take(memory, INNER * STENCIL * stride)
+    table.inner = take(memory, INNER * stride)
     table.radius, table.inverse_radius = take(memory, stride), take(memory, stride)
     table.log_quartic, table.quartic = take(memory, 5 * stride), take(memory, 5 * stride)
     table.before, table.after = take(memory, stride), take(memory, stride)
@@ -94,8 +95,8 @@ cdef inline void set_times(Table* table, Py_ssize_t n) noexcept nogil:
     for k in range(STENCIL):
         for i in range(count):
             product = 1
-            for j in range(STENCIL):
-                product *= x[i - 3 + k] - x[i - 3 + j] + (j == k)
+            for j in range(1, STENCIL):  # every other point of the stencil
+                product *= x[i - 3 + k] - x[i - 3 + (k + j & STENCIL - 1)]
             spans[i] = product
         for p in range(INNER):
             weights = table.weights + (p * STENCIL + k) * stride
@@ -115,7 +116,8 @@ cdef inline void interpolate_point(In values, In weights, Py_ssize_t stride, Py_
             change += weights[k * stride + i] * (values[i - 3 + k] - values[i])
         # A solver's noise, where its density is negligible, must not ring into a spike.
         rise = values[i + 1] - values[i]
-        inner[i] = values[i] + at_most(at_least(change, at_most(rise, 0) - 1), at_least(rise, 0) + 1)
+        change = at_most(at_least(change, at_most(rise, 0) - 1), at_least(rise, 0) + 1)
+        inner[i] = values[i] + change
 
 
 cdef inline void interpolate(Table* table) noexcept nogil:
@@ -145,17 +147,17 @@ cdef inline void fit(Table* table, In ends, double* c) noexcept nogil:
                  c, c + s, c + 2 * s, c + 3 * s, c + 4 * s)
 
 
-cdef inline double quartic_at(In c, Py_ssize_t s, double y) noexcept nogil:
+cdef inline double quartic_at(const double* c, Py_ssize_t s, double y) noexcept nogil:
     return c[0] + y * (c[s] + y * (c[2 * s] + y * (c[3 * s] + y * c[4 * s])))
 
 
-cdef inline double first_integral(In c, Py_ssize_t s, double y) noexcept nogil:
+cdef inline double first_integral(const double* c, Py_ssize_t s, double y) noexcept nogil:
     """Of a quartic, from 0 to y."""
     return y * (c[0] + y * (c[s] * (1 / 2.) + y * (
         c[2 * s] * (1 / 3.) + y * (c[3 * s] * (1 / 4.) + y * c[4 * s] * (1 / 5.)))))
 
 
-cdef inline double second_integral(In c, Py_ssize_t s, double y) noexcept nogil:
+cdef inline double second_integral(const double* c, Py_ssize_t s, double y) noexcept nogil:
     return y * y * (c[0] * (1 / 2.) + y * (c[s] * (1 / 6.) + y * (
         c[2 * s] * (1 / 12.) + y * (c[3 * s] * (1 / 20.) + y * c[4 * s] * (1 / 30.)))))
 
@@ -188,7 +190,9 @@ cdef inline void integrate(Table* table) noexcept nogil:
     cdef double* left_moment = table.inner + 2 * s
     cdef double* right_moment = table.integral
     cdef double mass = 0, integral = 0, middle, moment
-    integrate_halves(table.quartic, s, radius, padded(n - 1), left, right, left_moment, right_moment)
+    integrate_halves(
+        table.quartic, s, radius, padded(n - 1), left, right, left_moment, right_moment
+    )
     for i in range(n - 1):
         middle, moment = mass + left[i], right_moment[i]
         table.before[i] = middle
@@ -199,7 +203,7 @@ cdef inline void integrate(Table* table) noexcept nogil:
 
 
 cdef inline void integrate_backwards(Table* table) noexcept nogil:
-    """Fill in `after`, straight after `integrate`. In the tail it keeps what `before` rounds off."""
+    """Fill in `after`, straight after `integrate`. It keeps the tail that `before` rounds off."""
     cdef Py_ssize_t i
     cdef double mass = 0
     for i in range(table.n - 2, -1, -1):

@@ -13,12 +13,13 @@ from libc.math cimport fabs, sqrt
 
 import numpy as np
 
-from girsanov cimport Solved, allocate, reweight, scratch_size, set_starts
 from groups cimport link
 from slowest_mode cimport Basis, Course, MOST_NODES, follow_slowest_mode
 from vector cimport (
     In, LANES, LOWER, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
 )
+
+include "girsanov.pxi"
 
 cdef enum:
     CORRECTED = 8  # trapezoid weights next to s = t
@@ -198,13 +199,6 @@ cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_
             s.log_density[z * s.n + i] = 0
 
 
-cdef cloned solve_problem(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
-                          double* result, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t bound
-    for bound in range(2):
-        reweight(s, drifts, weights, count, sd, bound, result + bound * width)
-
-
 cdef double[4] GAUSS_NODES = [
     0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970262
 ]
@@ -289,6 +283,7 @@ def solve(
     const double[:, ::1] drifts,  # problem, node
     const double[:, ::1] drift_weights,
     const double[:] drift_sds,  # problem
+    const double[:, ::1] bases,  # for the slowest mode
 ):
     """Log densities, with axes problem, bound, point."""
     cdef Py_ssize_t problems = process.shape[0], processes = mesh.shape[0]
@@ -308,7 +303,8 @@ def solve(
     e.symmetric = courses is None
     with nogil:
         allocate(&s, &memory, width, starts.shape[1], nodes)
-        c.height, c.slope, c.drift = take(&memory, width), take(&memory, width), take(&memory, width)
+        c.height, c.slope = take(&memory, width), take(&memory, width)
+        c.drift = take(&memory, width)
         e.kept, e.precision = take(&memory, width), take(&memory, width)
         e.scale, e.forcing = take(&memory, width), take(&memory, width)
         for i in range(2):
@@ -327,36 +323,10 @@ def solve(
             if not e.symmetric:
                 integrate_drift(c, &courses[g, 0], width, e.kept, means)
             set_heights(c, &samples[g, 0], &heights[g, 0], heights.shape[1] // 3)
-            solve_process(&e, &s, BASES, &marks[mesh[g], 0], means)
+            solve_process(&e, &s, <const Basis*>&bases[0, 0], &marks[mesh[g], 0], means)
             i = links[g]
             while i >= 0:
-                solve_problem(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
-                              &out[i, 0, 0], width)
+                reweight(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
+                         &out[i, 0, 0], width)
                 i = links[processes + i]
     return result
-
-
-cdef Basis[5] BASES
-
-
-cdef void set_basis(Basis* basis, int intervals, bint even):
-    """Chebyshev collocation of φ with φ(±1) = 0. An even φ needs only half of the nodes."""
-    y = np.cos(np.pi * np.arange(intervals + 1) / intervals)
-    sign = np.r_[2, np.ones(intervals - 1), 2] * (-1.0) ** np.arange(intervals + 1)
-    derivative = np.outer(sign, 1 / sign) / (y[:, None] - y + np.eye(intervals + 1))
-    derivative -= np.diag(derivative.sum(axis=1))
-    n = intervals // 2 if even else intervals - 1
-    unfold = np.eye(intervals + 1)[:, 1 : n + 1]
-    if even:
-        unfold = np.maximum(unfold, unfold[::-1])
-    slope, curvature = derivative @ unfold, derivative @ derivative @ unfold
-    basis.size = n
-    for j in range(n):
-        basis.y[j], basis.first_guess[j] = y[j + 1], np.cos(np.pi / 2 * y[j + 1])
-        basis.slope[0][j], basis.slope[1][j] = -slope[0, j], slope[intervals, j]
-        for k in range(n):
-            basis.curvature[j][k] = curvature[j + 1, k]
-
-
-for _level, _intervals in enumerate([10, 12, 16, 24, 40]):
-    set_basis(&BASES[<int>_level], _intervals, even=_level == 0)

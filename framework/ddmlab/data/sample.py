@@ -24,6 +24,12 @@ class Window:
     rt_range: tuple[float, float] | None = None
     deadline: float | None = None
 
+    def __attrs_post_init__(self) -> None:
+        if self.rt_range and not 0 <= self.rt_range[0] < self.rt_range[1]:
+            raise UserError("Give two rising times from 0, as in [0.2, 2.5].", ("rt_range",))
+        if self.deadline is not None and self.deadline <= self.earliest:
+            raise UserError("Give a time after 0 and the start of `rt_range`.", ("deadline",))
+
     @property
     def earliest(self) -> float:
         return self.rt_range[0] if self.rt_range else 0.0

@@ -35,20 +35,15 @@ class DataSettings:
         if same_label(self.upper, self.lower):
             raise UserError("`upper` and `lower` must be two different responses.", ("lower",))
         in_seconds = "Give it in seconds, whatever the `rt_unit`."
-        if self.rt_range:
-            start, end = self.rt_range
-            if not 0 <= start < end:
-                raise UserError("Give two rising times from 0, as in [0.2, 2.5].", ("rt_range",))
+        if self.window.rt_range:
+            start, end = self.window.rt_range
             # With a start in seconds, a huge end only says that there is no upper limit.
             if start >= SLOWEST_TYPICAL_RT or (
                 start == 0 and self.rt_unit == "ms" and SLOWEST_TYPICAL_RT < end < math.inf
             ):
                 raise UserError(f"This looks like milliseconds. {in_seconds}", ("rt_range",))
-        if self.deadline is not None:
-            if self.deadline > 2 * SLOWEST_TYPICAL_RT:
-                raise UserError(f"This looks like milliseconds. {in_seconds}", ("deadline",))
-            if self.deadline <= self.window.earliest:
-                raise UserError("Give a time after 0 and the start of `rt_range`.", ("deadline",))
+        if self.deadline is not None and self.deadline > 2 * SLOWEST_TYPICAL_RT:
+            raise UserError(f"This looks like milliseconds. {in_seconds}", ("deadline",))
 
     @property
     def window(self) -> Window:

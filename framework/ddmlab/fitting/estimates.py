@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.fitting import starts
+from ddmlab.fitting.nesting import contains, embed, flattened
 from ddmlab.fitting.objectives import Dataset, Objective, make_objective
-from ddmlab.fitting.search import Found, Search, T
+from ddmlab.fitting.search import DESCEND, Found, Search
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.sketch import sketch
+from ddmlab.fitting.starts import blind_starts
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
+
+_SAME_MODEL = 0.05  # two solvers, or two meshes, may differ by this much over one model's value
 
 
 @attrs.frozen(eq=False)
@@ -30,7 +34,7 @@ class Fitter:
 
     def __init__(self, dataset: Dataset, settings: FitSettings) -> None:
         self.dataset, self.settings = dataset, settings
-        self._done: list[tuple[Model, Layout, Estimate]] = []
+        self._done: list[tuple[Layout, Estimate]] = []
 
     def fit(self, model: Model, others: Sequence[Model] = ()) -> Estimate:
         """The fit from blind starts. It is never worse than any of `others` that it contains."""
@@ -43,100 +47,57 @@ class Fitter:
             return _unfitted(objective)
         with np.errstate(all="ignore"):
             search = Search(objective)
-            return _estimate(search, search.finish(_embed(search, layout, values), T["damping"]))
+            return _estimate(search, search.finish(embed(search.space, layout, values), DESCEND))
 
     def _fit(self, model: Model, others: Sequence[Model]) -> tuple[Layout, Estimate]:
-        for done, layout, estimate in self._done:
-            if done == model:
+        for layout, estimate in self._done:
+            if layout.model == model:
                 return layout, estimate
         objective = make_objective(model, self.dataset, self.settings)
         with np.errstate(all="ignore"):
             estimate = self._search(objective, others) if model.free else _unfitted(objective)
-        self._done.append((model, objective.layout, estimate))
+        self._done.append((objective.layout, estimate))
         return objective.layout, estimate
 
     def _search(self, objective: Objective, others: Sequence[Model]) -> Estimate:
         model, search = objective.layout.model, Search(objective)
-        flat = flattened(model)
-        inner = [other for other in others if other != flat and contains(model, other)]
-        nested = [self._fit(each, others) for each in ([flat] if flat else []) + inner]
-        nested_values = [layout.values(fit.free[None]) for layout, fit in nested]
+        flat = [each] if (each := flattened(model)) else []
+        inner = flat + [other for other in others if other not in flat and contains(model, other)]
+        nested = [self._fit(each, others) for each in inner]
         embedded = [
-            _embed(search, layout, values)
-            for (layout, _), values in zip(nested, nested_values, strict=True)
+            embed(search.space, layout, layout.values(fit.free[None])) for layout, fit in nested
         ]
-        flat_values = _aligned(search.layout, nested[0][0], nested_values[0])[0] if flat else None
-        found = search.explore(np.concatenate([search.blind_starts(flat_values), *embedded]))
+
+        racing = self._on_sketch(search)
+        flat_values = racing.space.decode(embedded[0])[1] if flat else None
+        starts = blind_starts(racing.objective, racing.space, flat_values)
+        finalists, lead = racing.race(np.concatenate([starts, *embedded]))
+        found = search.finish(finalists)
+
         for point, (_, fit) in zip(embedded, nested, strict=True):
             if fit.value < found.value:
                 again = search.finish(point)
-                # Two solvers, or two meshes, may give one model values that differ by rounding.
-                if fit.value < again.value < fit.value + 0.05:
-                    again = Found(point[0], fit.value, fit.converged, np.inf)
+                if fit.value < again.value < fit.value + _SAME_MODEL:
+                    again = Found(point[0], fit.value, fit.converged)
                 found = min(found, again, key=lambda each: each.value)
-        return _estimate(search, found)
+        return _estimate(search, found, found.value + (lead if racing is search else np.inf))
+
+    def _on_sketch(self, search: Search) -> Search:
+        if search.objective.squared:
+            return search
+        model, (sample,) = search.layout.model, self.dataset.samples
+        if (smaller := sketch(sample, model)) is sample:
+            return search
+        dataset = Dataset.of([smaller], self.settings.binning)
+        rough = Search(make_objective(model, dataset, self.settings))
+        same = [slot.label for slot in rough.layout.free] == [s.label for s in search.layout.free]
+        return rough if same else search
 
 
-def flattened(model: Model) -> Model | None:
-    """The model with fixed bounds, if it has them at some values within its ranges."""
-    for name, declared in model.bound_ranges.items():
-        limits = model.parameters[name].range
-        if limits and declared.flat is not None and limits[0] <= declared.flat <= limits[1]:
-            return model.with_fixed_bound()
-    return None
-
-
-def contains(model: Model, other: Model) -> bool:
-    """Whether `other` is `model` with some of its free parameters fixed, tied or expressed."""
-    if (model.noise, model.variability) != (other.noise, other.variability) or model == other:
-        return False
-    if model.bound != other.bound:
-        flat = flattened(model)
-        return flat is not None and (flat == other or contains(flat, other))
-    for name, own in model.parameters.items():
-        theirs = other.parameters.get(name)
-        if theirs == own:
-            continue
-        if (
-            theirs is None
-            or not own.range
-            or not (own.by if theirs.expression else set(theirs.by) <= set(own.by))
-        ):
-            return False
-        low, high = theirs.range or (
-            (theirs.value,) * 2 if isinstance(theirs.value, float | int) else own.range
-        )
-        if low < own.range[0] or high > own.range[1]:
-            return False
-    return True
-
-
-def _aligned(layout: Layout, source: Layout, values: np.ndarray) -> np.ndarray:
-    """Another model's values in this layout's columns. A bound that it lacks is made flat."""
-    aligned = np.zeros((*values.shape[:2], len(layout.column)))
-    for name, i in layout.column.items():
-        if name in source.column:
-            aligned[..., i] = values[..., source.column[name]]
-    for name, declared in layout.model.bound_ranges.items():
-        if name not in source.column and declared.flat is not None:
-            aligned[..., layout.column[name]] = declared.flat
-    return aligned
-
-
-def _embed(search: Search, source: Layout, values: np.ndarray) -> np.ndarray:
-    layout = search.layout
-    flat = [name for name, each in layout.model.bound_ranges.items() if each.flat is not None]
-    columns = [i for name, i in layout.column.items() if name in source.column or name in flat]
-    scale = layout.model.noise / source.model.noise
-    targets = _aligned(layout, source, values) * np.where(layout.in_evidence_units, scale, 1)
-    centre = np.full((1, len(layout.free)), 0.5)
-    return starts.nearest_points(search.space, targets, columns, centre)
-
-
-def _estimate(search: Search, found: Found) -> Estimate:
+def _estimate(search: Search, found: Found, runner_up: float = np.inf) -> Estimate:
     free = search.space.decode(found.point[None])[0][0]
     at_limit = (found.point < 1e-9) | (found.point > 1 - 1e-9)
-    return Estimate(free, at_limit, found.value, bool(found.converged), found.runner_up)
+    return Estimate(free, at_limit, found.value, found.converged, runner_up)
 
 
 def _unfitted(objective: Objective) -> Estimate:

@@ -10,8 +10,9 @@ from ddmlab.errors import UserError
 from ddmlab.fitting.datasets import prepare
 from ddmlab.fitting.fit import as_trials
 from ddmlab.fitting.objectives import Objective, make_objective
-from ddmlab.fitting.search import Search
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.space import Space
+from ddmlab.fitting.starts import blind_starts
 from ddmlab.model.model import Model
 from ddmlab.settings import structure
 
@@ -31,8 +32,8 @@ class Loss:
     def start(self) -> np.ndarray:
         """A first guess from the data, with any `start` that the model gives."""
         with np.errstate(all="ignore"):
-            search = Search(self._objective)
-            return search.space.decode(search.blind_starts(None)[:1])[0][0]
+            space = Space(self._objective.layout)
+            return space.decode(blind_starts(self._objective, space)[:1])[0][0]
 
     def __call__(self, x: ArrayLike) -> Any:
         x = np.asarray(x, float)

@@ -1,6 +1,7 @@
 """The unit box in which a model's free parameters are searched."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Space:
         )
         return np.clip(points, 0, 1)
 
+    @cached_property
     def ordinary_moves(self) -> np.ndarray:
         """The size of an unremarkable step in each coordinate, by which steps are damped."""
         moves = np.full(len(self.names), 0.3)
@@ -120,3 +122,11 @@ class Space:
         if self.layout.has["sb"]:
             down, up = down - values[..., SB] / 2, up - values[..., SB] / 2
         return np.minimum(down * (START_ROOM / below), up * (START_ROOM / above))
+
+
+def spread_evenly(count: int, size: int) -> np.ndarray:
+    """Points of the unit box that keep apart, the first of them its centre (Roberts' sequence)."""
+    root = 2.0
+    for _ in range(20):
+        root = (1 + root) ** (1 / (size + 1))
+    return (0.5 + np.outer(np.arange(count), root ** -np.arange(1.0, size + 1))) % 1

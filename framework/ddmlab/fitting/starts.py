@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from ddmlab.data.bins import Bins
 from ddmlab.fitting._descent import Descent
-from ddmlab.fitting.space import Space
+from ddmlab.fitting.objectives import Objective
+from ddmlab.fitting.space import Space, spread_evenly
 from ddmlab.model.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
+from ddmlab.model.parameters import STANDARD
+
+_STARTS_PER_UNKNOWN, _MOST_STARTS = 7, 42
 
 # Optima differ mainly in how they explain slow and fast errors, and the leading edge.
 # Each row: a·eta, the start's share of its room, st's share of its room, leak.
@@ -14,16 +17,52 @@ _VARIATIONS = np.array(
         [1.5, 0.25, 0.25, 2.0],
         [4.0, 0.80, 0.25, 6.0],
         [0.3, 0.10, 0.50, 0.3],
-        [8.0, 0.50, 0.15, 12.0],
+        [10.0, 0.40, 0.15, 12.0],
+        [0.3, 0.92, 0.10, 1.0],
+        [12.0, 0.90, 0.40, 4.0],
     ]
 )
 
 
-def guess(layout: Layout, bins: Bins, fastest: float) -> np.ndarray:
-    """Values from each condition's accuracy and RTs, by the moments of the simplest model.
+def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = None) -> np.ndarray:
+    """Points from the data alone and, if they are given, the values of the fixed-bound fit."""
+    layout = space.layout
+    guessed = _guess(objective)
+    targets = _varied(layout, guessed)
+    if flat is not None:
+        targets = np.concatenate([flat, targets])
 
-    `fastest` is an RT that the non-decision time must stay under.
-    """
+    # The data's moments say nothing of a bound's parameters, nor of how a drift changes in time.
+    told = [name for name in STANDARD if not (name == "v" and layout.course)]
+    informed = set().union(*map(layout.inputs, told))
+    unknown = np.array([slot.name not in informed for slot in layout.free])
+    if unknown.any():
+        count = min(_STARTS_PER_UNKNOWN * unknown.sum(), _MOST_STARTS)
+        targets = targets[np.arange(count) % len(targets)]
+    points = np.full((len(targets), len(unknown)), 0.5)
+    points[:, unknown] = 0.1 + 0.8 * spread_evenly(len(targets), unknown.sum())
+
+    columns = [layout.column[name] for name in told]
+    points = nearest_points(space, targets, columns, points)
+    if not layout.model.bound.plugin.cls.is_fixed:
+        # Moving bounds must begin wider, to stand at the fixed ones' height in mid-decision.
+        cells = space.decode(points)[1].reshape(-1, len(layout.column))
+        middle = np.full((1, 1), np.mean(guessed[:, A] ** 2) / 8)
+        fraction = objective.predictor.poser.fraction(cells, middle).reshape(targets.shape[:2])
+        targets[..., A] /= np.clip(np.nan_to_num(fraction, nan=1), 0.3, 2)
+        points = nearest_points(space, targets, columns, points)
+
+    given = [i for i, slot in enumerate(layout.free) if slot.parameter.start is not None]
+    if given:
+        free = space.decode(points[:1])[0]
+        free[0, given] = [layout.free[i].parameter.start for i in given]
+        points = np.concatenate([space.encode(free), points])
+    return points
+
+
+def _guess(objective: Objective) -> np.ndarray:
+    """Values at unit noise, from each condition's accuracy and RTs, as the simplest model has it."""
+    layout, bins = objective.layout, objective.bins
     counts = bins.responses
     weights = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     overall = np.nansum(bins.mean_rt * counts) / counts.sum()
@@ -35,7 +74,8 @@ def guess(layout: Layout, bins: Bins, fastest: float) -> np.ndarray:
     else:
         edge = earliest = (overall + bins.rt_extent[0]) / 2
     ter = np.clip(edge - 0.4 * (overall - edge), 0.3 * earliest, 0.85 * earliest)
-    ter = min(ter, fastest)
+    if not (objective.squared or layout.has["lapse"]):
+        ter = min(ter, 0.9 * bins.rt_extent[0])
 
     # With x = a·v/2: P(upper) = 1/(1 + exp(-2x)), and the mean decision time is a²·tanh(x)/4x.
     x = np.log((counts[:, 0] + 0.5) / (counts[:, 1] + 0.5)) / 2 + 1e-9
@@ -46,10 +86,10 @@ def guess(layout: Layout, bins: Bins, fastest: float) -> np.ndarray:
     return values
 
 
-def varied(layout: Layout, guessed: np.ndarray, count: int) -> np.ndarray:
-    """The guess under each of the first `count` variations, in the model's units."""
-    values = np.repeat(guessed[None], count, axis=0)
-    spread, start, delay, leak = _VARIATIONS[:count].T[..., None]
+def _varied(layout: Layout, guessed: np.ndarray) -> np.ndarray:
+    """The guess under each variation, in the model's units."""
+    values = np.repeat(guessed[None], len(_VARIATIONS), axis=0)
+    spread, start, delay, leak = _VARIATIONS.T[..., None]
     spread = spread * layout.has["eta"]
     values[..., A] *= 1 + 0.04 * spread
     values[..., V] *= 1 + 0.15 * spread
@@ -58,14 +98,6 @@ def varied(layout: Layout, guessed: np.ndarray, count: int) -> np.ndarray:
     values[..., SB] = values[..., SZ] / 2
     values[..., ST], values[..., LEAK] = delay * 2 * values[..., TER], leak
     return values / layout.to_unit_noise
-
-
-def spread_evenly(count: int, size: int) -> np.ndarray:
-    """Points of the unit box that keep apart, the first of them its centre (Roberts' sequence)."""
-    root = 2.0
-    for _ in range(20):
-        root = (1 + root) ** (1 / (size + 1))
-    return (0.5 + np.outer(np.arange(count), root ** -np.arange(1.0, size + 1))) % 1
 
 
 def nearest_points(
@@ -83,7 +115,7 @@ def nearest_points(
         return points
 
     units = np.abs(targets[..., derived]).mean(axis=(0, 1)) + 1e-3
-    shared = space.ordinary_moves(), np.arange(len(aimed)), np.arange(len(aimed))[None]
+    shared = space.ordinary_moves, np.arange(len(aimed)), np.arange(len(aimed))[None]
     for point, target in zip(points, targets, strict=True):
         anchor, hold = point.copy(), np.where(aimed, 10, 0.1)
         offsets = np.array([0, target[:, derived].size + len(aimed)])

@@ -5,7 +5,7 @@ start until it reaches ±height(t).
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar
 
 import attrs
@@ -29,6 +29,20 @@ class Problem:
     start_weights: np.ndarray
     drifts: np.ndarray
     drift_weights: np.ndarray
+
+    @property
+    def horizon(self) -> float:
+        """A time, before the bounds meet, by which all but a millionth of trials have ended.
+
+        With a leak or rising bounds, more may be left.
+        """
+        low, t = 0.0, np.geomspace(1e-7, 1e5, 2000)
+        for _ in range(3):
+            heights = np.maximum(self.height(t), 1e-100)
+            elapsed = low + np.cumsum(np.diff(t) / (heights[1:] * heights[:-1]))
+            last = min(int(elapsed.searchsorted(12)), len(t) - 2)
+            low, t = elapsed[last - 1] if last else low, np.linspace(t[last], t[last + 1], 200)
+        return float(t[0])
 
 
 @attrs.define(eq=False)
@@ -70,6 +84,15 @@ class Problems:
     """Log densities will be read up to this time. If it is 0, only CDFs will be read."""
     effort: float = 1.0
     """Under 1 while a search is still far from its optimum: grids may be coarser in proportion."""
+
+    @property
+    def fixed_bounds(self) -> bool:
+        return self.processes.height is None
+
+    @property
+    def constant_drift(self) -> bool:
+        """Whether there is no leak, and no drift that changes within a trial."""
+        return self.processes.course is None
 
     def __len__(self) -> int:
         return len(self.process)
@@ -120,8 +143,9 @@ class Solution:
     """The axes are problem, bound (upper, lower) and time."""
 
     @classmethod
-    def of(cls, solved: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> "Solution":
+    def of(cls, solved: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> "Solution":
         """Gather the (times, upper density, lower density) of each problem."""
+        solved = list(solved)
         sizes = np.array([np.count_nonzero(np.asarray(times) > 0) for times, _, _ in solved])
         if sizes.min() < FEWEST_TIMES:
             raise ValueError(f"a solution needs at least {FEWEST_TIMES} times after 0")

@@ -69,10 +69,15 @@ def _vary_drift(
 ) -> Mixture:
     """With a leak, each drift needs its own solve."""
     barrier = np.clip(parts[..., LEAK] * parts[..., A] ** 2 / 12, 0, 1)
-    spread = (parts[..., A] * parts[..., ETA] * (1 + barrier)).max()
-    (nodes,), (shares,) = shape.rules(1.5 / np.array([spread * effort]))
-    parts, weights = _crossed(parts, weights, shares[shares > 0])
-    parts[..., V] += parts[..., ETA] * nodes[shares > 0, None]
+    spread = (parts[..., A] * parts[..., ETA] * (1 + barrier)).max(axis=(1, 2))
+    nodes, shares = shape.rules(1.5 / (spread * effort))
+    # Rows need rules of unlike sizes. Their padding is all one drift, and so costs one solve.
+    shares[shares < (1e-7 if effort >= 1 else 1e-4)] = 0
+    nodes[shares == 0] = 0
+    used = shares.any(axis=0)
+    shares = shares[:, used] / shares.sum(axis=1, keepdims=True)
+    parts, weights = _crossed(parts, weights, shares[:, None])
+    parts[..., V] += parts[..., ETA] * nodes[:, None, used, None]
     parts[..., ETA] = 0
     return _flattened(parts, weights)
 
@@ -89,7 +94,9 @@ def _crossed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A copy of each part for each share, along a new third axis."""
     old = np.ones(parts.shape[:3]) if weights is None else weights
-    return np.repeat(parts[:, :, None], len(shares), axis=2), old[:, :, None] * shares[:, None]
+    return np.repeat(parts[:, :, None], shares.shape[-1], axis=2), old[:, :, None] * shares[
+        ..., None
+    ]
 
 
 def _flattened(parts: np.ndarray, weights: np.ndarray) -> Mixture:

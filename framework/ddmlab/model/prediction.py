@@ -37,8 +37,12 @@ class Prediction:
         self._shape = len(self.conditions), 2
         ends = self._read("cdf", self._spread([self._window.earliest, self._window.latest]))
         seen, timeouts = self._solved.seen(ends[..., 0], ends[..., 1])
-        if not (ends[..., 1].sum(axis=1) < 1 + 1e-3).all():
-            raise UserError("The probabilities add up to more than 1: the solver has failed here.")
+        if not (total := ends[..., 1].sum(axis=1).max()) < 1.05:
+            solver = predictor.layout.model.solvers[-1].plugin
+            raise UserError(
+                f"{solver} has failed at these values: the probabilities add up to {total:.3g}. "
+                "Bring any extreme parameter nearer its default range, or use another solver."
+            )
         self._before, self._seen = ends[..., :1], np.maximum(seen, 1e-300)[:, None, None]
         self.probability: np.ndarray = (np.diff(ends) / self._seen)[..., 0]
         """The probability of each response."""

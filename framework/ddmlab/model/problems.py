@@ -22,7 +22,13 @@ class Poser:
         self.has = layout.has
 
     def pose(
-        self, cells: np.ndarray, row: int, block: int, latest: float, effort: float, node_effort: float
+        self,
+        cells: np.ndarray,
+        row: int,
+        block: int,
+        latest: float,
+        effort: float,
+        node_effort: float,
     ) -> tuple[Problems, np.ndarray]:
         """The distinct problems of the cells, and which is each cell's."""
         leaky = self.has["leak"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ddmlab.errors import UserError
 from ddmlab.interfaces.registry import Plugin
+from ddmlab.jobs import fingerprint
 
 SD_OF_RANGE = 1 / math.sqrt(12)
 GAUSS_SIZES = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 64, 96])
@@ -68,6 +69,8 @@ class Shape:
             return self.gauss_rules(np.where(np.isinf(spacing), 1, needed))
         steps = spacing / self.stretch
         few = np.select([np.isinf(steps), steps > 12, steps > 4], [1, 3, 5], 0)
+        if self.is_normal:  # Gauss-Hermite holds out longer
+            few = np.where((few == 0) & (steps > 1), 2.5 + 9.5 / steps**2, few)
         if few.all():
             return self.gauss_rules(few)
         shares, weights = self.probit_rules(spacing)
@@ -97,7 +100,7 @@ class Shape:
         """Nodes and weights of each of GAUSS_SIZES, by Stieltjes' recurrence."""
         mean, sd = self._moments
         x, weights = (self._fine_rule[0] - mean) / sd, self._fine_rule[1]
-        sizes = GAUSS_SIZES if self.bounded else GAUSS_SIZES[:5]
+        sizes = GAUSS_SIZES if self.bounded else GAUSS_SIZES[: 10 if self.is_normal else 5]
         jacobi = np.zeros((sizes[-1] + 1, sizes[-1] + 1))
         previous, current = np.zeros_like(x), np.sqrt(weights)
         for k in range(sizes[-1]):
@@ -189,7 +192,7 @@ _tabulated: dict[tuple[type, str], Shape] = {}
 
 
 def shape_of(plugin: Plugin, options: dict[str, Any]) -> Shape:
-    key = plugin.cls, repr(options)
+    key = plugin.cls, fingerprint(options) if options else ""
     if key not in _tabulated:
         _tabulated[key] = Shape(plugin, options)
     return _tabulated[key]

@@ -14,7 +14,7 @@ class Series(ddmlab.Solver):
     priority = 20
 
     def supports(self, problems: ddmlab.Problems) -> bool:
-        return problems.processes.height is None and problems.processes.course is None
+        return problems.fixed_bounds and problems.constant_drift
 
     def solve(self, problems: ddmlab.Problems) -> ddmlab.Solution:
         processes = problems.processes

@@ -3,7 +3,7 @@
 import attrs
 
 import ddmlab
-from ddmlab_plugins.solvers import _volterra, mesh
+from ddmlab_plugins.solvers import _volterra, chebyshev, mesh
 
 EVERY = slice(None)
 
@@ -39,6 +39,7 @@ class Volterra(ddmlab.Solver):
             problems.drifts,
             problems.drift_weights,
             problems.drift_sd,
+            chebyshev.BASES,
         )
         mesh_of_problem = processes.leader[problems.process]
         return ddmlab.Solution(meshes.times, meshes.marks[:, 0], mesh_of_problem, log_densities)

@@ -1,10 +1,9 @@
-"""One solve serves every constant drift. See "Drift and start" in docs/numerics.md.
+# One solve serves every constant drift. See "Drift and start" in docs/numerics.md.
+#
+# For a bound at displacement d, a drift v multiplies the density by exp(v·d − v²t/2). Over a
+# normal drift with SD η, that averages to exp((η²d² + 2vd − v²t) / 2q) / √q, with q = 1 + η²t.
 
-For a bound at displacement d, a drift v multiplies the density by exp(v·d − v²t/2). Over a normal
-drift with SD η, that averages to exp((η²d² + 2vd − v²t) / 2q) / √q, with q = 1 + η²t.
-"""
-
-from vector cimport In, LANES, Out, at_least, exp, log, take
+from vector cimport In, LANES, Out, at_least, cloned, exp, log, take
 
 
 cdef struct Solved:
@@ -49,11 +48,11 @@ cdef inline double log_weight(double d, double t, double v, double variance,
     return ((variance * d + 2 * v) * d - v * v * t) * half_over_q
 
 
-cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
-                          Py_ssize_t bound, Out result) noexcept nogil:
+cdef inline void reweight_bound(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
+                                Py_ssize_t bound, Out result) noexcept nogil:
     """The log density at one bound, averaged over the starts and a mixture of normal drifts."""
     cdef Py_ssize_t n = s.n & -LANES, i, k, z
-    cdef double variance = sd * sd, v, start, weight
+    cdef double variance = sd * sd, v, d, start, weight
     cdef In t = s.t, position = s.position[bound], solved
     cdef Out half_over_q = s.work, largest = s.work + n, total = s.work + 2 * n, term
     while weights[count - 1] == 0:
@@ -66,7 +65,8 @@ cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, do
             v, start = drifts[k] + s.frame, s.start[z]
             solved, term = s.log_density + (2 * z + bound) * n, s.work + (3 + k * s.starts + z) * n
             for i in range(n):
-                term[i] = solved[i] + log_weight(position[i] - start, t[i], v, variance, half_over_q[i])
+                d = position[i] - start
+                term[i] = solved[i] + log_weight(d, t[i], v, variance, half_over_q[i])
                 largest[i] = at_least(term[i], largest[i])
     if count * s.starts == 1:
         for i in range(n):
@@ -79,3 +79,10 @@ cdef inline void reweight(Solved* s, In drifts, In weights, Py_ssize_t count, do
                 total[i] += weight * exp(term[i] - largest[i])
     for i in range(n):
         result[i] = largest[i] + 0.5 * log(total[i] * total[i] * 2 * half_over_q[i])
+
+
+cdef cloned reweight(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
+                     double* result, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t bound
+    for bound in range(2):
+        reweight_bound(s, drifts, weights, count, sd, bound, result + bound * width)

@@ -1,0 +1,81 @@
+"""The minimum of a convex quadratic within the unit box, by active sets."""
+
+from libc.math cimport fabs, sqrt
+
+
+cdef inline bint cholesky_solve(double* matrix, Py_ssize_t n, double* vector) noexcept nogil:
+    """Solve in place, from the lower triangle. False if the matrix is not positive definite."""
+    cdef Py_ssize_t i, j, k
+    cdef double total
+    for i in range(n):
+        for j in range(i + 1):
+            total = matrix[i * n + j]
+            for k in range(j):
+                total -= matrix[i * n + k] * matrix[j * n + k]
+            if j < i:
+                matrix[i * n + j] = total * matrix[j * n + j]
+            elif total > 0:
+                matrix[i * n + i] = 1 / sqrt(total)
+            else:
+                return False
+        for k in range(i):
+            vector[i] -= matrix[i * n + k] * vector[k]
+        vector[i] *= matrix[i * n + i]
+    for i in range(n - 1, -1, -1):
+        vector[i] *= matrix[i * n + i]
+        for k in range(i):
+            vector[k] -= matrix[i * n + k] * vector[i]
+    return True
+
+
+cdef inline bint minimise_in_box(
+    const double* curvature,
+    double* pull,  # minus the gradient: at `point` on entry, and at the minimum on return
+    const double* point,
+    Py_ssize_t n,
+    double* step,  # out
+    double* matrix,  # scratch: n × n
+    double* move,  # scratch: n
+    Py_ssize_t* free,  # scratch: 2n
+) noexcept nogil:
+    """False if the quadratic is not convex."""
+    cdef Py_ssize_t count, blocked, attempt, i, j, p, released
+    cdef Py_ssize_t* held = free + n
+    cdef double share, room, inwards, strongest
+    for p in range(n):
+        step[p], held[p] = 0, point[p] == (pull[p] > 0)
+    for attempt in range(3 * n):
+        count = 0
+        for p in range(n):
+            free[count] = p
+            count += not held[p]
+        for i in range(count):
+            move[i] = pull[free[i]]
+            for j in range(i + 1):
+                matrix[i * count + j] = curvature[free[i] * n + free[j]]
+        if not cholesky_solve(matrix, count, move):
+            return False
+
+        share, blocked = 1, -1
+        for i in range(count):
+            room = (move[i] > 0) - point[free[i]] - step[free[i]]
+            if fabs(move[i]) * share > fabs(room):
+                share, blocked = fabs(room / move[i]), i
+        for i in range(count):
+            step[free[i]] += share * move[i]
+            for p in range(n):
+                pull[p] -= curvature[free[i] * n + p] * share * move[i]
+        if blocked >= 0:
+            p = free[blocked]
+            held[p], step[p] = True, (move[blocked] > 0) - point[p]
+            continue
+
+        strongest, released = 1e-12, -1
+        for p in range(n):
+            inwards = pull[p] / sqrt(curvature[p * n + p]) * (1 if point[p] + step[p] < 0.5 else -1)
+            if held[p] and inwards > strongest:
+                strongest, released = inwards, p
+        if released < 0:
+            break
+        held[released] = False
+    return True

@@ -1,0 +1,33 @@
+from enum import IntEnum
+
+import numpy as np
+
+Array = np.ndarray
+
+class State(IntEnum):
+    RUNNING = 0
+    CONVERGED = 1
+    STALLED = 2
+    DROPPED = 3
+
+class Descent:
+    points_reached: Array
+    values_reached: Array
+    states_reached: Array
+    running: int
+    block: int
+    rounds: int
+    def __init__(
+        self,
+        starts: Array,
+        scale: Array,
+        colour: Array,
+        touched: Array,
+        offsets: Array,
+        squared: bool,
+        tolerance: float,
+        margin: float,
+        damping: float,
+    ) -> None: ...
+    def points(self) -> Array: ...
+    def update(self, terms: Array) -> None: ...

@@ -1,0 +1,7 @@
+import numpy as np
+
+Array = np.ndarray
+
+def residuals(
+    cdfs: Array, timeouts: Array, seen: Array, observed: Array, kept: Array, pearson: bool
+) -> Array: ...
