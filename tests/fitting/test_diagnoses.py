@@ -38,7 +38,8 @@ def test_a_spread_that_fills_its_room_is_explained():
 
 
 def test_a_flat_bound_leaves_its_other_parameters_unremarked():
-    rising = ddmlab.Model(bound="linear", parameters={"a": 1.5, "v": 1, "ter": 0.3, "rate": -0.3})
+    values = {"a": 1.5, "v": 1, "ter": 0.3, "kappa": -1, "t_scale": 1}
+    rising = ddmlab.Model(bound="exponential", parameters=values)
     result = ddmlab.fit(ddmlab.Model(bound="hyperbolic"), ddmlab.simulate(rising, trials=3000))
     assert list(result.diagnoses.parameter) == ["kappa"]
     assert "`t_half` can then be ignored" in result.diagnoses.message.item()

@@ -49,7 +49,7 @@ def _source(fitted: Fitted, nested: tuple[Model, ...], runner: Runner) -> Known:
     label = f"The fit of {fitted.name} to one subject of {fitted.subject}"
     jobs = (Job(_fit_samples, model, nested, [each], settings, label=label) for each in samples)
     outcomes = runner.map(jobs, len(samples), "Fitting each subject")
-    own = ({} if isinstance(outcome, Failure) else outcome for outcome in outcomes)
+    own: list[dict] = [{} if isinstance(outcome, Failure) else outcome for outcome in outcomes]
     return Known(model, tuple(fitted.free | each for each in own))
 
 
