@@ -18,8 +18,8 @@ KERNELS = {
 }
 
 # These change no result. They let loops with sqrt, comparisons or many arrays use vectors.
-VECTORISE = ["-fno-math-errno", "-fno-trapping-math", "--param=vect-max-version-for-alias-checks=99"]
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", *VECTORISE]
+VECTORISE = "-fno-math-errno -fno-trapping-math --param=vect-max-version-for-alias-checks=99"
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", *VECTORISE.split()]
 CHECKED = bool(os.environ.get("DDMLAB_BOUNDS_CHECKS"))
 
 extensions = [

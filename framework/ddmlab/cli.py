@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import shlex
 import sys
 from collections.abc import Iterable
@@ -43,6 +44,7 @@ def main() -> None:
 
     Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here is large; idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no χ
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-
-import ddmlab
 from tests import forward_equation
 from tests.random_walk import walk
+
+import ddmlab
 
 TIMES = np.geomspace(1e-4, 60, 120)
 BOUNDS = {
@@ -195,5 +195,5 @@ def test_shapes_with_corners_and_long_tails(role, shape, frozen):
 
 
 def test_a_solver_that_cannot_take_the_model_says_so():
-    with pytest.raises(ddmlab.UserError, match="`series`.*cannot solve"):
+    with pytest.raises(ddmlab.UserError, match=r"`series`.*cannot solve"):
         predicted({"a": 2, "v": 1, "rate": 1}, bound="linear", solver="series")

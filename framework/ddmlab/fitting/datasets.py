@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from ddmlab.data import Trials
+from ddmlab.data.bins import average_samples, bin_samples
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
@@ -59,7 +60,14 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
     members: dict[str, list[Sample]] = {}
     for subject, sample in samples.items():
         members.setdefault((sample.group or "all") if averaged else subject, []).append(sample)
-    datasets = {key: Dataset.of(each, settings.binning, averaged) for key, each in members.items()}
+    if averaged:
+        bins = [average_samples(each, settings.binning) for each in members.values()]
+    else:
+        bins = bin_samples(list(samples.values()), settings.binning)
+    datasets = {
+        key: Dataset(own, tuple(each), averaged)
+        for (key, each), own in zip(members.items(), bins, strict=True)
+    }
 
     for name, model in models.items():
         with located("models", name):

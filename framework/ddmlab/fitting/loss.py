@@ -54,4 +54,5 @@ def objective(model: Model, data: Any, objective: str = "g2", **keys: Any) -> Lo
         )
     if not model.free:
         raise UserError("The model has no free parameter. Make at least one `free`.")
-    return Loss(make_objective(model, *datasets.values(), settings))
+    (dataset,) = datasets.values()
+    return Loss(make_objective(model, dataset, settings))

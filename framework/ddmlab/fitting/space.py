@@ -78,7 +78,7 @@ class Space:
         touches = self._members.copy()
         for name, slots in self._roomed:
             inputs = set().union(*map(self.layout.inputs, _ROOM_INPUTS[name])) - {name}
-            for i in np.flatnonzero([each in inputs for each in self.names]):
+            for i in (i for i, each in enumerate(self.names) if each in inputs):
                 reached = (self._members[slots] & touches[i]).any(axis=1)
                 touches[i] |= self._members[slots[reached]].any(axis=0)
         colours, columns = [], list[np.ndarray]()

@@ -61,7 +61,7 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
 
 
 def _guess(objective: Objective) -> np.ndarray:
-    """Values at unit noise, from each condition's accuracy and RTs, as the simplest model has it."""
+    """Values at unit noise: the simplest model's, for each condition's accuracy and RTs."""
     layout, bins = objective.layout, objective.bins
     counts = bins.responses
     weights = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)

@@ -16,6 +16,8 @@ from ddmlab.model.model import TIME, Model
 from ddmlab.model.parameters import STANDARD, Parameter
 
 TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA = map(int, Column)
+_COLUMN_NAMES = [column.name.lower() for column in Column][:FIRST_EXTRA]
+_COLUMN_NAMES[SHIFT] = "shift by sb"  # so that a parameter may be called `shift`
 
 
 @attrs.frozen(eq=False)
@@ -44,7 +46,7 @@ class Layout:
     def __init__(self, model: Model, conditions: Conditions) -> None:
         self.model, self.conditions = model, conditions
         self.has = {name: model.parameters[name].value != 0 for name in STANDARD}
-        self.used_columns = model.columns(conditions.columns)
+        model.columns(conditions.columns)  # which refuses a `by` that they lack
         self.expressions = model.expressions(conditions.columns)
         changing = "v" in self.expressions and TIME in self.expressions["v"].names
         self.course = self.expressions.pop("v") if changing else None
@@ -52,8 +54,7 @@ class Layout:
         inputs = sorted(self.course.names - {TIME}) if self.course else []
         self.course_parameters = [name for name in inputs if name in model.parameters]
         self.course_columns = [name for name in inputs if name not in model.parameters]
-        names = [column.name.lower() for column in Column][:-1] + list(model.bound_ranges)
-        names[SHIFT] = "shift by sb"  # so that a parameter may be called `shift`
+        names = [*_COLUMN_NAMES, *model.bound_ranges]
         self.first_course_column = len(names)
         names += [f"{name} in v" for name in self.course_parameters]
         names += ["condition in v"] * bool(self.course_columns)
@@ -144,9 +145,10 @@ class Layout:
         return levels, np.array([first.setdefault(level, i) for i, level in enumerate(levels)])
 
     def _slots(self, name: str, parameter: Parameter) -> list[Slot]:
+        value = _by_key(parameter.value)
         if not parameter.by:
             everywhere = np.ones(len(self.conditions), bool)
-            return [Slot(name, "", everywhere, parameter, _value_at(parameter, ()))]
+            return [Slot(name, "", everywhere, parameter, value)]
         levels, example = self._levels(parameter.by)
         firsts = np.unique(example)
         if len(firsts) > limits.LEVELS:
@@ -161,22 +163,26 @@ class Layout:
                 ", ".join(map(str, levels[i])),
                 example == i,
                 parameter,
-                _value_at(parameter, levels[i]),
+                None if parameter.free else _value_at(value, parameter.by, levels[i]),
             )
             for i in firsts
         ]
 
 
-def _value_at(parameter: Parameter, levels: tuple) -> float | None:
+def _by_key(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {label_key(level): _by_key(each) for level, each in value.items()}
+    return value
+
+
+def _value_at(value: Any, by: tuple[str, ...], levels: tuple) -> float:
     """A fixed parameter's value at these levels of its `by`. Several columns nest their maps."""
-    value: Any = parameter.value
-    for column, level in zip(parameter.by, levels, strict=True):
-        if isinstance(value, Mapping):
-            by_key = {label_key(key): each for key, each in value.items()}
-            if label_key(level) not in by_key:
+    for column, level in zip(by, levels, strict=True):
+        if isinstance(value, dict):
+            if label_key(level) not in value:
                 hint = suggestion(level, value) if isinstance(level, str) else ""
                 raise UserError(f"Add a value for {column} {level}. {hint}".strip(), ("value",))
-            value = by_key[label_key(level)]
-    if not parameter.free and (isinstance(value, bool) or not isinstance(value, int | float)):
+            value = value[label_key(level)]
+    if isinstance(value, bool) or not isinstance(value, int | float):
         raise UserError(f"Give a number for each level, not `{value}`.", ("value",))
     return value

@@ -102,13 +102,14 @@ class Prediction:
     def bins(self, trials: np.ndarray, binning: Binning) -> Bins:
         """The bins that endless data would give, scaled to this many trials in each condition."""
         edges = self.quantiles(binning.quantiles)
-        responses = self.probability * trials[:, None]
+        scale = trials / (self.probability.sum(axis=1) + self.timeout)  # to the last digit
+        responses = self.probability * scale[:, None]
         return Bins(
             self.conditions,
             self._window,
             np.where(np.isnan(edges), np.inf, edges),
             counts=responses[..., None] * np.diff([0, *binning.quantiles, 1]),
-            timeouts=self.timeout * trials,
+            timeouts=self.timeout * scale,
             kept=np.ones(self._shape, bool),
             quantile_rts=edges,
             mean_rt=self.mean_rt,

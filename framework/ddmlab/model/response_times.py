@@ -236,7 +236,7 @@ class ResponseTimes:
         return None if logs is None else np.where(t > 0, logs, -np.inf).reshape(rows, -1)
 
     def _read(self, times: Times, reading: int) -> np.ndarray:
-        solution = self.solution
+        solution, (edges, quartics) = self.solution, self.predictor.pieces
         return _response_times.read(
             solution.times,
             solution.sizes,
@@ -244,7 +244,8 @@ class ResponseTimes:
             solution.log_densities,
             self.problem,
             self.cells[:, TER : ST + 1],
-            *self.predictor.pieces,
+            edges,
+            quartics,
             times.rts,
             times.offsets,
             reading,

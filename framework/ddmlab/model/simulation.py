@@ -49,8 +49,8 @@ class Design:
         if self.trials is None:
             raise UserError("Say how many trials each condition has, as in `trials: 200`.")
         with located("trials"):
-            counts = Expression.parse(str(self.trials), conditions.columns)
-            counts = as_numbers(counts.evaluate(conditions.columns), "trials").round()
+            expression = Expression.parse(str(self.trials), conditions.columns)
+            counts = as_numbers(expression.evaluate(conditions.columns), "trials").round()
             counts = np.broadcast_to(counts, len(conditions))
             if not (counts >= 0).all() or not counts.any():
                 raise UserError("Give a positive number of trials for each condition.")
@@ -118,7 +118,8 @@ def draw_sample(
             rt = np.maximum((rt / tick).round(), 1) * tick
         late = rt > min(window.latest, 1e300)
         if window.has_timeouts or window.latest == np.inf:
-            outcome[late], rt[late], late = TIMEOUT, np.nan, False
+            outcome[late], rt[late] = TIMEOUT, np.nan
+            late[:] = False
         return outcome, rt, np.flatnonzero(late | (rt < window.earliest))
 
     outcome, rt, trimmed = draw(counts)

@@ -106,8 +106,7 @@ def _exact(
     layout = Layout(model, session.conditions)
     values = layout.known_values()
     prediction = Prediction(Predictor(layout, session.window, session.rt_extent), values)
-    total = prediction.probability.sum(axis=1) + prediction.timeout  # 1, but for rounding
-    bins = prediction.bins(session.counts / total, settings.binning)
+    bins = prediction.bins(session.counts, settings.binning)
     summary = prediction.probability, bins.mean_rt, bins.quantile_rts, settings.quantiles
     rows = summary_columns(renamed_for_tables(session.conditions), *summary)
     return Dataset(bins), layout, values, _plain(rows)
