@@ -1,13 +1,13 @@
 """The solvers against each other, the forward equation, a random walk and an exact identity."""
 
 import attrs
+import forward_equation
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_walk import walk
 from scipy import stats
-from tests import forward_equation
-from tests.random_walk import walk
 
 import ddmlab
 
