@@ -194,17 +194,13 @@ def subdivide(const double[:, ::1] probes, const unsigned char[:, ::1] coarse):
     return result
 
 
-def facts(
-    const Py_ssize_t[::1] leaders,
-    const Py_ssize_t[::1] leader,  # process
-    const double[:] leaks,
-    const double[:, :] start_range,
-    const Py_ssize_t[::1] process,  # problem
-    const double[:, :] drifts,
-    const double[:, :] weights,
-    const double[:] sds,
-):
+def facts(problems):
     """For each leader: its leak, its starts' distance from 0 and reach, and its fastest drift."""
+    cdef const Py_ssize_t[::1] leaders = problems.processes.leaders
+    cdef const Py_ssize_t[::1] leader = problems.processes.leader, process = problems.process
+    cdef const double[:] leaks = problems.processes.leak, sds = problems.drift_sd
+    cdef const double[:, :] start_range = problems.processes.start_range
+    cdef const double[:, :] drifts = problems.drifts, weights = problems.drift_weights
     result = np.zeros((leaders.shape[0], 4))
     cdef double[:, ::1] out = result
     cdef Py_ssize_t g, i, k

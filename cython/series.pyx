@@ -4,13 +4,12 @@ from libc.math cimport M_PI, fabs
 
 import numpy as np
 
-from groups cimport link
 from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
 
 include "girsanov.pxi"
 
 cdef enum:
-    BATCH = 64
+    CHUNK = 64
 
 
 cdef inline double sine(double x) noexcept nogil:
@@ -64,59 +63,36 @@ cdef cloned solve_process(Solved* s, double b) noexcept nogil:
                 out[i] = drift_free(t[i], log_t[i], b, log_b, d)
 
 
-def solve(
-    const double[:, ::1] times,  # mesh, point
-    const Py_ssize_t[:, ::1] marks,  # mesh: its size first
-    const Py_ssize_t[::1] mesh,  # process
-    const double[:] heights,  # process
-    const double[:, ::1] starts,  # process, node
-    const double[:, ::1] start_weights,
-    const Py_ssize_t[::1] process,  # problem
-    const double[:, ::1] drifts,  # problem, node
-    const double[:, ::1] drift_weights,
-    const double[:] drift_sds,  # problem
-):
+def solve(problems, meshes):
     """Log densities, with axes problem, bound, point."""
-    cdef Py_ssize_t problems = process.shape[0], processes = mesh.shape[0]
-    cdef Py_ssize_t width = times.shape[1], nodes = drifts.shape[1], g, i
-    result = np.empty((problems, 2, width))
-    cdef double[:, :, ::1] out = result
-    cdef Py_ssize_t[::1] links = np.empty(processes + problems, np.intp)
-    cdef double[::1] scratch = np.empty(scratch_size(width, starts.shape[1], nodes))
-    cdef double* memory = &scratch[0]
-    cdef Solved s
+    cdef const double[:] heights = problems.processes.initial_height
+    cdef Batch batch = Batch(problems, meshes)
+    cdef Py_ssize_t g
     with nogil:
-        allocate(&s, &memory, width, starts.shape[1], nodes)
-        link(&process[0], problems, processes, &links[0], &links[processes])
-        for g in range(processes):
-            s.n, s.t = padded(marks[mesh[g], 0]), &times[mesh[g], 0]
-            set_starts(&s, &starts[g, 0], &start_weights[g, 0], starts.shape[1])
-            solve_process(&s, heights[g])
-            i = links[g]
-            while i >= 0:
-                reweight(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
-                         &out[i, 0, 0], width)
-                i = links[processes + i]
-    return result
+        for g in range(batch.processes):
+            if batch.load(g):
+                solve_process(&batch.solved, heights[g])
+                batch.emit(g)
+    return batch.log_densities
 
 
 cdef struct Points:
-    # A batch of separate problems, each at one bound and time, and one term of their mixtures
-    double t[BATCH]
-    double height[BATCH]
-    double side[BATCH]  # +1 at the upper bound, -1 at the lower
-    double variance[BATCH]
-    double start[BATCH]
-    double drift[BATCH]
-    double weight[BATCH]
-    double largest[BATCH]  # of the log terms so far
-    double total[BATCH]  # of the terms so far, over exp(largest)
+    # A chunk of separate problems, each at one bound and time, and one term of their mixtures
+    double t[CHUNK]
+    double height[CHUNK]
+    double side[CHUNK]  # +1 at the upper bound, -1 at the lower
+    double variance[CHUNK]
+    double start[CHUNK]
+    double drift[CHUNK]
+    double weight[CHUNK]
+    double largest[CHUNK]  # of the log terms so far
+    double total[CHUNK]  # of the terms so far, over exp(largest)
 
 
 cdef cloned add_term(Points* p) noexcept nogil:
     cdef Py_ssize_t i
     cdef double t, b, d, half_over_q, term, smaller
-    for i in range(BATCH):
+    for i in range(CHUNK):
         t, b, half_over_q = p.t[i], p.height[i], 0.5 / (1 + p.variance[i] * p.t[i])
         d = p.side[i] * b - p.start[i]
         term = drift_free(t, log(t), b, log(b), p.side[i] * d) + log_weight(
@@ -133,44 +109,43 @@ cdef cloned add_term(Points* p) noexcept nogil:
 
 cdef cloned finish_points(Points* p) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(BATCH):
+    for i in range(CHUNK):
         p.total[i] = p.largest[i] + 0.5 * log(square(p.total[i]) / (1 + p.variance[i] * p.t[i]))
 
 
 def log_densities(
+    problems,
+    const double[:, ::1] starts,  # process, node
+    const double[:, ::1] start_weights,
     const Py_ssize_t[::1] problem,  # point
     const Py_ssize_t[::1] bound,
     const double[::1] times,
-    const double[:] heights,  # process
-    const double[:, ::1] starts,  # process, node
-    const double[:, ::1] start_weights,
-    const Py_ssize_t[::1] process,  # problem
-    const double[:, ::1] drifts,  # problem, node
-    const double[:, ::1] drift_weights,
-    const double[:] drift_sds,  # problem
 ):
     """The log density at each point, straight from the series."""
-    cdef Py_ssize_t count = times.shape[0], batch, first, i, j, k, z
-    cdef Py_ssize_t[BATCH] own
+    cdef const double[:] heights = problems.processes.initial_height, drift_sds = problems.drift_sd
+    cdef const double[:, ::1] drifts = problems.drifts, drift_weights = problems.drift_weights
+    cdef const Py_ssize_t[::1] process = problems.process
+    cdef Py_ssize_t count = times.shape[0], chunk, first, i, j, k, z
+    cdef Py_ssize_t[CHUNK] own
     result = np.empty(count)
     cdef double[::1] out = result
     cdef Points p
     with nogil:
-        for batch in range((count + BATCH - 1) // BATCH):
-            first = batch * BATCH
-            for i in range(BATCH):
+        for chunk in range((count + CHUNK - 1) // CHUNK):
+            first = chunk * CHUNK
+            for i in range(CHUNK):
                 j = min(first + i, count - 1)
                 own[i], p.t[i], p.side[i] = problem[j], times[j], 1 - 2 * bound[j]
                 p.height[i], p.variance[i] = heights[process[own[i]]], square(drift_sds[own[i]])
                 p.largest[i], p.total[i] = -1e300, 0
             for k in range(drifts.shape[1]):
                 for z in range(starts.shape[1]):
-                    for i in range(BATCH):
+                    for i in range(CHUNK):
                         j = process[own[i]]
                         p.start[i], p.drift[i] = starts[j, z], drifts[own[i], k]
                         p.weight[i] = start_weights[j, z] * drift_weights[own[i], k]
                     add_term(&p)
             finish_points(&p)
-            for i in range(min(<Py_ssize_t>BATCH, count - first)):
+            for i in range(min(<Py_ssize_t>CHUNK, count - first)):
                 out[first + i] = p.total[i]
     return result

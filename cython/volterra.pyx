@@ -13,12 +13,12 @@ from libc.math cimport fabs, sqrt
 
 import numpy as np
 
-from groups cimport link
 from slowest_mode cimport Basis, Course, MOST_NODES, follow_slowest_mode
 from vector cimport (
     In, LANES, LOWER, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
 )
 
+include "course.pxi"
 include "girsanov.pxi"
 
 cdef enum:
@@ -199,134 +199,42 @@ cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_
             s.log_density[z * s.n + i] = 0
 
 
-cdef double[4] GAUSS_NODES = [
-    0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970262
-]
-cdef double[4] GAUSS_WEIGHTS = [
-    0.17392742256872679, 0.3260725774312732, 0.3260725774312732, 0.17392742256872679
-]
-
-
-cdef cloned integrate_drift(Course* c, In drifts, Py_ssize_t width, Out kept,
-                            Out mean) noexcept nogil:
-    """m(t) = ∫ v(s) exp(−λ(t − s)) ds, from v at the `drift_samples`."""
-    cdef Py_ssize_t i, k
-    cdef double h, change, leak = c.leak
-    for i in range(padded(c.size)):
-        c.drift[i], kept[i] = drifts[i], c.t[i] - (c.t[i - 1] if i else 0)
-    for i in range(padded(c.size)):
-        h, change = kept[i], 0
-        for k in range(4):  # the constant part is exact however long the step
-            change += GAUSS_WEIGHTS[k] * (drifts[(k + 1) * width + i] - drifts[i]) * exp(
-                -leak * h * (1 - GAUSS_NODES[k])
-            )
-        mean[i], kept[i] = h * (drifts[i] * mean_decay(leak * h) + change), exp(-leak * h)
-    for i in range(1, padded(c.size)):
-        mean[i] += mean[i - 1] * kept[i]
-
-
-cdef cloned set_heights(Course* c, In samples, In heights, Py_ssize_t width) noexcept nogil:
-    """b and b′, from b at the `height_samples`. A width of 0 stands for a fixed bound."""
-    cdef Py_ssize_t i
-    cdef Out height = c.height, slope = c.slope
-    if width == 0:
-        for i in range(padded(c.size)):
-            height[i], slope[i] = heights[0], 0
-        return
-    for i in range(padded(c.size)):
-        height[i] = heights[i]
-        slope[i] = (heights[2 * width + i] - heights[width + i]) / (
-            samples[2 * width + i] - samples[width + i]
-        )
-
-
-def height_samples(const double[:, ::1] times, const double[:, ::1] weights,
-                   const Py_ssize_t[::1] mesh):
-    """For each process: its mesh, then times a little before it, then times a little after."""
-    cdef Py_ssize_t width = times.shape[1], g, i
-    result = np.empty((mesh.shape[0], 3 * width))
-    cdef double[:, ::1] out = result
-    cdef double t, nudge
-    for g in range(mesh.shape[0]):
-        for i in range(width):
-            t, nudge = times[mesh[g], i], 2e-3 * weights[mesh[g], i]
-            out[g, i], out[g, width + i], out[g, 2 * width + i] = t, t - nudge, t + nudge
-    return result
-
-
-def drift_samples(const double[:, ::1] times, const Py_ssize_t[::1] mesh):
-    """For each process: its mesh, then each Gauss node of the steps that lead to its points."""
-    cdef Py_ssize_t width = times.shape[1], g, i, k
-    result = np.empty((mesh.shape[0], 5 * width))
-    cdef double[:, ::1] out = result
-    cdef double before
-    for g in range(mesh.shape[0]):
-        for i in range(width):
-            out[g, i], before = times[mesh[g], i], times[mesh[g], i - 1] if i else 0
-            for k in range(4):
-                out[g, (k + 1) * width + i] = before + GAUSS_NODES[k] * (out[g, i] - before)
-    return result
-
-
 def solve(
-    const double[:, ::1] times,  # mesh, point
-    const double[:, ::1] weights,
-    const Py_ssize_t[:, ::1] marks,  # mesh: size, start of the slowest mode, hand-over to it
-    const Py_ssize_t[::1] mesh,  # process
+    problems,
+    meshes,
     const double[:, ::1] samples,  # from `height_samples`
-    const double[:, ::1] heights,  # at the samples, or one for all times
-    const double[:, ::1] courses,  # at the drift samples, or None
-    const double[:] leaks,  # process
-    const double[:, ::1] starts,  # process, node
-    const double[:, ::1] start_weights,
-    const Py_ssize_t[::1] process,  # problem
-    const double[:, ::1] drifts,  # problem, node
-    const double[:, ::1] drift_weights,
-    const double[:] drift_sds,  # problem
+    const double[:, ::1] heights,  # at those, or one for all times
+    const double[:, ::1] drifts,  # at the `drift_samples`, or None
     const double[:, ::1] bases,  # for the slowest mode
 ):
     """Log densities, with axes problem, bound, point."""
-    cdef Py_ssize_t problems = process.shape[0], processes = mesh.shape[0]
-    cdef Py_ssize_t width = times.shape[1], nodes = drifts.shape[1], g, i
-    result = np.empty((problems, 2, width))
-    cdef double[:, :, ::1] out = result
-    cdef Py_ssize_t[::1] links = np.empty(processes + problems, np.intp)
-    cdef double[::1] scratch = np.zeros(
-        scratch_size(width, starts.shape[1], nodes) + 16 * (width + 2 * LANES)
-        + (MOST_NODES + 1) * MOST_NODES
-    )
+    cdef const double[:, ::1] weights = meshes.weights
+    cdef const double[:] leaks = problems.processes.leak
+    cdef Batch batch = Batch(problems, meshes)
+    cdef Py_ssize_t width = batch.width, g, i
+    cdef double[::1] scratch = np.zeros(17 * (width + 2 * LANES) + MOST_NODES * MOST_NODES)
     cdef double* memory = &scratch[0]
     cdef double* means = take(&memory, width)
-    cdef Solved s
     cdef Equations e
     cdef Course* c = &e.course
-    e.symmetric = courses is None
-    with nogil:
-        allocate(&s, &memory, width, starts.shape[1], nodes)
-        c.height, c.slope = take(&memory, width), take(&memory, width)
-        c.drift = take(&memory, width)
-        e.kept, e.precision = take(&memory, width), take(&memory, width)
-        e.scale, e.forcing = take(&memory, width), take(&memory, width)
-        for i in range(2):
-            e.reach[i], e.retreat[i] = take(&memory, width), take(&memory, width)
-            e.same[i], e.other[i] = take(&memory, width + CORRECTED), take(&memory, width)
-        e.matrix = take(&memory, MOST_NODES * MOST_NODES)
+    c.height, c.slope, c.drift = take(&memory, width), take(&memory, width), take(&memory, width)
+    e.kept, e.precision = take(&memory, width), take(&memory, width)
+    e.scale, e.forcing = take(&memory, width), take(&memory, width)
+    for i in range(2):
+        e.reach[i], e.retreat[i] = take(&memory, width), take(&memory, width)
+        e.same[i], e.other[i] = take(&memory, width + CORRECTED), take(&memory, width)
+    e.matrix, e.symmetric = take(&memory, MOST_NODES * MOST_NODES), drifts is None
 
-        link(&process[0], problems, processes, &links[0], &links[processes])
-        for g in range(processes):
-            c.size, c.leak = marks[mesh[g], 0], leaks[g]
+    with nogil:
+        for g in range(batch.processes):
+            c.size, c.leak = batch.load(g), leaks[g]
             if c.size == 0:
                 continue
-            c.t, c.w = &times[mesh[g], 0], &weights[mesh[g], 0]
-            s.n, s.t = padded(c.size), c.t
-            set_starts(&s, &starts[g, 0], &start_weights[g, 0], starts.shape[1])
+            c.t, c.w = batch.solved.t, &weights[batch.mesh[g], 0]
             if not e.symmetric:
-                integrate_drift(c, &courses[g, 0], width, e.kept, means)
+                integrate_drift(c, &drifts[g, 0], width, e.kept, means)
             set_heights(c, &samples[g, 0], &heights[g, 0], heights.shape[1] // 3)
-            solve_process(&e, &s, <const Basis*>&bases[0, 0], &marks[mesh[g], 0], means)
-            i = links[g]
-            while i >= 0:
-                reweight(&s, &drifts[i, 0], &drift_weights[i, 0], nodes, drift_sds[i],
-                         &out[i, 0, 0], width)
-                i = links[processes + i]
-    return result
+            solve_process(&e, &batch.solved, <const Basis*>&bases[0, 0],
+                          &batch.marks[batch.mesh[g], 0], means)
+            batch.emit(g)
+    return batch.log_densities

@@ -1,17 +1,10 @@
 import numpy as np
 
+from ddmlab import Problems
+
 Array = np.ndarray
 
-def facts(
-    leaders: Array,
-    leader: Array,
-    leaks: Array,
-    start_range: Array,
-    process: Array,
-    drifts: Array,
-    weights: Array,
-    sds: Array,
-) -> Array: ...
+def facts(problems: Problems) -> Array: ...
 def plan(
     probes: Array,
     heights: Array,

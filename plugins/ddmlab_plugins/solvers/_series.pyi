@@ -1,28 +1,16 @@
 import numpy as np
 
+from ddmlab import Problems
+from ddmlab_plugins.solvers.mesh import Meshes
+
 Array = np.ndarray
 
-def solve(
-    times: Array,
-    marks: Array,
-    mesh: Array,
-    heights: Array,
+def solve(problems: Problems, meshes: Meshes) -> Array: ...
+def log_densities(
+    problems: Problems,
     starts: Array,
     start_weights: Array,
-    process: Array,
-    drifts: Array,
-    drift_weights: Array,
-    drift_sds: Array,
-) -> Array: ...
-def log_densities(
     problem: Array,
     bound: Array,
     times: Array,
-    heights: Array,
-    starts: Array,
-    start_weights: Array,
-    process: Array,
-    drifts: Array,
-    drift_weights: Array,
-    drift_sds: Array,
 ) -> Array: ...

@@ -1,23 +1,17 @@
 import numpy as np
 
+from ddmlab import Problems
+from ddmlab_plugins.solvers.mesh import Meshes
+
 Array = np.ndarray
 
 def height_samples(times: Array, weights: Array, mesh: Array) -> Array: ...
 def drift_samples(times: Array, mesh: Array) -> Array: ...
 def solve(
-    times: Array,
-    weights: Array,
-    marks: Array,
-    mesh: Array,
+    problems: Problems,
+    meshes: Meshes,
     samples: Array,
     heights: Array,
-    courses: Array | None,
-    leaks: Array,
-    starts: Array,
-    start_weights: Array,
-    process: Array,
-    drifts: Array,
-    drift_weights: Array,
-    drift_sds: Array,
+    drifts: Array | None,
     bases: Array,
 ) -> Array: ...

@@ -31,23 +31,19 @@ class Meshes:
     times: np.ndarray
     weights: np.ndarray
     marks: np.ndarray
+    """Each mesh's size, and the points at which the slowest mode starts and takes over."""
     starts: np.ndarray
     start_weights: np.ndarray
+
+    def solution(self, problems: ddmlab.Problems, log_densities: np.ndarray) -> ddmlab.Solution:
+        mesh_of_problem = problems.processes.leader[problems.process]
+        return ddmlab.Solution(self.times, self.marks[:, 0], mesh_of_problem, log_densities)
 
 
 def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
     processes = problems.processes
     height, course, leaders = processes.height, processes.course, processes.leaders
-    facts = _mesh.facts(
-        leaders,
-        processes.leader,
-        processes.leak,
-        processes.start_range,
-        problems.process,
-        problems.drifts,
-        problems.drift_weights,
-        problems.drift_sd,
-    )
+    facts = _mesh.facts(problems)
     probes = ABRUPT_PROBES if processes.abrupt else SMOOTH_PROBES
     if not (height or course):
         probes = FIXED_PROBES

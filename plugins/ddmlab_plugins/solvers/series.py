@@ -17,22 +17,8 @@ class Series(ddmlab.Solver):
         return problems.fixed_bounds and problems.constant_drift
 
     def solve(self, problems: ddmlab.Problems) -> ddmlab.Solution:
-        processes = problems.processes
         meshes = mesh.plan(problems, integral_equation=False)
-        log_densities = _series.solve(
-            meshes.times,
-            meshes.marks,
-            processes.leader,
-            processes.initial_height,
-            meshes.starts,
-            meshes.start_weights,
-            problems.process,
-            problems.drifts,
-            problems.drift_weights,
-            problems.drift_sd,
-        )
-        mesh_of_problem = processes.leader[problems.process]
-        return ddmlab.Solution(meshes.times, meshes.marks[:, 0], mesh_of_problem, log_densities)
+        return meshes.solution(problems, _series.solve(problems, meshes))
 
     def log_densities(
         self, problems: ddmlab.Problems, problem: np.ndarray, bound: np.ndarray, t: np.ndarray
@@ -43,14 +29,5 @@ class Series(ddmlab.Solver):
         fastest = np.full(len(heights), 1e-9)
         speeds = np.abs(problems.drifts).max(axis=1) + 3 * problems.drift_sd
         np.maximum.at(fastest, problems.process, speeds)
-        return _series.log_densities(
-            problem,
-            bound,
-            t,
-            heights,
-            *processes.starts(1.5 * np.sqrt(heights / fastest)),
-            problems.process,
-            problems.drifts,
-            problems.drift_weights,
-            problems.drift_sd,
-        )
+        starts, weights = processes.starts(1.5 * np.sqrt(heights / fastest))
+        return _series.log_densities(problems, starts, weights, problem, bound, t)

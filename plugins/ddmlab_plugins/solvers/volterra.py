@@ -19,27 +19,13 @@ class Volterra(ddmlab.Solver):
 
     def solve(self, problems: ddmlab.Problems) -> ddmlab.Solution:
         processes = problems.processes
-        height, course = processes.height, processes.course
         meshes = mesh.plan(problems, integral_equation=True)
         samples = _volterra.height_samples(meshes.times, meshes.weights, processes.leader)
-        log_densities = _volterra.solve(
-            meshes.times,
-            meshes.weights,
-            meshes.marks,
-            processes.leader,
-            samples,
-            height(samples, EVERY) if height else processes.initial_height[:, None].copy(),
-            course(_volterra.drift_samples(meshes.times, processes.leader), EVERY)
-            if course
-            else None,
-            processes.leak,
-            meshes.starts,
-            meshes.start_weights,
-            problems.process,
-            problems.drifts,
-            problems.drift_weights,
-            problems.drift_sd,
-            chebyshev.BASES,
-        )
-        mesh_of_problem = processes.leader[problems.process]
-        return ddmlab.Solution(meshes.times, meshes.marks[:, 0], mesh_of_problem, log_densities)
+        heights, drifts = processes.initial_height[:, None].copy(), None
+        if processes.height:
+            heights = processes.height(samples, EVERY)
+        if processes.course:
+            times = _volterra.drift_samples(meshes.times, processes.leader)
+            drifts = processes.course(times, EVERY)
+        logs = _volterra.solve(problems, meshes, samples, heights, drifts, chebyshev.BASES)
+        return meshes.solution(problems, logs)
