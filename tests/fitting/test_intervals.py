@@ -36,6 +36,18 @@ def test_a_collapse_has_a_band_and_an_interval_that_excludes_zero():
     assert 0.15 < lost.lower < true_share < lost.upper < 0.6
 
 
+def test_the_share_lost_may_be_zero_unless_fixed_bounds_fit_clearly_worse():
+    models = [ddmlab.Model(), ddmlab.Model(bound="linear")]
+    data = simulated(subjects=8, bound="linear", rate=0.2)
+    result = ddmlab.fit(models, data, intervals=20, jobs=1)
+    values = result.fits.pivot(index="subject", columns="model", values="value")
+    lower = result.collapse.query("model == 'linear'").set_index("subject").lower
+    unclear = values.fixed - values.linear < 3.84
+    assert unclear.any()
+    assert (lower[unclear] == 0).all()
+    assert (lower[~unclear] > 0).any()
+
+
 def test_an_interval_stays_within_the_range():
     model = ddmlab.Model(parameters={"a": {"range": [1, 1.3]}, "eta": "free"})
     rows = ddmlab.fit(model, simulated(), intervals=20, jobs=1).parameters.set_index("parameter")

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ddmlab.data.sample import Sample
-from ddmlab.fitting.estimates import Estimate, Fitter
+from ddmlab.fitting.estimates import Estimate, Fitter, flattened
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.intervals import Bootstrap
 from ddmlab.fitting.objectives import Binned, Dataset
@@ -18,24 +18,52 @@ from ddmlab.jobs import Failure, Job, Runner, seeded
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
 
+_REJECTING_GAIN = 3.84  # the 95th percentile of χ² with one degree of freedom
+
 
 def bootstrap_all(
     fitted: Sequence[Fitted], nested: Mapping[str, tuple[Model, ...]], runner: Runner, seed: int
 ) -> tuple[list[Fitted], list[Failure]]:
     """The fits with their replicates, and a failure for each that lost any. `nested` is by name."""
     sources = {each: _source(each, nested[each.name], runner) for each in fitted}
+    may_be_fixed = _may_be_fixed(fitted, runner)
     jobs = (job for each in fitted for job in _jobs(each, sources[each], nested[each.name], seed))
     outcomes = runner.map(jobs, sum(each.settings.intervals for each in fitted), "Bootstrapping")
     results, failures = [], []
     for each in fitted:
         own = list(islice(outcomes, each.settings.intervals))
         finished = [outcome for outcome in own if not isinstance(outcome, Failure)]
-        results.append(attrs.evolve(each, bootstrap=_gathered(each, finished)))
+        results.append(
+            attrs.evolve(each, bootstrap=_gathered(each, finished, each in may_be_fixed))
+        )
         if failed := [outcome for outcome in own if isinstance(outcome, Failure)]:
             label = f"{len(failed)} of {len(own)} replicates of {each.name}, subject {each.subject}"
             failures.append(Failure(label, failed[0].message))
     next(outcomes, None)  # which ends the progress bar
     return results, failures
+
+
+def _may_be_fixed(fitted: Sequence[Fitted], runner: Runner) -> set[Fitted]:
+    """The fits whose moving bounds gain too little over fixed ones to reject them.
+
+    Replicates of a chance collapse all collapse too, so they cannot tell this themselves.
+    """
+    moving = {each: flat for each in fitted if (flat := flattened(each.model))}
+    jobs = (
+        Job(_best_value, flat, each.dataset, each.settings, label=f"{each.name} with fixed bounds")
+        for each, flat in moving.items()
+    )
+    values = runner.map(jobs, len(moving), "Fitting fixed bounds")
+    return {
+        each
+        for each, value in zip(moving, values, strict=True)
+        if not isinstance(value, Failure)
+        and (value - each.value) * len(each.dataset.samples) < _REJECTING_GAIN
+    }
+
+
+def _best_value(model: Model, dataset: Dataset, settings: FitSettings) -> float:
+    return Fitter(dataset, settings).fit(model).value
 
 
 def _source(fitted: Fitted, nested: tuple[Model, ...], runner: Runner) -> Known:
@@ -107,14 +135,16 @@ def _misfit(model: Model, dataset: Dataset, settings: FitSettings, estimate: Est
     return float(g2(g2.layout.values(estimate.free[None]))[0])
 
 
-def _gathered(fitted: Fitted, finished: Sequence[tuple[np.ndarray, float]]) -> Bootstrap | None:
+def _gathered(
+    fitted: Fitted, finished: Sequence[tuple[np.ndarray, float]], may_be_fixed: bool
+) -> Bootstrap | None:
     complete = [free for free, _ in finished if not np.isnan(free).any()]
     if len(complete) < fitted.settings.intervals / 2:
         return None
     observed = _misfit(fitted.model, fitted.dataset, fitted.settings, fitted.estimate)
     as_bad = sum(misfit >= observed for _, misfit in finished)
     p_misfit = (as_bad + 1) / (len(finished) + 1)
-    return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fitted))
+    return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fitted), may_be_fixed)
 
 
 def _resampled_subjects(fitted: Fitted) -> int:

@@ -42,6 +42,8 @@ def curves(fitted: Fitted) -> Iterator[Curve]:
         curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
         band = interval(curve, fitted.bootstrap, least=0)
         spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
+        if fitted.bootstrap and fitted.bootstrap.may_be_fixed:
+            spread |= {"lower": spread["lower"].clip(max=0), "upper": spread["upper"].clip(min=0)}
         yield Curve(
             fitted.keyed(
                 level=level,

@@ -24,6 +24,8 @@ class Bootstrap:
     p_misfit: float
     subjects: int = 0
     """How many subjects were resampled, or 0 if the replicates are simulated."""
+    may_be_fixed: bool = False
+    """Whether the same model with fixed bounds fits too well to be rejected."""
 
 
 def interval(
