@@ -1,0 +1,47 @@
+# Experiment 4 of Voskuilen, Ratcliff and Smith (2016), and its row of their Table 4: numerosity
+# judgements in blocks that favour one response. The trials are SIMULATED from row 4C of their Table 1.
+# For `--data`, give the columns subject, difficulty, bias (none, toward or against the correct
+# response), response (1 if correct) and rt.
+title: "Experiment 4: fixed or collapsing bounds?"
+
+design:
+  factors: {difficulty: [1, 2, 3, 4], bias: [none, toward, against]}
+  trials: where(bias == 'none', 150, where(bias == 'toward', 225, 75))    # 1,800 in all
+  subjects: 9
+
+models:
+  fixed:
+    noise: 0.1
+    parameters:
+      v: {by: difficulty}
+      z: {range: [-0.05, 0.05]}               # the start's distance from the midpoint
+      zr: 0.5 + ((bias == 'toward') - (bias == 'against')) * z / a
+      eta: free
+      sz: free
+      st: free
+  collapsing: {extends: fixed, bound: hyperbolic}
+  table_1:
+    extends: collapsing
+    parameters:                               # each `sd` is our choice: the paper gives none
+      a: {value: 0.11, sd: 0.015}
+      ter: {value: 0.25, sd: 0.03}
+      skill: {value: 1, sd: 0.2}
+      drift: {by: difficulty, value: {1: 0.40, 2: 0.33, 3: 0.22, 4: 0.08}}
+      v: skill * drift
+      z: 0.02
+      eta: 0.003
+      sz: 0.002                               # a guess: it is illegible in our copy
+      st: 0.13
+      kappa: 0.002
+      t_half: 0.35
+
+simulate: {model: table_1}
+fit: {level: average, sparse: condition}      # the paper's rule for rare errors
+compare:
+  selectors:
+    - bic
+    - adjusted_bic
+    - {name: pbcm, replicates: 100}
+scenarios:
+  as_published:                               # each replicate is one subject, and the criterion decides
+    compare: {selectors: [{name: pbcm, replicates: 100, subjects: single, alpha: 1}]}
