@@ -130,7 +130,7 @@ def test_an_average_with_intervals_and_pbcm(tmp_path):
         "compare": {"selectors": [{"name": "pbcm", "replicates": 20, "subjects": "identical"}]},
     }
     result = ddmlab.run(study, tmp_path, jobs=1)
-    assert re.match(r"In simulated data, PBCM .* for the averaged data", result.finding)
+    assert re.match(r"In averaged simulated data, PBCM ", result.finding)
     assert figures_of(result) >= {"pbcm", "bounds", "pbcm_recovered", "pbcm_trade_offs"}
     assert "True bound" in texts_of(result, "bounds")
     assert "refitting 20 resamples of the subjects" in prose_of(result)

@@ -91,3 +91,20 @@ def test_a_sweep_names_what_it_missed(tmp_path):
         "In fits to exact predictions of `truth` at 2 grid points, the estimates of `late` were "
         "over 15% from the truth for `v` in 1 of 2 cases."
     )
+
+
+def test_a_power_study_names_the_trials_that_it_takes(tmp_path):
+    truth = {"bound": "linear", "parameters": {"a": 2, "v": 1, "ter": 0.3}}
+    models = {"truth": truth, "fixed": {}, "collapsing": {"bound": "linear"}}
+    sweep = {
+        "grid": {"trials": [30, 3000, 6000], "rate": [0, 0.3]},
+        "generate": ["truth"],
+        "recover": ["fixed", "collapsing"],
+        "replicates": 5,
+        "selectors": ["bic"],
+    }
+    result = ddmlab.run({"models": models, "sweep": sweep}, tmp_path, jobs=1, report=False)
+    assert result.finding == (
+        "Across 6 grid points, BIC chose `collapsing` over `fixed` in at least 80% of the data "
+        "sets simulated from `truth`, given 3,000 trials per condition at rate = 0.3."
+    )

@@ -6,12 +6,13 @@ import pandas as pd
 
 from ddmlab.fitting.diagnoses import MISFIT
 from ddmlab.report import words
-from ddmlab.report.view import BASE, View, condition_columns, distinct
+from ddmlab.report.view import BASE, View, condition_columns, condition_label, distinct, split
 from ddmlab.report.words import count, listed, names, percent, selector_name
 
 UNDECIDED = "undecided"
 PAIR = ["model_a", "model_b"]
 _MOST_CLAUSES = 4
+_ENOUGH_POWER = 0.8
 _SINGULAR = {"prefer": "prefers", "fail": "fails"}
 
 
@@ -32,8 +33,9 @@ def finding(result: Any) -> str:
 
 def _of_data(view: View) -> list[str]:
     clauses = _of_comparison(view) if view.has("comparison") else _of_fits(view)
-    if view.simulated:
-        clauses[0] = f"in simulated data, {clauses[0]}"
+    kinds = ["averaged"] * view.averaged + ["simulated"] * view.simulated
+    if kinds:
+        clauses[0] = f"in {' '.join(kinds)} data, {clauses[0]}"
     if unconverged := (~view["fits"]["converged"].astype(bool)).sum():
         clauses.append(f"{count(unconverged, 'fit')} did not converge")
     if view.skipped:
@@ -74,10 +76,7 @@ def _preference(view: View, winners: pd.Series, models: list[str]) -> tuple[str,
     wins = {model: int((winners == model).sum()) for model in models}
     best, *others = sorted(wins, key=lambda model: -wins[model])
     total, undecided = len(winners), len(winners) - sum(wins.values())
-    if len(view.subjects) > 1:
-        scope = f" for {wins[best] or total:,} of {count(total, view.unit)}"
-    else:
-        scope = " for the averaged data" if view.averaged else ""
+    scope = f" for {wins[best] or total:,} of {count(total, view.unit)}" * (len(view.subjects) > 1)
     if not wins[best]:
         return "fail", f"to decide between {names(models)}{scope}"
     parts = [f"`{best}` to {names(others)}{scope}"]
@@ -110,12 +109,11 @@ def _of_scenarios(view: View) -> list[str]:
 
 def _of_fits(view: View) -> list[str]:
     fits, several = view["fits"], len(view.subjects) > 1
-    data = count(len(view.subjects), view.unit) if several else "the data"
-    data = "the averaged data" if view.averaged and not several else data
+    data = f" to {count(len(view.subjects), view.unit)}" * several
     medians = fits.groupby("model", sort=False)["value"].median()
     values, verb = listed(map(words.number, medians)), "was" if len(medians) == 1 else "were"
     clauses = [
-        f"{names(medians.index)} {verb} fitted to {data}, with "
+        f"{names(medians.index)} {verb} fitted{data}, with "
         f"a {'median ' * several}{view.objective} of {values}"
     ]
     if "p_misfit" in fits and (misfits := (fits["p_misfit"] <= MISFIT).sum()):
@@ -127,20 +125,36 @@ def _of_fits(view: View) -> list[str]:
 
 def _of_power(view: View) -> list[str]:
     power, clauses = view["power"], []
-    points = power["point"].nunique()
+    varying = [key for key in view.grid_keys if power[key].nunique() > 1]
     for (generating, selector, a, b), rows in power.groupby(
         ["generating", "selector", *PAIR], sort=False
     ):
         chosen, other = (a, b) if generating == a else (b, a)
-        shares = rows["share"].where(rows["winner"] == chosen, 0).groupby(rows["point"]).sum()
+        won = rows.assign(share=rows["share"].where(rows["winner"] == chosen, 0))
+        points = won.groupby(["point", *varying], dropna=False, as_index=False)["share"].sum()
+        shares, needed = points["share"], _trials_needed(points, varying)
         span = " to ".join(dict.fromkeys([percent(shares.min()), percent(shares.max())]))
         clauses.append(
-            f"{selector_name(selector)} chose `{chosen}` over `{other}` in {span} of the data "
-            f"sets simulated from `{generating}`"
+            f"{selector_name(selector)} chose `{chosen}` over `{other}` in "
+            f"{f'at least {percent(_ENOUGH_POWER)}' if needed else span} of the data sets "
+            f"simulated from `{generating}`{needed}"
         )
-    if points > 1:
-        clauses[0] = f"across {count(points, 'grid point')}, {clauses[0]}"
+    if len(view.points) > 1:
+        clauses[0] = f"across {count(len(view.points), 'grid point')}, {clauses[0]}"
     return _shortened(clauses, "result")
+
+
+def _trials_needed(points: pd.DataFrame, varying: list[str]) -> str:
+    """The fewest trials that gave enough power, at each value of the grid's other keys."""
+    enough = points[points["share"] >= _ENOUGH_POWER]
+    if "trials" not in varying or enough.empty:
+        return ""
+    others = [key for key in varying if key != "trials"]
+    counts: list[str] = []
+    for _, rows in split(enough, others):
+        where = f" at {condition_label(rows[others].iloc[0].to_dict())}" if others else ""
+        counts.append(f"{rows['trials'].min():,.0f}{' trials per condition' * (not counts)}{where}")
+    return f", given {listed(counts, _MOST_CLAUSES, last='or')}"
 
 
 def _of_misses(view: View) -> list[str]:

@@ -1,7 +1,7 @@
 """One way to read any result: a fit, a comparison, a sweep, or a study's folder."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ddmlab.errors import UserError, suggestion
 from ddmlab.labels import same_label
-from ddmlab.report.words import OBJECTIVES
+from ddmlab.report.words import OBJECTIVES, level
 
 BASE = "base"
 
@@ -190,3 +190,11 @@ def condition_columns(table: pd.DataFrame) -> list[str]:
 
 def quantile_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table if _QUANTILE.fullmatch(name) and table[name].notna().any()]
+
+
+def condition_label(condition: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {level(value)}" for name, value in condition.items())
+
+
+def split(table: pd.DataFrame, columns: list[str]) -> Iterator[tuple[tuple, pd.DataFrame]]:
+    yield from table.groupby(columns, sort=False) if columns else [((), table)]

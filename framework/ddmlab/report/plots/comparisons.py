@@ -1,5 +1,6 @@
 """Which model the selectors choose, and on what evidence."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def pbcm(
     )
     marks = verdict[["difference", "criterion"]].dropna().to_list()
     low, high = table["difference"].quantile([0.005, 0.995])
-    edges = np.histogram_bin_edges([low, high, *marks], 50)
+    edges = np.histogram_bin_edges([low, high, *marks], min(50, 2 * math.isqrt(len(table))))
     for name, rows in table.groupby("generating", sort=False):
         pen = model_pen(view, name)
         shares = np.histogram(rows["difference"].clip(*edges[[0, -1]]), edges)[0] / len(rows)
@@ -103,7 +104,7 @@ def verdicts(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) ->
     ax.set_yticks(range(len(counts)), [text(each, 44) for each in counts.index])
     ax.set_ylim(len(counts) - 0.5, -0.5)
     ax.set_xlim(0, left.max())
-    ax.locator_params(axis="x", integer=True)
+    ax.set_xticks([0, left.max()])
     ax.set_xlabel(f"Number of {view.unit}s")
 
 

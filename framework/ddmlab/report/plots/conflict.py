@@ -10,9 +10,9 @@ from ddmlab.errors import UserError
 from ddmlab.report import words
 from ddmlab.report.plots import style
 from ddmlab.report.plots.distributions import cumulative
-from ddmlab.report.plots.series import Series, split, summaries
+from ddmlab.report.plots.series import Series, summaries
 from ddmlab.report.plots.style import label_axes, plotting, text
-from ddmlab.report.view import View, condition_columns, distinct, quantile_columns, select
+from ddmlab.report.view import View, condition_columns, distinct, quantile_columns, select, split
 
 FIFTHS = 5
 
@@ -59,8 +59,12 @@ def delta(
         _draw(ax, each, x, y)
     ax.axhline(0, **style.GUIDE)
     base_name, other_name = (words.level(each) for each in pair)
-    label_axes(ax, "Mean of the two RT quantiles (s)", "")
-    ax.set_ylabel(text(f"RT difference (s)\n{by}: {other_name} against {base_name}"))
+    column = f"{by} " * pd.api.types.is_numeric_dtype(first[by])
+    label_axes(
+        ax,
+        "Mean of the two RT quantiles (s)",
+        f"RT difference (s)\n{column}{other_name} minus {base_name}",
+    )
 
 
 @plotting

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from ddmlab.report.plots import style
-from ddmlab.report.plots.series import Series, data_label, in_condition, split
+from ddmlab.report.plots.series import Series, data_label, in_condition
 from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
-from ddmlab.report.view import View, condition_columns, distinct, select
+from ddmlab.report.view import View, condition_columns, distinct, select, split
 
 SIGNS = {"upper": 1, "lower": -1}
 _BARS, _SHOWN = 40, 0.99

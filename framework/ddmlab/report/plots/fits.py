@@ -10,7 +10,7 @@ from ddmlab.errors import UserError
 from ddmlab.labels import natural_order
 from ddmlab.report import words
 from ddmlab.report.plots import style
-from ddmlab.report.plots.series import Series, averages, main_factor, split, summaries
+from ddmlab.report.plots.series import Series, averages, main_factor, summaries
 from ddmlab.report.plots.style import label_axes, plotting, text
 from ddmlab.report.view import (
     View,
@@ -19,6 +19,7 @@ from ddmlab.report.view import (
     distinct,
     quantile_columns,
     select,
+    split,
 )
 
 RAREST = 0.002  # a model's RTs are not drawn for a response that it all but never makes

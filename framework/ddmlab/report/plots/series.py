@@ -1,6 +1,6 @@
 """The data and each model's predictions, side by side and averaged over subjects."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -9,7 +9,6 @@ import pandas as pd
 
 from ddmlab.errors import UserError
 from ddmlab.labels import natural_order
-from ddmlab.report import words
 from ddmlab.report.plots.style import DATA, Pen, model_pen
 from ddmlab.report.view import View, condition_columns, distinct, quantile_columns, select
 
@@ -47,14 +46,6 @@ def main_factor(table: pd.DataFrame) -> tuple[str | None, list[str]]:
 def combinations(table: pd.DataFrame, columns: list[str]) -> list[dict[str, Any]]:
     rows = table[columns].drop_duplicates().to_dict("records") if columns else [{}]
     return sorted(rows, key=lambda row: [natural_order(each) for each in row.values()])
-
-
-def condition_label(condition: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {words.level(value)}" for name, value in condition.items())
-
-
-def split(table: pd.DataFrame, columns: list[str]) -> Iterator[tuple[tuple, pd.DataFrame]]:
-    yield from table.groupby(columns, sort=False) if columns else [((), table)]
 
 
 def summaries(view: View, subject: Any, model: Any, condition: Any) -> list[Series]:

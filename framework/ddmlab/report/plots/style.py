@@ -121,11 +121,13 @@ def few_ticks(ax: Axes, most: int) -> None:
 
 
 def legend_entries(axes: Sequence[Axes]) -> tuple[list[Any], list[str]]:
-    entries: dict[str, Any] = {}
+    """Each label once, in the place that it has in the first panel that shows it."""
+    entries: dict[str, tuple[int, Any]] = {}
     for ax in axes:
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
-            entries.setdefault(label, handle)
-    return list(entries.values()), list(entries)
+        for place, (handle, label) in enumerate(zip(*ax.get_legend_handles_labels(), strict=True)):
+            entries.setdefault(label, (place, handle))
+    labels = sorted(entries, key=lambda label: entries[label][0])
+    return [entries[label][1] for label in labels], labels
 
 
 class Plot(Protocol):

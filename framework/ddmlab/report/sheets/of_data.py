@@ -8,9 +8,9 @@ import pandas as pd
 from ddmlab.report import words
 from ddmlab.report.model_text import drift_changes
 from ddmlab.report.plots import conflict, distributions, estimates, fits
-from ddmlab.report.plots.series import combinations, condition_label, is_covariate, main_factor
+from ddmlab.report.plots.series import combinations, is_covariate, main_factor
 from ddmlab.report.sheets.sheet import Sheet, panel
-from ddmlab.report.view import View, condition_columns, distinct, quantile_columns
+from ddmlab.report.view import View, condition_columns, condition_label, distinct, quantile_columns
 
 _FEW_SUBJECTS, _MOST_PARTS, _MOST_PANELS = 3, 6, 12
 Parts = dict[str, dict[str, Any]]
