@@ -37,9 +37,8 @@ class Case:
 CASES = {
     "single": Case(160, 1, kappa=0, replicates=40),
     "average16": Case(60, 16, kappa=0, replicates=20),
-    "average57": Case(30, 57, kappa=0, replicates=20),
-    "single-collapsing": Case(40, 1, kappa=0.64, replicates=40),
-    "average16-collapsing": Case(20, 16, kappa=0.64, replicates=20),
+    "average57": Case(12, 57, kappa=0, replicates=20),
+    "average16-collapsing": Case(10, 16, kappa=0.64, replicates=20),
 }
 
 
@@ -130,8 +129,9 @@ def accuracy(jobs: int) -> None:
 
 @main.command()
 @click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--times", default=1, help="Use this many times as many data sets.")
 @click.pass_obj
-def rates(jobs: int, cases: tuple[str, ...]) -> None:
+def rates(jobs: int, cases: tuple[str, ...], times: int) -> None:
     """Count the verdicts on simulated subjects who differ as real people do."""
     for name in cases or CASES:
         case, tables = CASES[name], []
@@ -141,24 +141,25 @@ def rates(jobs: int, cases: tuple[str, ...]) -> None:
             for selector in ("adjusted_bic", "pbcm")
             for subjects in kinds + ["single"] * (selector == "pbcm" and case.subjects == 16)
         ]
-        for seed in range(case.data_sets):
+        for seed in range(case.data_sets * times):
             rng = np.random.default_rng([2, list(CASES).index(name), seed])
             people = [person(case.kappa, rng) for _ in range(case.subjects)]
             fits = fit(simulated(people, 1, rng), case.subjects > 1, jobs)
             result = ddmlab.compare(fits, selectors=selectors, seed=seed, jobs=jobs)
             tables.append(result.comparison)
-        print(f"{name}: {case}")
+        print(f"{name}, {len(tables)} data sets:")
         report(pd.concat(tables))
 
 
 @main.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("names", nargs=-1, type=click.Choice(["roitman", "evans", "schumacher"]))
+@click.option("--replicates", default=60)
 @click.pass_obj
-def published(jobs: int, folder: Path, names: tuple[str, ...]) -> None:
+def published(jobs: int, folder: Path, names: tuple[str, ...], replicates: int) -> None:
     """Count the verdicts on each subject of the published data sets in FOLDER."""
     files = {
-        "roitman": ("roitman_rts.csv", "monkey", "coh", "correct", "rt", None, 200),
+        "roitman": ("roitman_rts.csv", "monkey", "coh", "correct", "rt", None),
         "evans": (
             "evans2020_exp1.csv",
             "subject",
@@ -166,12 +167,11 @@ def published(jobs: int, folder: Path, names: tuple[str, ...]) -> None:
             "Correct (1) / Incorrect (0)",
             "RT (s)",
             (0.25, 10),
-            60,
         ),
-        "schumacher": ("schumacher_lexdec.csv", "id", "stim_type", "acc", "rt", None, 200),
+        "schumacher": ("schumacher_lexdec.csv", "id", "stim_type", "acc", "rt", None),
     }
     for name in names or files:
-        file, subject, stimulus, response, rt, rt_range, replicates = files[name]
+        file, subject, stimulus, response, rt, rt_range = files[name]
         data = ddmlab.read_trials(
             folder / file,
             subject=subject,
