@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ddmlab.data import guess_settings, read_trials
+from ddmlab.data import read_trials
+from ddmlab.data.guess import guess_settings
 from ddmlab.errors import UserError
 
 rng = np.random.default_rng(0)

@@ -1,17 +1,7 @@
 """Trials: reading them from files, splitting them by subject and condition, and binning them."""
 
-from ddmlab.data.guess import Guess, guess_settings
-from ddmlab.data.ledger import Ledger
 from ddmlab.data.reading import load_trials, read_trials
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.trials import Trials
 
-__all__ = [
-    "DataSettings",
-    "Guess",
-    "Ledger",
-    "Trials",
-    "guess_settings",
-    "load_trials",
-    "read_trials",
-]
+__all__ = ["DataSettings", "Trials", "load_trials", "read_trials"]

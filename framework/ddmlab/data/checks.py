@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from ddmlab.data.factors import Factor, select
 from ddmlab.data.sample import LOWER, UPPER
 from ddmlab.data.settings import SLOWEST_TYPICAL_RT
-from ddmlab.data.table import Factor, Table, select
+from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 
 _FASTEST_TYPICAL_RT = 0.02

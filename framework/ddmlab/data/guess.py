@@ -7,10 +7,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ddmlab.data.factors import Factor
 from ddmlab.data.layout import NoHeader
 from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
 from ddmlab.data.subjects import SUBJECT_NAMES
-from ddmlab.data.table import Factor, Table
+from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 from ddmlab.labels import PLACEHOLDERS, as_numbers, fold, label_key
 

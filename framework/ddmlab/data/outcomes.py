@@ -3,10 +3,11 @@
 import numpy as np
 
 from ddmlab.data import checks
+from ddmlab.data.factors import Factor, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import LOWER, TIMEOUT, UPPER, Window
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import Factor, Table, select
+from ddmlab.data.table import Table
 from ddmlab.errors import UserError, suggestion
 from ddmlab.labels import PLACEHOLDERS, label_key
 

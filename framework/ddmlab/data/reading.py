@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ddmlab.data import checks
+from ddmlab.data.factors import Factor, select
 from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of, window_notes
 from ddmlab.data.sample import TIMEOUT
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.subjects import open_ledger
-from ddmlab.data.table import Factor, Table, select
+from ddmlab.data.table import Table
 from ddmlab.data.trials import Trials
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.expressions import Expression

@@ -10,9 +10,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.errors import UserError
-from ddmlab.labels import as_level, label_key, same_label
-
-__all__ = ["LOWER", "TIMEOUT", "UPPER", "Conditions", "Sample", "Window", "label_key", "same_label"]
+from ddmlab.labels import as_level, label_key
 
 UPPER, LOWER, TIMEOUT = 0, 1, 2
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ddmlab.data.factors import combine
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import Table, combine
+from ddmlab.data.table import Table
 from ddmlab.errors import located
 from ddmlab.labels import fold
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from ddmlab.data import checks
 from ddmlab.data.clock import find_tick
+from ddmlab.data.factors import combine, renumber, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
-from ddmlab.data.table import Table, combine, renumber, select
+from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ddmlab.data import Guess, guess_settings
+from ddmlab.data.guess import Guess, guess_settings
 from ddmlab.errors import UserError
 from ddmlab.study.checked import open_study
 from ddmlab.study.finder import shipped, write_new

@@ -1,0 +1,94 @@
+"""A column as levels and codes, and the combinations of several columns' levels."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab.data.sample import level_array
+from ddmlab.labels import label_key, natural_order
+
+_DECIMAL_COMMA = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
+_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
+
+
+@attrs.frozen(eq=False)
+class Factor:
+    """A column as its distinct `levels`, in order, and each row's index into them (-1 if blank)."""
+
+    codes: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Any) -> "Factor":
+        """Cells that mean the same become one level, spelt as most of them are."""
+        codes, distinct = _distinct(cells)
+        labels = _without_commas(distinct.tolist())
+        keys = [label_key(label) for label in labels]
+        spelling = dict(zip(keys, labels, strict=True))
+        if len(spelling) < len(keys):
+            counts = np.bincount(codes + 1, minlength=len(keys) + 1)[1:]
+            spelling = {keys[i]: labels[i] for i in np.argsort(-counts, kind="stable")[::-1]}
+        place = {
+            key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
+        }
+        recoded = np.array([*(place.get(key, -1) for key in keys), -1])
+        return cls(recoded[codes], level_array([spelling[key] for key in place]))
+
+    @property
+    def cells(self) -> np.ndarray:
+        if (self.codes >= 0).all():
+            return self.levels[self.codes]
+        return np.append(self.levels, np.nan)[self.codes]
+
+
+def combine(factors: Sequence[Factor], rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Number the marked rows' combinations, in order, and give each factor's level in each."""
+    codes = np.zeros(np.count_nonzero(rows), np.intp)
+    levels: list[np.ndarray] = []
+    for factor in factors:
+        size, own = len(factor.levels), select(factor.codes, rows)
+        found, codes = renumber(codes * size + own if levels else own)
+        levels = [*(each[found // size] for each in levels), factor.levels[found % size]]
+    return codes, levels
+
+
+def select(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The marked rows, with no copy if that is all of them."""
+    return values if rows.all() else values[rows]
+
+
+def renumber(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`numpy.unique` with its inverse, and without a sort where the codes are small."""
+    if codes.max(initial=0) > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(codes) > 0
+    return present.nonzero()[0], codes if present.all() else (present.cumsum() - 1)[codes]
+
+
+def _distinct(cells: Any) -> tuple[np.ndarray, Any]:
+    """`pandas.factorize`, without hashing what is numbered already."""
+    import pandas as pd
+
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.array.codes.astype(np.intp), cells.array.categories
+    if cells.dtype == np.int64 and cells.min() >= 0:
+        distinct, codes = renumber(np.asarray(cells))
+        return codes, distinct
+    return pd.factorize(cells)
+
+
+def _without_commas(labels: list[Any]) -> list[Any]:
+    """Read `0,5` as a decimal, and `1,234` as thousands where the column's other numbers say so."""
+    marked = {x for x in labels if isinstance(x, str) and "," in x}
+    if not marked:
+        return labels
+    plain = {x: label_key(x) for x in labels if x not in marked}
+    large = any(isinstance(key, int | float) and key >= 100 for key in plain.values())
+    if all(map(_THOUSANDS.fullmatch, marked)) and (large or any("." in x for x in marked)):
+        return [x.replace(",", "") if x in marked else x for x in labels]
+    if all(map(_DECIMAL_COMMA.fullmatch, marked)):
+        return [x.replace(",", ".") if x in marked else x for x in labels]
+    return labels
