@@ -97,7 +97,8 @@ def test_workbooks(tmp_path):
         pd.DataFrame({"who": ["AB"], "when": ["May"]}).to_excel(book, sheet_name="notes")
         TRIALS.astype({"rt": str}).to_excel(book, index=False, startrow=2, startcol=1)
     assert_same(tmp_path / "t.xlsx")
-    assert read_trials(tmp_path / "t.xlsx").samples([])["all"].rows[0] == 4
+    trials = read_trials(tmp_path / "t.xlsx")
+    assert trials.place(trials.samples([])["all"].rows[0]).endswith("t.xlsx, row 4")
 
     with pd.ExcelWriter(tmp_path / "t.xlsx", mode="a") as book:
         TRIALS[:15].to_excel(book, sheet_name="pilot")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ddmlab
 from ddmlab.data import read_trials
 from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
 from ddmlab.errors import UserError
@@ -152,7 +153,8 @@ def test_subjects_and_their_conditions():
         response=1,
         rt=[0.5, 0.6, 0.7, 0.8],
     )
-    samples = read_trials(data, subject="id", group="group").samples(["level"])
+    trials = read_trials(data, subject="id", group="group")
+    samples = trials.samples(["level"])
     assert {name: each.group for name, each in samples.items()} == {
         "old s2": "old",
         "old s10": "old",
@@ -161,9 +163,18 @@ def test_subjects_and_their_conditions():
     assert [len(each.conditions) for each in samples.values()] == [1, 1, 2]
     young = samples["young s2"]
     assert young.conditions.describe(0) == "level 5"
-    assert (young.condition.tolist(), young.rows.tolist()) == ([1, 0], [3, 4])
+    assert young.condition.tolist() == [1, 0]
+    assert list(map(trials.place, young.rows)) == ["row 3", "row 4"]
     assert list(read_trials(data[:2], subject="id", group="group").samples([])) == ["s2", "s10"]
     assert next(iter(read_trials(data, subject=["id", "level"]).samples([]))) == "s2 5"
+
+
+def test_a_fast_guess_is_placed_in_its_own_file(simulated, tmp_path):
+    simulated.loc[1005, "rt"] = 0.05
+    simulated[:1000].to_csv(tmp_path / "a.csv", index=False)
+    simulated[1000:].to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(UserError, match=r"0\.05 s in .*b\.csv, row 7 \(subject 2\)"):
+        ddmlab.fit(ddmlab.Model(), read_trials(tmp_path, subject="id"), "likelihood")
 
 
 def test_workers_can_bin_without_pandas():

@@ -104,6 +104,8 @@ def test_a_change_recomputes_only_what_it_touches(write, small):
     trials.loc[0, "rt"] += 0.01
     trials.to_csv("trials.csv", index=False)
     assert computed() == 3
+    trials[1:].to_csv("trials.csv", index=False)  # which moves the other subject's rows up
+    assert computed() == 3
     models["other"]["parameters"]["eta"] = 0.5
     assert computed() == 2
     write("fading.py", PLUGIN.replace("self.rate * t", "self.rate * t * 2"))

@@ -93,7 +93,7 @@ class Sample:
     """One subject's trials. `condition`, `outcome`, `rt` and `rows` have an entry for each.
 
     `outcome` is UPPER, LOWER or TIMEOUT, and a timeout's `rt` is NaN. `tick` is the step of a
-    coarse clock, or 0. `rows` says where each trial stands in its file.
+    coarse clock, or 0. `rows` are the trials' indices for `Trials.place`.
     """
 
     conditions: Conditions
@@ -103,7 +103,7 @@ class Sample:
     window: Window
     tick: float = 0.0
     group: str | None = None
-    rows: np.ndarray | None = None
+    rows: np.ndarray | None = attrs.field(default=None, eq=False)  # no part of a stored fit's key
 
     @property
     def counts(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from ddmlab.data import checks
 from ddmlab.data.clock import find_tick
 from ddmlab.data.factors import combine, renumber, select
 from ddmlab.data.ledger import Ledger
-from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
+from ddmlab.data.sample import Conditions, Sample, Window
 from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 
@@ -95,35 +96,37 @@ class Trials:
         ledger = self.complete(columns).ledger
         factors = [self._source.factor(self._find(name)) for name in columns]
         condition, levels = combine(factors, ledger.used)
-        subject, outcome, rt, lines = (
-            select(each, ledger.used)
-            for each in (
-                ledger.subject,
-                self._outcome,
-                self._rt,
-                np.asarray(self._source.frame.index),
-            )
+        rows = np.flatnonzero(ledger.used)
+        subject, outcome, rt = (
+            select(each, ledger.used) for each in (ledger.subject, self._outcome, self._rt)
         )
         if (subject[1:] < subject[:-1]).any():
             order = subject.argsort(kind="stable")
-            condition, outcome, rt, lines = (x[order] for x in (condition, outcome, rt, lines))
+            subject, condition, outcome, rt, rows = (
+                each[order] for each in (subject, condition, outcome, rt, rows)
+            )
 
-        samples, start = {}, 0
+        samples = {}
         shared: dict[bytes, Conditions] = {}
-        for index, end in enumerate(np.bincount(subject).cumsum().tolist()):
-            own, start = slice(start, end), end
+        starts = subject.searchsorted(np.arange(len(ledger.subjects) + 1)).tolist()
+        spans = starmap(slice, pairwise(starts))
+        for name, group, own in zip(ledger.subjects, self._groups, spans, strict=True):
             if own.start == own.stop:
                 continue
             present, codes = renumber(condition[own])
             if (key := present.tobytes()) not in shared:
-                named = {name: each[present] for name, each in zip(columns, levels, strict=True)}
+                named = {x: each[present] for x, each in zip(columns, levels, strict=True)}
                 shared[key] = Conditions(named, len(present))
-            tick = find_tick(np.sort(select(rt[own], outcome[own] != TIMEOUT)))
-            samples[ledger.subjects[index]] = Sample(
-                shared[key], codes, outcome[own], rt[own], self.window, tick,
-                self._groups[index], lines[own],
-            )  # fmt: skip
+            times = np.sort(rt[own])  # timeouts are NaN, and go last
+            tick = find_tick(times[: times.searchsorted(np.nan)])
+            samples[name] = Sample(
+                shared[key], codes, outcome[own], rt[own], self.window, tick, group, rows[own]
+            )
         return samples
+
+    def place(self, row: int) -> str:
+        """The file and the row number of one of a sample's `rows`."""
+        return self._source.place(row)
 
     def _find(self, name: str) -> str:
         if (found := self._source.find(name)) not in self.columns:

@@ -73,7 +73,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
         with located("models", name):
             _check_levels(model, datasets)
             if settings.objective == "likelihood":
-                _check_fast_guesses(model, samples)
+                _check_fast_guesses(model, samples, trials)
     if settings.objective != "likelihood":
         skipped |= _too_sparse(datasets, settings)
     return Datasets(
@@ -119,7 +119,7 @@ def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[
     return sparse
 
 
-def _check_fast_guesses(model: Model, samples: Mapping[str, Sample]) -> None:
+def _check_fast_guesses(model: Model, samples: Mapping[str, Sample], trials: Trials) -> None:
     """By likelihood, `ter` must come before every RT, so one stray trial would decide it."""
     if "lapse" in model.named or not isinstance(model.parameters["ter"].value, str | None):
         return
@@ -133,7 +133,8 @@ def _check_fast_guesses(model: Model, samples: Mapping[str, Sample]) -> None:
         if (rts[0] < edge / 2 and edge - rts[0] > 0.9 * (median - edge)) or (
             len(rts) >= 100 and apart.any()
         ):
-            row = "" if sample.rows is None else f" in row {sample.rows[np.nanargmin(sample.rt)]}"
+            assert sample.rows is not None
+            row = f" in {trials.place(sample.rows[np.nanargmin(sample.rt)])}"
             whose = "" if subject == "all" else f" (subject {subject})"
             raise UserError(
                 f"The RT of {rts[0]:g} s{row}{whose} is far faster than the rest, nine in ten of "
