@@ -98,7 +98,9 @@ def cut_off_note(rt: np.ndarray, known_limit: float) -> str | None:
     count = len(rt)
     if count < 200:
         return None
-    q75, q90, tenth, slowest = np.sort(rt)[[count * 3 // 4, count * 9 // 10, -10, -1]]
+    start = count * 3 // 4
+    tail = np.sort(np.partition(rt, start)[start:])
+    q75, q90, tenth, slowest = tail[[0, count * 9 // 10 - start, -10, -1]]
     limit = min(math.ceil(slowest / step - 0.02) * step for step in (0.1, 0.25))
     # In an exponential tail, the ten slowest span about three times the gap from q75 to q90.
     crowded = slowest - tenth < 0.5 * (q90 - q75)

@@ -10,10 +10,10 @@ import attrs
 import pandas as pd
 
 from ddmlab.data.layout import HEAD_ROWS, Layout, find_layout, require_header, width
+from ddmlab.data.text import Text
 from ddmlab.errors import UserError
 from ddmlab.labels import rearmed
 
-_HEAD_CHARACTERS = 500_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
 _PLAINLY_DECIMAL = re.compile(r"0,\d+|\d+,\d{4,}")
 _KINDS = {  # how to read a column with such a cell; the last match wins
@@ -46,11 +46,12 @@ class _Reading:
 
 
 def read_delimited(
-    text: str, wanted: Collection[str], names: Sequence[str] | None
+    text: Text, wanted: Collection[str], names: Sequence[str] | None
 ) -> tuple[pd.DataFrame, Layout]:
     """The rows under the header, with numbered columns and a row for every line."""
-    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), 10 * HEAD_ROWS))
-    present = [each for each in _SEPARATORS if each in text[:99_999] or each == "\t"]
+    head = text.head
+    lines = list(islice(io.StringIO(head, newline=""), 10 * HEAD_ROWS))
+    present = [each for each in _SEPARATORS if each in head[:99_999] or each == "\t"]
     readings = [_split(lines, each, wanted, names) for each in present]
     best = max(readings, key=lambda reading: reading.merit)
     layout, body, spaced = require_header(best.layout, names), best.body, best.separator == " "
@@ -69,8 +70,8 @@ def read_delimited(
     }
     # Any other number with a comma is read later, by the slower rule that knows about thousands.
     commas = any(_PLAINLY_DECIMAL.fullmatch(cell) for row in body for cell in row)
-    stream = io.BytesIO(text.encode())
-    stream.seek(len(text[: best.offsets[layout.start]].encode()))
+    stream = text.open()
+    stream.read(best.offsets[layout.start])
     try:
         frame = pd.read_csv(
             stream,
@@ -81,7 +82,7 @@ def read_delimited(
             keep_default_na=False,  # `None` and `null` may be the names of conditions
             na_values=[""] if spaced else ["", "NA", "NaN"],
             skip_blank_lines=False,
-            skipinitialspace=" " in text,  # it slows the parser
+            skipinitialspace=b" " in text.content,  # it slows the parser
             low_memory=False,
         )
     except pd.errors.ParserError as error:
@@ -95,7 +96,7 @@ def read_delimited(
     for how, rows in wrong.items():
         if rows.any():
             raise _misaligned(layout.start + 1 + int(rows.argmax()), how)
-    if "'" in text:
+    if b"'" in text.content:
         frame = frame.apply(lambda cells: cells.map(rearmed) if cells.dtype.kind == "O" else cells)
         layout = attrs.evolve(layout, names=list(map(rearmed, layout.names)))
     return frame.iloc[:, : len(layout.names)], layout

@@ -62,10 +62,13 @@ def select(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def renumber(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`numpy.unique` with its inverse, and without a sort where the codes are small."""
-    if codes.max(initial=0) > 4 * len(codes):
+    size = codes.max(initial=0) + 1
+    if size > 4 * len(codes):
         return np.unique(codes, return_inverse=True)
-    present = np.bincount(codes) > 0
-    return present.nonzero()[0], codes if present.all() else (present.cumsum() - 1)[codes]
+    present = np.zeros(size, bool)
+    present[codes] = True
+    found = present.nonzero()[0]
+    return found, codes if len(found) == size else (present.cumsum() - 1)[codes]
 
 
 def _distinct(cells: Any) -> tuple[np.ndarray, Any]:

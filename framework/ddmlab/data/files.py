@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
@@ -18,12 +17,12 @@ from ddmlab.data.delimited import read_delimited
 from ddmlab.data.layout import HEAD_ROWS, Layout, distinct_names, find_layout, require_header
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.table import Table
+from ddmlab.data.text import Text
 from ddmlab.errors import UserError, suggestion
 from ddmlab.labels import fold, natural_order
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".ndjson", ".parquet", *_WORKBOOKS}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _JSON = re.compile(r'[\s\[]*\{\s*"')
 _SMALLEST_SHEET = 10  # rows; a sheet with fewer holds notes
 
@@ -91,18 +90,12 @@ def _read_file(
         frame = _from_frame(_opened(pd.read_parquet, content))
     elif content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _under_header(*_read_workbook(content, settings, wanted))
-    elif _JSON.match(text := _decode(content)) or "json" in path.suffix.lower():
-        frame = _from_frame(_read_json(text))
     else:
-        return _under_header(*read_delimited(text, wanted, settings.names))
+        text = Text.of(content)
+        if not (_JSON.match(text.head) or "json" in path.suffix.lower()):
+            return _under_header(*read_delimited(text, wanted, settings.names))
+        frame = _from_frame(_read_json(text.open().read()))
     return frame, np.zeros(len(frame), bool)
-
-
-def _decode(content: bytes) -> str:
-    best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
-    if best is None:
-        raise UserError("This is not a table that can be read. Save it as CSV in UTF-8, or xlsx.")
-    return str(best)
 
 
 def _opened(read: Callable[[io.BytesIO], Any], content: bytes) -> Any:

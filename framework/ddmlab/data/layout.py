@@ -86,7 +86,7 @@ def distinct_names(names: Sequence[object]) -> list[str]:
 
 def width(row: Sequence[str]) -> int:
     """The number of cells up to the last that is filled."""
-    return max((i for i, cell in enumerate(row, 1) if cell.strip()), default=0)
+    return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
 
 def _is_number(cell: str) -> bool:
