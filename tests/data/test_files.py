@@ -221,6 +221,19 @@ def test_published_files_are_read_with_guessed_keys(
     assert trials.table.response.mean() == pytest.approx(accuracy, abs=0.005)
 
 
+@pytest.mark.parametrize(
+    ("name", "trials"), [("jspsych_demo-simple-rt-task.json", 10), ("psychopy_random_dot.csv", 100)]
+)
+def test_a_deadline_counts_no_instructions_in_files_from_the_lab(shared, name, trials):
+    path = shared / "data" / "lab_files" / name
+    keys = guess_settings(path).settings | {"deadline": 3}
+    with pytest.raises(UserError, match="would count as a timeout") as stop:
+        read_trials(path, **keys).samples([])
+    remedy = stop.value.message.split("`keep: ")[1].split("`")[0]
+    [sample] = read_trials(path, **keys, keep=remedy).samples([]).values()
+    assert np.isfinite(sample.rt).tolist() == [True] * trials
+
+
 def test_a_guess_says_what_is_left_to_choose():
     guess = guess_settings(TRIALS.rename(columns={"response": "y"}))
     assert guess.settings == {"rt": "rt", "subject": "subject"}

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -119,6 +120,45 @@ def test_a_filter_may_not_drop_the_timeouts(simulated):
     simulated.loc[simulated.rt > 1, ["response", "rt"]] = None
     with pytest.raises(UserError, match="drops the timeouts"):
         read_trials(simulated, deadline=1, keep="response in [0, 1]")
+
+
+@pytest.fixture
+def timed_out(simulated):
+    """A real timeout is blank in the response's own columns, whatever those are called."""
+    trials = simulated.assign(task="dots", correct=simulated.response)
+    trials.loc[trials.rt > 1, ["response", "rt", "correct"]] = None
+    return trials
+
+
+@pytest.mark.parametrize(
+    ("screen", "remedy"),
+    [
+        ({"id": 1, "block": 0, "task": "dots"}, "stimulus in ['left', 'right']"),
+        ({"id": 1, "stimulus": "left", "task": "dots"}, "block == block"),
+        ({"id": 1, "block": 0, "stimulus": "+", "task": "fixation"}, "task in ['dots']"),
+        ({"id": 1, "block": 0, "stimulus": "Welcome", "rt": 9}, "task in ['dots']"),
+    ],
+)
+def test_rows_that_are_not_trials_are_not_taken_for_timeouts(timed_out, screen, remedy):
+    data = pd.concat([timed_out, pd.DataFrame([screen] * 3)])
+    with pytest.raises(UserError, match=rf"row 2001.*3 in all.*`keep: {re.escape(remedy)}`"):
+        read_trials(data, deadline=1).samples([])
+    for trials in (read_trials(timed_out, deadline=1), read_trials(data, deadline=1, keep=remedy)):
+        assert (trials.samples([])["all"].outcome == TIMEOUT).sum() == timed_out.rt.isna().sum()
+
+
+def test_rows_without_a_condition_leave_the_count_of_timeouts(timed_out):
+    data = pd.concat([timed_out, pd.DataFrame({"id": [1] * 50})])
+    notes = read_trials(data, subject="id", deadline=1).complete(["stimulus"]).ledger.notes
+    assert notes == read_trials(timed_out, subject="id", deadline=1).ledger.notes != []
+
+
+def test_a_timeout_may_be_blank_in_the_columns_listed_as_the_responses(timed_out):
+    data = timed_out.assign(rating=timed_out.response * 0 + 3)
+    with pytest.raises(UserError, match=r"`rating`.*`response_columns`"):
+        read_trials(data, deadline=1).samples([])
+    trials = read_trials(data, deadline=1, response_columns="Rating")
+    assert len(trials.samples([])["all"].rt) == len(data)
 
 
 def test_a_model_may_not_use_what_it_predicts(simulated):

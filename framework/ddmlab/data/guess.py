@@ -1,26 +1,20 @@
 """A first guess at the `data` keys for a file, for a new study to start from."""
 
-import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
+from ddmlab.data import roles
 from ddmlab.data.factors import Factor
 from ddmlab.data.layout import NoHeader
 from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
-from ddmlab.data.subjects import SUBJECT_NAMES
 from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 from ddmlab.labels import PLACEHOLDERS, as_numbers, fold, label_key
 
-_RT = r"\b(rts?|latency|(response|reaction|resp) ?time)\b"
-_ACCURACY = r"\b(correct|corr|acc|accuracy)\b"
-_ERROR = r"\b(error|errors|err)\b"
-_CHOICE = r"\b(response|resp|choice|answer|keys?)\b"
-_ANSWER_KEY = r"\b(corr|correct) ?(ans|answer|resp|response|key)\b"
-_BOOKKEEPING = r"trial|block|session|index|loop|outlier|censor|choice|\brun\b"
 _MOST_LEVELS = 40
 
 
@@ -40,7 +34,7 @@ class Guess:
 def guess_settings(source: Any) -> Guess:
     """Guess from the columns' names and values, in a file, a glob or a folder."""
     table, keys = _load(source)
-    rt = _best(table, _RT, lambda name: np.count_nonzero(_times(table, name) > 0))
+    rt = _best(table, roles.RT, lambda name: int(np.count_nonzero(_times(table, name) > 0)))
     if rt is None:
         missing = ["rt: the column of response times", "response: the column of responses"]
         return Guess(keys, [], table.names, missing)
@@ -79,13 +73,9 @@ def _load(source: Any) -> tuple[Table, dict[str, Any]]:
     return load(names), {"names": names}
 
 
-def _words(name: str) -> str:
-    return fold(re.sub(r"[\W_]|(?<=[a-z])(?=[A-Z])", " ", name))
-
-
-def _best(table: Table, pattern: str, score: Any) -> str | None:
-    """Of the columns whose names match, the one that scores highest, if any scores at all."""
-    scores = {name: score(name) for name in table.names if re.search(pattern, _words(name))}
+def _best(table: Table, role: str, score: Callable[[str], int]) -> str | None:
+    """Of the columns whose names suggest the role, the one that scores highest, if any scores."""
+    scores = {name: score(name) for name in table.names if roles.suggests(name, role)}
     return max((name for name in scores if scores[name]), key=scores.__getitem__, default=None)
 
 
@@ -114,15 +104,15 @@ def _response(table: Table, rows: np.ndarray) -> dict[str, Any]:
     def choices(name: str) -> int:
         counts = list(_counts(table, name, rows).values())
         binary = len(counts) > 1 and sum(counts[:2]) > 0.9 * sum(counts)
-        return sum(counts[:2]) if binary and not re.search(_ANSWER_KEY, _words(name)) else 0
+        return sum(counts[:2]) if binary and not roles.suggests(name, roles.ANSWER_KEY) else 0
 
-    if name := _best(table, _ACCURACY, flags):
+    if name := _best(table, roles.ACCURACY, flags):
         return {"response": name, "upper": 1}
-    if name := _best(table, _ERROR, flags):
+    if name := _best(table, roles.ERROR, flags):
         return {"response": name, "upper": 0}
-    if not (name := _best(table, f"{_CHOICE}|{_ACCURACY}", choices)):
+    if not (name := _best(table, f"{roles.CHOICE}|{roles.ACCURACY}", choices)):
         return {}
-    if key := _best(table, _ANSWER_KEY, lambda name: len(_counts(table, name, rows)) == 2):
+    if key := _best(table, roles.ANSWER_KEY, lambda name: len(_counts(table, name, rows)) == 2):
         return {"response": f"{name} == {key}", "upper": 1}
     levels = list(_counts(table, name, rows))
     keys = {"response": name, "upper": 1 if 1 in levels[:2] else levels[0]}
@@ -131,7 +121,7 @@ def _response(table: Table, rows: np.ndarray) -> dict[str, Any]:
 
 def _subject(table: Table, rows: np.ndarray) -> dict[str, Any]:
     names = {fold(name): name for name in table.names}
-    for name in (names[each] for each in SUBJECT_NAMES if each in names):
+    for name in (names[each] for each in roles.SUBJECT_NAMES if each in names):
         # An `id` may number the rows rather than the people.
         if 0 < 5 * len(_counts(table, name, rows)) <= rows.sum():
             return {"subject": name} | ({"group": names["group"]} if "group" in names else {})
@@ -147,7 +137,7 @@ def _conditions(table: Table, rows: np.ndarray, keys: dict[str, Any]) -> list[st
     )
     evidence = {}
     for name in table.names:
-        if re.search("|".join((_RT, _ACCURACY, _ERROR, _CHOICE, _BOOKKEEPING)), _words(name)):
+        if roles.suggests(name, f"{roles.OUTCOME}|{roles.BOOKKEEPING}"):
             continue
         codes = table.factor(name).codes[rows]
         if codes.min() < 0:

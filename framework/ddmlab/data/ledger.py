@@ -42,6 +42,9 @@ class Ledger:
     def noting(self, *notes: str | None) -> "Ledger":
         return attrs.evolve(self, notes=list(dict.fromkeys(filter(None, (*self.notes, *notes)))))
 
+    def without_note(self, note: str | None) -> "Ledger":
+        return attrs.evolve(self, notes=[each for each in self.notes if each != note])
+
     @property
     def table(self) -> "pd.DataFrame":
         """A row for each subject: `read`, a column for each reason to drop a row, and `used`."""

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ddmlab.data import checks
 from ddmlab.data.factors import Factor, select
 from ddmlab.data.ledger import Ledger
-from ddmlab.data.sample import LOWER, TIMEOUT, UPPER, Window
+from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.table import Table
 from ddmlab.errors import UserError, suggestion
@@ -36,15 +35,6 @@ def apply_window(
     ledger = ledger.dropping(timed & (rt < window.earliest), "faster than rt_range")
     slow = (late | (rt > window.latest)) & ~timeout
     return ledger.dropping(slow, "slower than rt_range"), timeout
-
-
-def window_notes(rt: np.ndarray, timeouts: int, settings: DataSettings) -> list[str | None]:
-    if timeouts:
-        share = timeouts / (timeouts + len(rt))
-        counted = f"{timeouts:,} of the trials ({share:.1%}) count as timeouts."
-        return [counted, checks.cut_off_note(rt, settings.window.latest)]
-    # A deadline explains no cut-off if the trials that missed it are not in the data.
-    return [checks.cut_off_note(rt, Window(settings.rt_range).latest)]
 
 
 def outcomes_of(

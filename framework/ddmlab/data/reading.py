@@ -7,11 +7,13 @@ import numpy as np
 
 from ddmlab.data import checks
 from ddmlab.data.factors import Factor, select
-from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of, window_notes
-from ddmlab.data.sample import TIMEOUT
+from ddmlab.data.ledger import Ledger
+from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of
+from ddmlab.data.sample import TIMEOUT, Window
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.subjects import open_ledger
 from ddmlab.data.table import Table
+from ddmlab.data.timeouts import Timeouts
 from ddmlab.data.trials import Trials
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.expressions import Expression
@@ -35,16 +37,8 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
     ledger, groups = open_ledger(table, settings)
 
     ledger = ledger.dropping(table.filler, "empty row or repeated header")
-    candidates, filter_origins = ledger.used, frozenset[str]()
-    if settings.keep is not None:
-        with located("keep"):
-            keep = _filter(table, settings.keep, rt_formula)
-            verdict = table.numbers(keep, np.ones(len(table), bool))
-        ledger = ledger.dropping(verdict == 0, "removed by keep")
-        ledger = ledger.dropping(np.isnan(verdict), "blank in a column of keep")
-        if np.array_equal(ledger.used, candidates):
-            ledger = ledger.noting("`keep` removed no rows. Check the spelling of its labels.")
-        filter_origins = table.origins_of(keep)
+    candidates = ledger.used
+    ledger, filter_origins = _apply_keep(ledger, table, settings.keep, rt_formula)
     filtered = candidates & ~ledger.used
     ledger = ledger.dropping(ledger.subject < 0, "no subject")
 
@@ -78,13 +72,19 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
             np.zeros(rows.sum(), int), outcome[rows], responded[rows], 1 if on_response else 10
         )
         ledger = ledger.noting(checks.trimming_note(rt, ledger.subject, responded, filtered))
-    ledger = ledger.noting(
-        *window_notes(select(rt, responded), (ledger.used & timeout).sum(), settings)
-    )
+
+    with located("response_columns"):
+        listed = frozenset(map(table.find, settings.response_columns))
+    response_columns = listed | table.origins_of(rt_formula) | table.origins_of(response_formula)
+    timeouts = Timeouts.of(table, ledger.used & timeout, responded, response_columns)
+    # A deadline explains no cut-off if the trials that missed it are not in the data.
+    known = settings.window if timeouts.rows.any() else Window(settings.rt_range)
+    cut_off = checks.cut_off_note(select(rt, responded), known.latest)
+    ledger = ledger.noting(timeouts.note(ledger.used), cut_off)
 
     outcome[timeout], rt[timeout] = TIMEOUT, np.nan
     columns = _predictors(table, rt_formula, response_formula)
-    return Trials(ledger, settings.window, columns, table, outcome, rt, groups, filtered)
+    return Trials(ledger, settings.window, columns, table, outcome, rt, groups, filtered, timeouts)
 
 
 def _load(settings: DataSettings, source: Any, folder: Path) -> Table:
@@ -124,14 +124,26 @@ def _required(table: Table, key: str, text: str) -> Expression:
     return formula
 
 
-def _filter(table: Table, text: str, rt_formula: Expression) -> Expression:
-    keep = Expression.parse(text, ["rt", *table.names], any_case=True)
-    if keep.names - set(table.names) or table.origins_of(keep) >= table.origins_of(rt_formula):
-        raise UserError(
-            "This depends on the response time, and a missing tail looks like a collapsing bound. "
-            "Use `rt_range`, which trims the model too. Blank and negative times need no filter."
-        )
-    return keep
+def _apply_keep(
+    ledger: Ledger, table: Table, text: str | None, rt_formula: Expression
+) -> tuple[Ledger, frozenset[str]]:
+    """The ledger without the rows that `keep` drops, and the files' columns that it depends on."""
+    if text is None:
+        return ledger, frozenset()
+    with located("keep"):
+        keep = Expression.parse(text, ["rt", *table.names], any_case=True)
+        if keep.names - set(table.names) or table.origins_of(keep) >= table.origins_of(rt_formula):
+            raise UserError(
+                "This depends on the response time, and a missing tail looks like a collapsing "
+                "bound. Use `rt_range`, which trims the model too. Blank and negative times need "
+                "no filter."
+            )
+        verdict = table.numbers(keep, np.ones(len(table), bool))
+    kept = ledger.dropping(verdict == 0, "removed by keep")
+    kept = kept.dropping(np.isnan(verdict), "blank in a column of keep")
+    if np.array_equal(kept.used, ledger.used):
+        kept = kept.noting("`keep` removed no rows. Check the spelling of its labels.")
+    return kept, table.origins_of(keep)
 
 
 def _seconds(

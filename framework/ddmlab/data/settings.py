@@ -30,6 +30,7 @@ class DataSettings:
     keep: str | None = None
     rt_range: tuple[float, float] | None = None
     deadline: float | None = None
+    response_columns: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         if same_label(self.upper, self.lower):

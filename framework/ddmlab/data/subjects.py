@@ -4,15 +4,11 @@ import numpy as np
 
 from ddmlab.data.factors import combine
 from ddmlab.data.ledger import Ledger
+from ddmlab.data.roles import SUBJECT_NAMES
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.table import Table
 from ddmlab.errors import located
 from ddmlab.labels import fold
-
-SUBJECT_NAMES = (
-    *("subject", "participant", "subject_id", "participant_id", "subject_nr", "subj_idx"),
-    *("subj", "sub", "pid", "id", "monkey", "animal"),
-)
 
 
 def open_ledger(table: Table, settings: DataSettings) -> tuple[Ledger, list[str | None]]:

@@ -16,6 +16,7 @@ from ddmlab.data.factors import combine, renumber, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import Conditions, Sample, Window
 from ddmlab.data.table import Table
+from ddmlab.data.timeouts import Timeouts
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Trials:
     _rt: np.ndarray
     _groups: Sequence[str | None]  # by subject
     _filtered: np.ndarray  # sound responses that only `keep` removed
+    _timeouts: Timeouts
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.ledger.used))
@@ -81,6 +83,9 @@ class Trials:
             if not ledger.used.any():
                 raise UserError(f"No trial has a value in `{name}`. Use another column.")
             ledger = ledger.noting(checks.rare_level_note(name, factor, ledger.used))
+        self._timeouts.check_are_trials(self._source, ledger.used)
+        if (note := self._timeouts.note(ledger.used)) not in ledger.notes:
+            ledger = ledger.without_note(self._timeouts.note(self.ledger.used)).noting(note)
         if factors and self._filtered.any():
             known = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
             rows = ledger.used | (self._filtered & known)
