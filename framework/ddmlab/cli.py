@@ -32,7 +32,8 @@ class _Commands(click.Group):
             click.echo(f"Error: {error}", err=True)
             sys.exit(_MISTAKE)
         except KeyboardInterrupt:
-            resumes = " Running again resumes from here." * (context.invoked_subcommand == "run")
+            is_run = context.invoked_subcommand == "run"
+            resumes = " Running again resumes from here." if is_run else ""
             click.echo(f"\nStopped.{resumes}", err=True)
             sys.exit(_INTERRUPTED)
 
@@ -92,7 +93,7 @@ def run(
     failed = False
     for index, (path, folder) in enumerate(in_turn(studies, out, data)):
         with open_study(path, data) as study:
-            _show([*[""] * bool(index), study.title, *data_lines(study)])
+            _show([study.title, *data_lines(study, with_skipped=False)], gap=index > 0)
             result = run_study(study, folder, options)
         _show_result(result, options.report)
         failed |= bool(result.run["failures"])
@@ -111,7 +112,7 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
 
     for index, path in enumerate(path for name in studies for path in find_studies(name)):
         with open_study(path, data) as study:
-            _show([*[""] * bool(index), study.title, *data_lines(study), *work_lines(study)])
+            _show([study.title, *data_lines(study), *work_lines(study)], gap=index > 0)
         click.echo("No mistakes found.")
 
 
@@ -180,9 +181,11 @@ new.add_command(_new_plugin, "bound")
 new.add_command(_new_plugin, "distribution")
 
 
-def _show(lines: Iterable[str]) -> None:
+def _show(lines: Iterable[str], gap: bool = False) -> None:
     from ddmlab.report.words import printable
 
+    if gap:
+        click.echo()
     click.echo("\n".join(map(printable, lines)))
 
 
@@ -204,4 +207,4 @@ def _show_result(result: StudyResult, report: bool) -> None:
     if report:
         click.echo(f"Report: {result.folder / REPORT}")
     if failures:
-        click.echo(f"Failed jobs are listed in run.json. The first: {failures[0]}", err=True)
+        click.echo("Some jobs failed. run.json lists them all.", err=True)

@@ -49,12 +49,15 @@ def test_a_run_prints_the_ledger_then_the_finding_then_the_folder(cli, write, sm
         "[/bold] :smile:",
         "602 rows read, 601 used",
         "1 dropped: no response time",
-        "Skipped: subject [/b] has 1 response",
         "[red]:dog:",
+        "Subject `[/b]` was not fitted: it has 1 response",
         f"Results: {Path('results/marked')}",
     ]
     places = [printed.index(each) for each in in_order]
     assert places == sorted(places)
+    assert printed.count("has 1 response") == 1
+    checked = cli("check", "marked.yaml", "--data", "mine.csv")
+    assert "Skipped: subject [/b] has 1 response" in checked
 
 
 def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
@@ -78,7 +81,7 @@ def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
     write("s.yaml", small.replace("linear", "brittle") + "plugins: [brittle.py]")
     printed = cli("run", "s.yaml", "--jobs", 1, "--no-report", status=1)
     assert "2 computed, 0 reused, 2 failed" in printed
-    assert "snapped" in printed
+    assert printed.count("snapped") == 1
     result = ddmlab.load("results/s")
     assert result.fits["model"].tolist() == ["fixed"] * 2
     assert len(result.run["failures"]) == 2

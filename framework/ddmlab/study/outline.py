@@ -12,12 +12,17 @@ from ddmlab.study.scenarios import BASE
 _MOST_LISTED = 12
 
 
-def data_lines(study: Study) -> Iterator[str]:
-    """The ledger and the skipped subjects, and those of each scenario in which they differ."""
-    base = list(_ledger_lines(study.base))
-    yield from base
+def data_lines(study: Study, with_skipped: bool = True) -> Iterator[str]:
+    """The ledger and the skipped subjects, and those of each scenario in which they differ.
+
+    A run's summary names the subjects that the study as written skips, so it can do without them.
+    """
+    yield from _ledger_lines(study.base)
+    if with_skipped:
+        yield from _skipped_lines(study.base)
+    base = [*_ledger_lines(study.base), *_skipped_lines(study.base)]
     for name, plan in study.plans.items():
-        if (own := list(_ledger_lines(plan))) != base:
+        if (own := [*_ledger_lines(plan), *_skipped_lines(plan)]) != base:
             yield f"Scenario {name}:"
             yield from (f"  {line}" for line in own if line not in base or line.startswith(" "))
 
@@ -37,6 +42,9 @@ def _ledger_lines(plan: Plan) -> Iterator[str]:
     subjects = count(len(plan.trials.ledger.subjects), "subject")
     yield f"{'Simulated data' if plan.data_are_simulated else 'Data'}: {first}; {subjects}"
     yield from rest
+
+
+def _skipped_lines(plan: Plan) -> Iterator[str]:
     skipped = list(plan.datasets.skipped.items()) if plan.datasets else []
     for subject, why in skipped[:_MOST_LISTED]:
         yield f"Skipped: subject {subject} {why}."
