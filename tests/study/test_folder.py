@@ -96,7 +96,7 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
     failed = in_another_process(
         tmp_path,
         "import pandas, resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5)); "
-        "folder.write_table('fits.csv', pandas.DataFrame({'a': range(10**5)}))",
+        "folder.write_table('fits.csv', [pandas.DataFrame({'a': range(10**5)})])",
     )
     assert "UserError: fits.csv: Could not write" in failed.stderr
     assert contents(tmp_path) == {"fits.csv": "old"}
@@ -115,18 +115,17 @@ def test_fresh_forgets_the_stored_jobs_even_if_they_are_damaged(tmp_path):
     assert reused(fresh=True) == 0
 
 
-def test_several_tables_are_streamed_in_one_pass(tmp_path):
-    with ResultsFolder(tmp_path) as folder, folder.table("a.csv") as a, folder.table("unused.csv"):
-        a.append(pd.DataFrame({"x": [1], "y": [1 / 3]}))
-        folder.write_table("b.csv", (pd.DataFrame({"z": [i]}) for i in range(2)))
-        a.append(pd.DataFrame({"y": [-2.0]}))
-    assert contents(tmp_path) == {"a.csv": "x,y\n1,0.3333333333\n,-2\n", "b.csv": "z\n0\n1\n"}
+def test_a_table_is_written_part_by_part(tmp_path):
+    with ResultsFolder(tmp_path) as folder:
+        parts = (pd.DataFrame({"x": [x], "y": [y]}) for x, y in ((1, 1 / 3), (np.nan, -2.0)))
+        folder.write_table("a.csv", parts)
+    assert contents(tmp_path) == {"a.csv": "x,y\n1,0.3333333333\n,-2\n"}
 
 
 def test_a_spreadsheet_sees_text_as_text_and_numbers_as_numbers(tmp_path):
     levels = ["=1+1", "+a", "-b", "@c", "\td", "-1+1", "-0.5", -2, -1e-7, 1, True, None]
     with ResultsFolder(tmp_path) as folder:
-        folder.write_table("t.csv", pd.DataFrame({"=level": levels}))
+        folder.write_table("t.csv", [pd.DataFrame({"=level": levels})])
     assert (tmp_path / "t.csv").read_bytes() == (
         b"'=level\n'=1+1\n'+a\n'-b\n'@c\n\"'\td\"\n'-1+1\n-0.5\n-2\n-1e-07\n1\nTrue\n\n"
     )
@@ -145,5 +144,5 @@ def test_a_table_is_read_back_as_it_was_written(tmp_path):
         }
     )
     with ResultsFolder(tmp_path) as folder:
-        folder.write_table("t.csv", frame)
+        folder.write_table("t.csv", [frame])
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.csv"), frame, check_exact=True)

@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Self
 from ddmlab.errors import UserError
 from ddmlab.jobs import Store
 from ddmlab.jobs.database import Database, cannot_write
-from ddmlab.study.tables import header_line, row_lines
+from ddmlab.study.tables import csv_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,34 +95,20 @@ class ResultsFolder:
             yield file
 
     def write_text(self, name: str, text: str) -> None:
-        self.write_bytes(name, text.encode())
-
-    def write_bytes(self, name: str, content: bytes) -> None:
         with self.writing(name) as path:
-            path.write_bytes(content)
+            path.write_bytes(text.encode())
+
+    def write_table(self, name: str, parts: Iterable[pd.DataFrame]) -> None:
+        with self.writing(name) as path, path.open("wb") as file:
+            file.writelines(text.encode() for text in csv_text(parts))
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """A path to save to. The file takes its real place when the block ends well."""
-        with self._draft(name) as draft, _reporting_failure(self.path / name):
-            yield draft
-
-    def write_table(self, name: str, frames: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
-        with self.table(name) as table:
-            for frame in [frames] if hasattr(frames, "columns") else frames:
-                table.append(frame)
-
-    @contextmanager
-    def table(self, name: str) -> Iterator[Table]:
-        """A table to append frames to. If none is appended, no file is written."""
-        with self._draft(name) as draft:
-            yield Table(draft, self.path / name)
-
-    @contextmanager
-    def _draft(self, name: str) -> Iterator[Path]:
         draft = self._drafts / f"{uuid.uuid4().hex}{Path(name).suffix}"
         try:
-            yield draft
+            with _reporting_failure(self.path / name):
+                yield draft
             if draft.exists():
                 self._publish(draft, name)
         finally:
@@ -165,26 +151,6 @@ class ResultsFolder:
     def _digests(self, name: str) -> set[str]:
         rows = self._written.read("SELECT digest FROM files WHERE name = ?", name)
         return {digest for (digest,) in rows}
-
-
-class Table:
-    """The first frame, which may be empty, sets the columns. Later ones may leave some out."""
-
-    def __init__(self, draft: Path, destination: Path) -> None:
-        self._draft = draft
-        self._destination = destination
-        self._columns: pd.Index | None = None
-
-    def append(self, frame: pd.DataFrame) -> None:
-        with _reporting_failure(self._destination), self._draft.open("ab") as file:
-            if self._columns is None:
-                self._columns = frame.columns
-                file.write(header_line(frame.columns).encode())
-            elif not frame.columns.equals(self._columns):
-                if new := [name for name in frame.columns if name not in self._columns]:
-                    raise ValueError(f"{self._destination.name} began without the columns {new}")
-                frame = frame.reindex(columns=self._columns)
-            file.writelines(lines.encode() for lines in row_lines(frame))
 
 
 def _digest(path: Path) -> str:

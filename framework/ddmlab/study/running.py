@@ -101,7 +101,7 @@ def run_study(study: Study, out: Path, options: RunOptions) -> StudyResult:
             for name in spool.names:
                 folder.write_table(f"{name}.csv", spool.parts(name))
         if (frame := study.outside_frame) is not None:
-            folder.write_table(DATA_COPY, frame)
+            folder.write_table(DATA_COPY, [frame])
         folder.write_text("study.yaml", dump(filled_study(study, out)))
         record = run_record(study, runner, spool.names)
         folder.write_text("run.json", json.dumps(record, indent=2, ensure_ascii=False) + "\n")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -27,16 +27,15 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _BOOLEANS = {"True": True, "False": False}
 
 
-def header_line(columns: pd.Index) -> str:
-    return ",".join(_cell(name) for name in columns) + "\n"
-
-
-def row_lines(frame: pd.DataFrame) -> Iterator[str]:
-    """The rows, many lines at a time. `DataFrame.to_csv` takes several times as long."""
-    for start in range(0, len(frame), _ROWS_AT_A_TIME):
-        part = frame.iloc[start : start + _ROWS_AT_A_TIME]
-        columns = [_cells(column) for _, column in part.items()]
-        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+def csv_text(parts: Iterable[pd.DataFrame]) -> Iterator[str]:
+    """A table, from parts with like columns. `DataFrame.to_csv` takes several times as long."""
+    for index, part in enumerate(parts):
+        if index == 0:
+            yield ",".join(map(_cell, part.columns)) + "\n"
+        for start in range(0, len(part), _ROWS_AT_A_TIME):
+            rows = part.iloc[start : start + _ROWS_AT_A_TIME]
+            columns = [_cells(column) for _, column in rows.items()]
+            yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
 def _cells(column: pd.Series) -> list[str]:
