@@ -8,9 +8,8 @@ import attrs
 import numpy as np
 
 from ddmlab.data.clock import spread_ties
-from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window, level_array
+from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window, union
 from ddmlab.errors import UserError
-from ddmlab.labels import natural_order
 
 
 @attrs.frozen
@@ -92,7 +91,7 @@ def bin_samples(samples: Sequence[Sample], binning: Binning) -> list[Bins]:
 
 def average_samples(samples: Sequence[Sample], binning: Binning) -> Bins:
     """Quantile averaging. A subject who lacks a condition has no say in that condition."""
-    conditions, places = _union([sample.conditions for sample in samples])
+    conditions, places = union([sample.conditions for sample in samples])
     subjects = np.repeat(np.arange(len(samples)), [len(sample.conditions) for sample in samples])
 
     def by_subject(values: np.ndarray, absent: float) -> np.ndarray:
@@ -191,17 +190,3 @@ def _cut(
 def _mean_of_known(values: np.ndarray) -> np.ndarray:
     known = (~np.isnan(values)).sum(axis=0)
     return np.nansum(values, axis=0) / np.where(known, known, np.nan)
-
-
-def _union(each: Sequence[Conditions]) -> tuple[Conditions, list[int]]:
-    """The conditions that any subject has, and where each subject's own stand among them."""
-    if all(own is each[0] or own.keys == each[0].keys for own in each):
-        return each[0], list(range(len(each[0]))) * len(each)
-    holders = {key: (own, i) for own in each for i, key in enumerate(own.keys)}
-    keys = sorted(holders, key=lambda key: [natural_order(level) for level in key])
-    columns = {
-        name: level_array([own.columns[name][i] for own, i in map(holders.__getitem__, keys)])
-        for name in each[0].columns
-    }
-    place = {key: i for i, key in enumerate(keys)}
-    return Conditions(columns, len(keys)), [place[key] for own in each for key in own.keys]

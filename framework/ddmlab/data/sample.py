@@ -10,7 +10,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.errors import UserError
-from ddmlab.labels import as_level, label_key
+from ddmlab.labels import as_level, label_key, natural_order
 
 UPPER, LOWER, TIMEOUT = 0, 1, 2
 
@@ -86,6 +86,20 @@ def level_array(labels: Sequence[Any]) -> np.ndarray:
     """Labels as integers if all are whole numbers, floats if all are numbers, or else objects."""
     levels = [as_level(label) for label in labels]
     return np.array(levels, object if any(isinstance(x, str) for x in levels) else None)
+
+
+def union(each: Sequence[Conditions]) -> tuple[Conditions, list[int]]:
+    """The conditions that any subject has, and where each subject's own stand among them."""
+    if all(own is each[0] or own.keys == each[0].keys for own in each):
+        return each[0], list(range(len(each[0]))) * len(each)
+    holders = {key: (own, i) for own in each for i, key in enumerate(own.keys)}
+    keys = sorted(holders, key=lambda key: [natural_order(level) for level in key])
+    columns = {
+        name: level_array([own.columns[name][i] for own, i in map(holders.__getitem__, keys)])
+        for name in each[0].columns
+    }
+    place = {key: i for i, key in enumerate(keys)}
+    return Conditions(columns, len(keys)), [place[key] for own in each for key in own.keys]
 
 
 @attrs.frozen(eq=False)

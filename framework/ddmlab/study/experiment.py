@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import attrs
 
 from ddmlab.data import Trials
-from ddmlab.data.sample import Conditions, Window, level_array
+from ddmlab.data.sample import Conditions, Window, union
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
-from ddmlab.labels import natural_order
 from ddmlab.model.model import Model
 from ddmlab.model.simulation import Design, simulate
 
@@ -35,13 +34,8 @@ class Experiment:
         if self.recorded is None or (self.design and self.design.factors):
             with located("design"):
                 return (self.design or Design()).conditions
-        columns = _columns_used(models, self.recorded.columns)
-        rows: set[tuple] = set()
-        for each in {sample.conditions for sample in self.recorded.samples(columns).values()}:
-            rows.update(zip(*(levels.tolist() for levels in each.columns.values()), strict=True))
-        ordered = sorted(rows, key=lambda row: tuple(map(natural_order, row)))
-        levels = map(level_array, zip(*ordered, strict=True))
-        return Conditions(dict(zip(columns, levels, strict=True)), len(ordered) or 1)
+        samples = self.recorded.samples(_columns_used(models, self.recorded.columns))
+        return union([sample.conditions for sample in samples.values()])[0]
 
     def simulate(self, model: Model, others: Mapping[str, Model], seed: int) -> pd.DataFrame:
         """Trials from `model`, with every column that it or the `others` use."""
