@@ -6,7 +6,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from ddmlab.errors import UserError, suggestion
-from ddmlab.jobs.database import cannot_write
 
 _SUFFIXES = (".yaml", ".yml")
 _DATA_SUFFIXES = (".csv", ".tsv", ".dat", ".xlsx", ".xls", ".parquet")
@@ -39,7 +38,8 @@ def write_new(path: Path, content: bytes) -> bool:
         with path.open("xb") as file:
             file.write(content)
     except OSError as error:
-        raise cannot_write(path, error.strerror) from None
+        message = f"Cannot write in {path.parent}: {error.strerror}. Choose another folder."
+        raise UserError(message) from None
     return True
 
 

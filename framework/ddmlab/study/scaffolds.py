@@ -7,6 +7,7 @@ from string import Template
 
 from ddmlab.errors import UserError
 from ddmlab.interfaces import registry
+from ddmlab.study.finder import write_new
 
 
 def new_plugin(kind: str, name: str, folder: Path, package: bool) -> list[Path]:
@@ -34,12 +35,8 @@ def new_plugin(kind: str, name: str, folder: Path, package: bool) -> list[Path]:
     for path in texts:
         if path.exists() or path.is_symlink():
             raise UserError(f"{path} is there already. Choose another name, or move that file.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, text in texts.items():
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"Cannot write in {folder}: {error.strerror}.") from error
+    for path, text in texts.items():
+        write_new(path, text.encode())
     return list(texts)
 
 

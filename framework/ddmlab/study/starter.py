@@ -7,6 +7,7 @@ from typing import Any
 
 from ddmlab.data.guess import Guess, guess_settings
 from ddmlab.errors import UserError
+from ddmlab.report.words import printable
 from ddmlab.study.checked import open_study
 from ddmlab.study.finder import shipped, write_new
 from ddmlab.study.record import moved
@@ -82,7 +83,7 @@ def _text(name: str, file: str, guess: Guess) -> str:
     data = [_entry(key, each, 1) for key, each in {"file": file, **guess.settings}.items()]
     return _STUDY.format(
         title=_entry("title", f"Do the bounds collapse in {name}?", 0),
-        columns="\n".join(f"# {line}" for line in textwrap.wrap(_printable(columns), 98)),
+        columns="\n".join(f"# {line}" for line in textwrap.wrap(printable(columns), 98)),
         data="\n".join([*data, *(f"  # {each}" for each in guess.to_choose)]),
         drift="\n".join(_drift_lines(guess.conditions)),
     )
@@ -94,14 +95,10 @@ def _drift_lines(conditions: list[str]) -> Iterator[str]:
         return
     yield _entry("v", {"by": conditions[0]}, 3, "a drift for each level; `by` may be a list")
     if others := ", ".join(conditions[1:]):
-        yield f"{'':{_COMMENT_COLUMN}}# other possible conditions: {_printable(others)}"
+        yield f"{'':{_COMMENT_COLUMN}}# other possible conditions: {printable(others)}"
 
 
 def _entry(key: str, value: Any, depth: int, remark: str = "") -> str:
     line = "  " * depth + f"{key}: {dump([value], one_line=True).strip()[1:-1]}"
     remark = remark or _REMARKS.get(key, "")
     return f"{line:{_COMMENT_COLUMN - 2}}  # {remark}" if remark else line
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
