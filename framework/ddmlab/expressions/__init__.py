@@ -123,11 +123,8 @@ class _Compiler:
                 raise unreadable(self.text, "`in` takes a list, as in `task in ['a', 'b']`.")
             options = right.elts
         found = self.apply(operations.among, [self.value(x, depth) for x in (left, *options)])
-        return (
-            self.apply(operations.negation, [found])
-            if isinstance(op, ast.NotEq | ast.NotIn)
-            else found
-        )
+        negated = isinstance(op, ast.NotEq | ast.NotIn)
+        return self.apply(operations.negation, [found]) if negated else found
 
     def apply(self, function: Callable[..., Any], operands: list[Compiled]) -> Compiled:
         if all(isinstance(operand, _Constant) for operand in operands):

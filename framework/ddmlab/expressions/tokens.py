@@ -65,14 +65,7 @@ def tokenise(
             return f" {word} "
         if token.lastgroup == "call":
             if word not in FUNCTIONS:
-                # It may be a column, such as `RT (ms)` for `RT (s)`.
-                alike = [name for name in known or () if fold(name).startswith(fold(word))]
-                hint = (
-                    suggestion(text[token.start() :], alike)
-                    if alike
-                    else suggestion(word, FUNCTIONS)
-                )
-                raise UserError(f"`{word}` is not a function or a known name. {hint}")
+                raise _unknown_call(word, text[token.start() :], known or ())
             return f" {word}"
         atoms[placeholder := f"_{len(atoms)}"] = atom(token)
         return f" {placeholder} "
@@ -84,6 +77,13 @@ def tokenise(
     exact = "|".join(map(re.escape, sorted(odd, key=len, reverse=True))) or "(?!)"
     pattern = rf"(?P<exact>(?{'i' * any_case}:{exact}))(?![\w.])|{_TOKEN}"
     return re.sub(pattern, swap, text).strip(), atoms
+
+
+def _unknown_call(word: str, rest: str, known: Collection[str]) -> UserError:
+    """It may be meant for a column, as `RT (ms)` is for `RT (s)`."""
+    alike = [name for name in known if fold(name).startswith(fold(word))]
+    hint = suggestion(rest, alike) if alike else suggestion(word, FUNCTIONS)
+    return UserError(f"`{word}` is not a function or a known name. {hint}")
 
 
 def unreadable(text: str, hint: str) -> UserError:

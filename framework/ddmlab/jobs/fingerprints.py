@@ -75,12 +75,8 @@ class _Hasher:
         if cls is np.ndarray:
             if value.dtype.hasobject:
                 return "array", value.shape, value.tolist()
-            return (
-                "array",
-                repr(value.dtype),
-                *value.shape,
-                hashlib.sha256(value.tobytes()).digest(),
-            )
+            content = hashlib.sha256(value.tobytes()).digest()
+            return "array", repr(value.dtype), *value.shape, content
         if isinstance(value, _CODE):
             return self._code_parts(value)
         if attrs.has(cls):
@@ -129,9 +125,7 @@ class Fingerprinter(_Hasher):
         return module, code.__qualname__
 
     def _other_parts(self, value: Any) -> tuple[Any, ...]:
-        if isinstance(
-            value, types.CodeType
-        ):  # without file names or lines, which a notebook changes
+        if isinstance(value, types.CodeType):  # without its file or lines, which a notebook changes
             names = value.co_names, value.co_varnames, value.co_freevars
             return value.co_code, value.co_consts, value.co_exceptiontable, *names
         if isinstance(value, types.MethodType):

@@ -83,7 +83,9 @@ def load(folder: str | Path) -> StudyResult:
     path = folder / "run.json"
     try:
         run = json.loads(path.read_bytes())
-        written_in, _ = int(run["format"]), list(run["tables"] if run["format"] == FORMAT else ())
+        written_in = int(run["format"])
+        if written_in == FORMAT:
+            run["tables"] = list(run["tables"])
     except OSError as error:
         raise UserError(
             f"There are no finished results here (run.json: {error.strerror}). Give the folder "
