@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import shlex
@@ -110,6 +112,7 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
     from ddmlab.study.finder import find_studies
     from ddmlab.study.outline import data_lines, work_lines
 
+    atexit.register(gc.freeze)  # or Python takes a fifth of the time sweeping up as it exits
     for index, path in enumerate(path for name in studies for path in find_studies(name)):
         with open_study(path, data) as study:
             _show([study.title, *data_lines(study), *work_lines(study)], gap=index > 0)
