@@ -124,6 +124,26 @@ def test_results_load_and_say_where_they_came_from(write, small):
     assert not hasattr(result, "pbcm")
 
 
+def test_results_of_format_1_open_whole(here, cli, tables):
+    """`format1` is what ddmlab 0.1.0 wrote, without its stored jobs. Never write it again."""
+    folder = shutil.copytree(Path(__file__).with_name("format1"), here / "old")
+    written, result = tables(folder), ddmlab.load(folder)
+    assert {f"{name}.csv" for name in result.tables} == written.keys()
+    for name in result.tables:
+        header, *rows = csv.reader(written[f"{name}.csv"].splitlines())
+        table = getattr(result, name)
+        assert (list(table), len(table)) == (header, len(rows))
+    assert result.comparison["difference"].tolist() == pytest.approx([-4.5], abs=0.05)
+    assert result.run["ledger"]["used"] == result.study["design"]["trials"] == 40
+    assert "BIC prefers `fixed`" in result.finding
+
+    assert result.finding in cli("report", folder)
+    assert result.study["title"] in (folder / "report.html").read_text("utf-8")
+    assert list(folder.glob("figures/*.svg"))
+    assert tables(folder) == written
+    cli("check", folder / "study.yaml")
+
+
 def test_a_result_keeps_its_tables_when_the_folder_is_used_again(here, small):
     study = yaml.safe_load(small)
     first, _ = run(study), run(study | {"design": study["design"] | {"subjects": 1}})
