@@ -19,6 +19,7 @@ from ddmlab.jobs import Job, Runner, Store
 
 def square(i):
     if i >= 10 and "STALL" in os.environ:
+        open(f"stalled {os.getpid()}", "w").close()
         time.sleep(600)
     return i * i, bytes(20_000)
 
@@ -67,6 +68,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, how):
     run = start(tmp_path, 2, STALL="1")
     for _ in range(4):
         run.stdout.readline()
+    wait_until(lambda: len(list(tmp_path.glob("stalled *"))) == 2)  # neither is still starting
     children = psutil.Process(run.pid).children(recursive=True)
     assert len(children) >= 2
     if how == "kill":

@@ -11,9 +11,10 @@ from cluster import dask_cluster
 
 from ddmlab.errors import UserError
 from ddmlab.jobs import Failure, Job, Runner, Store, pools
+from ddmlab.jobs.job import run_jobs
 
 PLUGIN = """
-import os, time, attrs
+import os, attrs
 from ddmlab.errors import UserError
 from ddmlab.jobs import seeded
 
@@ -26,10 +27,6 @@ def draw(scaled, replicate):
         raise UserError("Too few trials.")
     values = seeded(0, replicate).normal(size=50_000)  # long enough for BLAS to use threads
     return scaled.by / (replicate - 5) * float(values @ values)
-
-def process_after(seconds):
-    time.sleep(seconds)
-    return os.getpid()
 
 def die_once(marker):
     if not marker.exists():
@@ -108,9 +105,11 @@ def test_only_a_job_that_keeps_killing_its_worker_fails(plugin, tmp_path):
     assert str(fatal).startswith("fatal: Its worker died")
 
 
-def test_workers_start_only_for_long_work(plugin, monkeypatch):
+def test_workers_start_only_for_long_work(monkeypatch):
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    jobs = [Job(plugin.process_after, 0.002)] * 10
+    # Each job is said to take 2 ms, however busy the machine is.
+    monkeypatch.setattr("ddmlab.jobs.runner.run_jobs", lambda jobs: (run_jobs(jobs)[0], 0.002))
+    jobs = [Job(os.getpid)] * 10
     with Runner() as runner:
         assert set(runner.map(jobs, 10, "Short")) == {os.getpid()}
         assert list(runner.map(jobs, 100_000, "Said to be long"))[-1] != os.getpid()
