@@ -15,6 +15,7 @@ from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
 from ddmlab.report.view import View, check_choice, distinct, select
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
+_MOST_TICKS = 8
 _UNDECIDED_PEN = style.Pen(style.GREY, "-", "o")
 
 
@@ -148,8 +149,13 @@ def power(
         ax.set_xticks(
             levels if on_a_scale else range(len(levels)), [text(each, 16) for each in levels]
         )
+    elif x == "trials" and len(levels) <= _MOST_TICKS:
+        ax.set_xscale("log")
+        ax.set_xticks(levels, [f"{each:,.0f}" for each in levels])
+        ax.minorticks_off()
     ax.set_ylim(-0.03, 1.03)
-    label_axes(ax, words.with_unit(x), f"Share of choices of\n{b} over {a}")
+    along = "Trials per condition" if x == "trials" else words.with_unit(x)
+    label_axes(ax, along, f"Share of choices of\n{b} over {a}")
 
 
 def power_axis(view: View, x: str | None) -> tuple[str, list[str]]:

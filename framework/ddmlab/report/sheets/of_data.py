@@ -41,7 +41,7 @@ def of_bounds(view: View) -> Iterator[Sheet]:
         caption += " Thin lines are single subjects, and thick lines their mean."
     elif has_intervals:
         caption += " Bands are pointwise 95% bootstrap intervals."
-    yield Sheet("bounds", caption, panels, _columns(parts), 2.6, alike=not levels)
+    yield Sheet("bounds", caption, panels, _columns(parts), 2.6, alike=True)
     if len(view.subjects) > 1:
         caption = (
             f"The share of its height that the bound of {words.names(moving)} loses between the "
@@ -64,7 +64,8 @@ def of_summaries(view: View) -> Iterator[Sheet]:
             f"lower.{mean}"
         ) + " Data are left out where a response is too rare for quantiles." * view.fitted
         panels = [panel(fits.quantiles, view, title, **own) for title, own in parts.items()]
-        yield Sheet("quantiles", caption, panels, _columns(parts), 3.2 if len(parts) < 3 else 2.6)
+        height = 3.2 if len(parts) < 3 else 2.6
+        yield Sheet("quantiles", caption, panels, _columns(parts), height, alike=True)
     if factor:
         parts = _within_limit(view, table, others, 4)
         panels = [
