@@ -43,7 +43,7 @@ cdef inline bint minimise_in_box(
     cdef Py_ssize_t* held = free + n
     cdef double share, room, inwards, strongest
     for p in range(n):
-        step[p], held[p] = 0, point[p] == (pull[p] > 0)
+        step[p], held[p] = 0, point[p] == (pull[p] > 0)  # at the wall that it is pulled towards
     for attempt in range(3 * n):
         count = 0
         for p in range(n):

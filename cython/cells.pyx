@@ -147,8 +147,8 @@ def extents(const double[:, ::1] cells, double low, double high):
         out[i, 1] = cells[i, <int>A] * (cells[i, <int>ZR] - 0.5)
         sd, move = cells[i, <int>SZ] * SD_OF_RANGE, cells[i, <int>SB] / 2
         inside = out[i, 0] * (1 - 1e-6)
-        out[i, 2] = max(out[i, 1] + sd * low - move, -inside)
-        out[i, 3] = min(out[i, 1] + sd * high + move, inside)
+        out[i, 2] = min(max(out[i, 1] + sd * low - move, -inside), out[i, 1])
+        out[i, 3] = max(min(out[i, 1] + sd * high + move, inside), out[i, 1])
     return result
 
 

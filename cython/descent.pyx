@@ -113,7 +113,7 @@ cdef class Descent:
             self.drop_losers()
 
     cdef inline double nudge(self, Py_ssize_t s, Py_ssize_t p) noexcept nogil:
-        return NUDGE if self.trial[s, p] < 0.5 else -NUDGE
+        return at_most(NUDGE, 2e-5 * self.scale[p]) * (1 if self.trial[s, p] < 0.5 else -1)
 
     cdef double differentiate(self, Py_ssize_t s, const double* terms,
                               Py_ssize_t width) noexcept nogil:

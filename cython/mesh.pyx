@@ -8,17 +8,21 @@ from libc.math cimport INFINITY, ceil, fabs
 
 import numpy as np
 
+from marks cimport HAND_OVER, MODE_START, SIZE
 from needs cimport (
     MIXED, Probe, choose_steps, find_span, follow_free_path, mark_coarse, start_spacing,
 )
 from vector cimport (
-    In, LANES, Out, at_least, at_most, cloned, exp, log, mean_decay, padded, square, take,
+    In, LANES, Out, at_most, cloned, exp, log, mean_decay, padded, square, take,
 )
 
 cdef enum:
     BLUR_REACH = 10  # the blur's taps on either side
     FEWEST_POINTS = 12
     SUBDIVISIONS = 8
+
+cdef enum Fact:
+    LEAK, CENTRE, REACH, SPEED
 
 cdef double GRADE = 0.2  # the most by which the log of the step changes from one point to the next
 cdef double BLUR = 1.5  # SD, in steps, of the Gaussian that makes t(u) smooth
@@ -100,15 +104,16 @@ cdef cloned plan_one(Probe* p, double* memory, Py_ssize_t most, Out times, Out w
     find_span(p)
     choose_steps(p)
     p.resolved = mark_coarse(p, coarse)
-    marks[0] = count_points(p, u) if p.resolved else 0
+    cdef bint too_soon = p.start_reach == 0 and p.lead[p.first] < 5  # even for the first probe
+    marks[<int>SIZE] = count_points(p, u) if p.resolved and not too_soon else 0
     spacing[0] = INFINITY
-    if not 0 < marks[0] <= most:
-        marks[0], times[0], weights[0] = 0, 1, 1
+    if not 0 < marks[<int>SIZE] <= most:
+        marks[<int>SIZE], times[0], weights[0] = 0, 1, 1
         return
-    marks[1] = point_at_mixing(p, u, 4 if p.has_drift else 9.5)
-    marks[2] = point_at_mixing(p, u, MIXED)
+    marks[<int>MODE_START] = point_at_mixing(p, u, 4 if p.has_drift else 9.5)
+    marks[<int>HAND_OVER] = point_at_mixing(p, u, MIXED)
     spacing[0] = start_spacing(p)
-    place_points(p, u, marks[0], memory, times, weights)
+    place_points(p, u, marks[<int>SIZE], memory, times, weights)
 
 
 def plan(
@@ -124,9 +129,8 @@ def plan(
 ):
     """Meshes of at most `most` points, for each process.
 
-    Returns their times; their weights; their size (0 if there is none), the point at which to start
-    on the slowest mode and the point at which it takes over; the spacing that start points need;
-    and the probe intervals to subdivide, or None.
+    Returns their times, weights and marks; the spacing that start points need; and the probe
+    intervals to subdivide, or None.
     """
     cdef Py_ssize_t count = facts.shape[0], width = probes.shape[1], used = 0, widest = LANES, g, i
     marks_array, spacing_array = np.empty((count, 3), np.intp), np.empty(count)
@@ -134,7 +138,7 @@ def plan(
     cdef Py_ssize_t[:, ::1] marks = marks_array
     cdef double[::1] spacing = spacing_array
     cdef unsigned char[:, ::1] coarse = coarse_array
-    cdef double[::1] scratch = np.empty(14 * (width + LANES) + 3 * (most + 5 * LANES))
+    cdef double[::1] scratch = np.empty(15 * (width + LANES) + 3 * (most + 5 * LANES))
     cdef double[:, ::1] packed = np.empty((2, count * most + LANES))  # mostly never touched
     cdef double* memory = &scratch[0]
     cdef bint fixed = heights.shape[1] == 1, resolved = True
@@ -142,6 +146,7 @@ def plan(
     p.x, p.height, p.drift = take(&memory, width), take(&memory, width), take(&memory, width)
     p.mean, p.spread, p.lead = take(&memory, width), take(&memory, width), take(&memory, width)
     p.mixing, p.step, p.bend = take(&memory, width), take(&memory, width), take(&memory, width)
+    p.decay = take(&memory, width)
     for i in range(5):
         p.work[i] = take(&memory, width)
     p.latest, p.effort, p.integral_equation = latest, effort, integral_equation
@@ -155,8 +160,8 @@ def plan(
             for i in range(p.n):
                 p.height[i] = heights[g, 0 if fixed else i]
                 p.drift[i] = drifts[g, i] if p.has_drift else 0
-            p.leak, p.start_centre = facts[g, 0], facts[g, 1]
-            p.start_reach, p.speed = facts[g, 2], facts[g, 3]
+            p.leak, p.start_centre = facts[g, <int>LEAK], facts[g, <int>CENTRE]
+            p.start_reach, p.speed = facts[g, <int>REACH], facts[g, <int>SPEED]
             plan_one(&p, memory, most, &packed[0, used], &packed[1, used], &marks[g, 0],
                      &spacing[g], &coarse[g, 0])
             used += max(marks[g, 0], 1)
@@ -208,11 +213,11 @@ def facts(problems):
     with nogil:
         for g in range(leaders.shape[0]):
             low, high = start_range[leaders[g], 0], start_range[leaders[g], 1]
-            out[g, 0] = leaks[leaders[g]]
-            out[g, 1], out[g, 2] = fabs(low + high) / 2, (high - low) / 2
+            out[g, <int>LEAK] = leaks[leaders[g]]
+            out[g, <int>CENTRE], out[g, <int>REACH] = fabs(low + high) / 2, (high - low) / 2
         for i in range(process.shape[0]):
             g = leader[process[i]]
             for k in range(drifts.shape[1]):
                 if weights[i, k] > 1e-5:
-                    out[g, 3] = at_least(out[g, 3], fabs(drifts[i, k]) + 3 * sds[i])
+                    out[g, <int>SPEED] = max(out[g, <int>SPEED], fabs(drifts[i, k]) + 3 * sds[i])
     return result

@@ -17,7 +17,7 @@ cdef extern from *:
     #define PER_TAU 4.0        /* for each unit of tau, the integral of dt / height^2 */
     #define PER_KERNEL 2.4     /* for each unit of the time scale of the kernel at a bound */
     #define NEAR 6.0           /* the `lead` within which a leak's paths reach a bound */
-    #define MIXED 13.5         /* the `mixing` at which the slowest mode takes over */
+    #define MIXED 13.5         /* the `mixing`, 3 pi^2 tau / 8, at which the slowest mode takes over */
     #define EXHAUSTED 14.5     /* -log of a share of trials that no CDF would miss */
     #define UNDERFLOWED 800.0  /* and of one that no density would */
     """
@@ -45,6 +45,7 @@ cdef struct Probe:
     double* spread  # its SD
     double* lead  # SDs between the nearer bound and the fastest mean path
     double* mixing  # -log of what the process remembers of its start
+    double* decay  # -log of the share of trials that would still be running with no drift
     double* step  # of the mesh, in log t
     double* bend  # points per second that the bound's higher derivatives need
     double* work[5]
@@ -95,10 +96,10 @@ cdef inline Py_ssize_t first_rough_drift(Probe* p, Py_ssize_t stop) noexcept nog
 
 
 cdef inline void find_span(Probe* p) noexcept nogil:
-    """Set `first` and `last` around the times at which trials end, and fill in `mixing`."""
+    """Set `first` and `last` around the times at which trials end, and fill in `mixing`, `decay`."""
     cdef Py_ssize_t i, last_near = p.n - 4
     cdef double far = 8.5 if p.latest > 0 else 5.5  # densities are wanted further out than CDFs
-    cdef double decay = 0, barrier, rate, forgetting, h, share, reach
+    cdef double barrier, rate, forgetting, h, share, reach
     cdef In t = p.t, b = p.height, lead = p.lead
 
     p.first = 2
@@ -112,7 +113,7 @@ cdef inline void find_span(Probe* p) noexcept nogil:
     while last_near > p.first + 2 and lead[last_near - 1] > (8.5 if p.leak > 0 else far):
         last_near -= 1
 
-    p.mixing[p.first] = 0
+    p.mixing[p.first] = p.decay[p.first] = 0
     for i in range(p.first + 1, p.n - 3):
         p.last, h = i, t[i] - t[i - 1]
         rate = M_PI * M_PI / 8 / (b[i] * b[i - 1])
@@ -122,22 +123,27 @@ cdef inline void find_span(Probe* p) noexcept nogil:
             barrier = p.leak * square(at_least(b[i] - fabs(p.mean[i]), 0))
             rate *= (1 + 0.6 * barrier) * exp(-barrier)
         p.mixing[i] = p.mixing[i - 1] + h * forgetting
-        decay += h * (rate + at_least(-p.leak, 0) / 2)
-        if decay > UNDERFLOWED or not b[i] > 0:
+        p.decay[i] = p.decay[i - 1] + h * (rate + at_least(-p.leak, 0) / 2)
+        if p.decay[i] > UNDERFLOWED or not b[i] > 0:
             break
         if t[i] >= p.latest:
             reach = b[i] + p.start_centre + p.start_reach + 1.8 * p.speed * t[i] + far * p.spread[i]
-            if decay > EXHAUSTED or i >= last_near or fabs(p.mean[i]) > reach:
+            if p.decay[i] > EXHAUSTED or i >= last_near or fabs(p.mean[i]) > reach:
                 break
 
 
 cdef inline void put_off_hand_over(Probe* p) noexcept nogil:
-    """Slow `mixing`, so that the slowest mode does not take over in the wake of a kink."""
+    """Slow `mixing`, so that the slowest mode takes over neither in the wake of a kink, nor where
+    bounds will run away from the paths. `measure_bend` comes first."""
     cdef Py_ssize_t i
     cdef double latest = MIXED - 2
+    cdef bint kink
     for i in range(p.first, p.last):
-        if p.bend[i] * square(p.height[i]) > 100 and latest < p.mixing[i] < 21:
-            latest = p.mixing[i]
+        if p.mixing[i] > MIXED - 2 and p.height[i] * p.work[0][i] > 3:
+            latest = INFINITY
+        kink = p.refined and p.bend[i] * square(p.height[i]) > 100
+        if kink and p.decay[i] < 7 and p.mixing[i] < 100:
+            latest = at_least(latest, p.mixing[i] + 7 * (p.leak > 0))  # a leak's wake is long
     for i in range(p.first, p.last + 1):
         p.mixing[i] *= (MIXED - 2) / latest
 
@@ -158,8 +164,14 @@ cdef inline void measure_bend(Probe* p) noexcept nogil:
         divide_differences(p.t, higher, highest, 3, first - 2, stop - 1)
         for i in range(first, stop):
             bend[i] = fabs(bend[i]) + (fabs(highest[i - 2]) + fabs(highest[i - 1])) / 2
+    # b⁗·h⁴ stands out from the noise, √h, over times h of about |b⁗|^(-2/7).
     for i in range(first, stop):
         bend[i] = PER_BEND * exp(2 / 7. * log(fabs(bend[i])))
+
+
+cdef inline double fading(double x) noexcept nogil:
+    """1 / (1 + x¹⁶): a smooth step from 1 to 0, at x = 1."""
+    return 1 / (1 + square(square(square(square(x)))))
 
 
 cdef inline void choose_steps(Probe* p) noexcept nogil:
@@ -169,8 +181,7 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
     cdef double effort = p.effort, solved = p.integral_equation, leaky = leak != 0
     cdef double pull, slope, velocity, arrival, speed, barrier, curvature, reading, solving
     measure_bend(p)
-    if p.refined:
-        put_off_hand_over(p)
+    put_off_hand_over(p)
     cdef In t = p.t, b = p.height, v = p.drift, mean = p.mean, spread = p.spread, lead = p.lead
     cdef In b1 = p.work[0], b2 = p.work[1], v1 = p.work[2], bend = p.bend, mixing = p.mixing
     cdef Out step = p.step
@@ -193,6 +204,7 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
             + square(8 * leak * barrier * (fabs(slope) + fabs(velocity)))
         )
         # What the integral equation's kernels take, until the slowest mode has taken over.
+        # A kernel is 1/speed² wide and as tall as the curvature, and its error falls as h^4.5.
         # Where a leak keeps the bounds out of reach, they hardly count.
         curvature = fabs(b2[i - 1]) + fabs(v1[i]) + fabs(leak) * pull
         speed += 1 / spread[i] + fabs(leak) * b[i] / 2
@@ -201,7 +213,7 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
             - leaky * square(at_least(lead[i], 0)) / 6
         )
         solving = 0 if leaky * lead[i] > NEAR else solving
-        solving *= solved / (1 + square(square(square(square(mixing[i] / (1.26 * MIXED))))))
+        solving *= solved * fading(mixing[i] / (1.26 * MIXED))
         step[i] = 1 / (effort * t[i] * sqrt(reading + solving))
 
 

@@ -14,7 +14,7 @@ from nondecision cimport (
     uniformly_delayed_log_density,
 )
 from table cimport (
-    Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
+    STENCIL, Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
     quartic_at, refine, refine_times, set_times, table_size,
 )
 from vector cimport In, Out, at_least, at_most, cloned, padded
@@ -36,7 +36,7 @@ cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexce
 cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(table.n):
-        table.log_density[i] = logs[i]
+        table.log_density[i] = at_least(logs[i], -1e200)
     interpolate(table)
     if fine != table:
         refine(table, fine)
@@ -60,6 +60,22 @@ cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading,
         delayed_reading(table, delay, LOG_DENSITY, rts, count, result)
 
 
+cdef void check(const double[:, ::1] times, const Py_ssize_t[:] sizes, const Py_ssize_t[::1] mesh,
+                const double[:, :, ::1] logs, const Py_ssize_t[::1] problem):
+    """A plugin's solution must not lead the kernels outside its arrays."""
+    cdef Py_ssize_t width = times.shape[1], i
+    cdef bint sound = sizes.shape[0] == times.shape[0] and logs.shape[0] == mesh.shape[0]
+    sound &= logs.shape[1] == 2 and logs.shape[2] == width
+    for i in range(sizes.shape[0]):
+        sound &= sizes[i] == 0 or STENCIL <= sizes[i] <= width
+    for i in range(mesh.shape[0]):
+        sound &= 0 <= mesh[i] < sizes.shape[0]
+    for i in range(problem.shape[0]):
+        sound &= problem[i] < mesh.shape[0]
+    if not sound:
+        raise ValueError("the solver's arrays do not fit together; build them with Solution.of")
+
+
 def read(
     const double[:, ::1] times,  # mesh, point
     const Py_ssize_t[:] sizes,  # mesh
@@ -74,6 +90,7 @@ def read(
     Reading reading,
 ):
     """The reading at every RT, with a row for each set of parameters. NaN where it is unsolved."""
+    check(times, sizes, mesh, log_densities, problem)
     cdef Py_ssize_t problems = mesh.shape[0], cells = problem.shape[0], width = times.shape[1]
     cdef Py_ssize_t conditions = offsets.shape[0] // 2, loaded = -1, i, j, bound, cell, first, count
     cdef Delay delay
@@ -119,11 +136,11 @@ def read(
 
 
 cdef inline Py_ssize_t interval_of_mass(Table* table, double mass) noexcept nogil:
-    """The last interval that begins at or before `mass`. `after` holds where each begins."""
+    """The last interval that begins at or before `mass`."""
     cdef Py_ssize_t i = 0, remaining = table.n - 1, half
     while remaining > 1:
         half = remaining >> 1
-        i += half * (table.after[i + half] <= mass)
+        i += half * (table.opening[i + half] <= mass)
         remaining -= half
     return i
 
@@ -140,12 +157,6 @@ cdef cloned invert(Table* tables, In shares, Py_ssize_t count, Py_ssize_t* bound
     cdef Py_ssize_t batch, first, size, bound, i, j, k
     cdef double mass, low, high, total = tables[0].total + tables[1].total
     cdef double scale = total if total > 1 - 1e-4 else 1  # a larger lack is trials that never end
-    for bound in range(2):
-        table = tables + bound
-        for i in range(table.n - 1):
-            table.after[i] = table.before[i] + table.radius[i] * first_integral(
-                table.quartic + i, table.stride, -1
-            )
     for batch in range((count + BATCH - 1) // BATCH):
         first = batch * BATCH
         size = min(<Py_ssize_t>BATCH, count - first)
@@ -182,6 +193,7 @@ def draw(
     const double[::1] shares,  # uniform draws, cell by cell
 ):
     """The bound and decision time of each draw. The time is infinite if it never ends."""
+    check(times, sizes, mesh, log_densities, problem)
     result = np.empty(shares.shape[0], np.intp), np.empty(shares.shape[0])
     cdef Py_ssize_t[::1] bounds = result[0]
     cdef double[::1] decisions = result[1]

@@ -11,6 +11,8 @@ include "girsanov.pxi"
 cdef enum:
     CHUNK = 64
 
+cdef double LOG_ROOT_TWO_PI = 0.9189385332046727, LOG_QUARTER_PI = -0.2415644752704905
+
 
 cdef inline double sine(double x) noexcept nogil:
     """sin x for |x| ≤ π/2, in a form that vectorises."""
@@ -28,11 +30,11 @@ cdef inline double drift_free(double t, double log_t, double b, double log_b,
     cdef double tau = t * (1 / (b * b)), over_t = 1 / t, angle = M_PI / 2 * (d * (1 / b))
     cdef bint early = tau < 1.2
 
-    # Small time: the start's images lie at d + 4kb, for k = 1, -1, -2.
-    cdef double first = exp(-4 * b * (2 * b + d) * over_t if early else -M_PI * M_PI / 8 * tau)
-    cdef double second = exp(-4 * b * (2 * b - d) * over_t)
-    cdef double images = d + (d + 4 * b) * first + second * (
-        d - 4 * b + (d - 8 * b) * first * second * second
+    # Small time: the start's images lie at d + 4kb, for k = 1, -1, -2. One exp serves both series.
+    cdef double shared = exp(-4 * b * (2 * b + d) * over_t if early else -M_PI * M_PI / 8 * tau)
+    cdef double far = shared, near = exp(-4 * b * (2 * b - d) * over_t)
+    cdef double images = d + (d + 4 * b) * far + near * (
+        d - 4 * b + (d - 8 * b) * far * near * near
     )
 
     # Large time: Σ k sin(kθ) q^(k² - 1), with q = exp(-π²τ/8).
@@ -40,11 +42,11 @@ cdef inline double drift_free(double t, double log_t, double b, double log_b,
     cdef double twice_cos = 2 * sine(M_PI / 2 - angle)
     cdef double sin2 = twice_cos * sin1, sin3 = twice_cos * sin2 - sin1
     cdef double sin4 = twice_cos * sin3 - sin2
-    cdef double q = at_least(first, 1e-15), q3 = q * q * q, q5 = q3 * q * q
+    cdef double q = at_least(shared, 1e-15), q3 = q * q * q, q5 = q3 * q * q
     cdef double modes = sin1 + q3 * (2 * sin2 + q5 * (3 * sin3 + q5 * q * q * 4 * sin4))
 
-    cdef double envelope = -0.5 * d * d * over_t - 1.5 * log_t - 0.9189385332046727
-    cdef double slowest = -M_PI * M_PI / 8 * tau - 2 * log_b - 0.2415644752704905
+    cdef double envelope = -0.5 * d * d * over_t - 1.5 * log_t - LOG_ROOT_TWO_PI
+    cdef double slowest = -M_PI * M_PI / 8 * tau - 2 * log_b + LOG_QUARTER_PI
     return (envelope if early else slowest) + log(images if early else modes)
 
 

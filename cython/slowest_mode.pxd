@@ -10,13 +10,14 @@ It is collocated at Chebyshev nodes and stepped along the mesh by BDF4. p is kep
 the rate σ at which it would shrink is integrated apart, so that long steps lose nothing.
 """
 
-from libc.math cimport M_PI, fabs
+from libc.math cimport INFINITY, M_PI, fabs
 
-from vector cimport In, LANES, Out, exp, log, padded, square
+from vector cimport In, LANES, Out, at_least, exp, log, padded, square
 
 
 cdef enum:
     MOST_NODES = 40
+    SETTLING = 7  # steps in which the mode of an unchanging process is found
 
 
 cdef struct Basis:
@@ -24,6 +25,7 @@ cdef struct Basis:
     double size
     double y[MOST_NODES]
     double first_guess[MOST_NODES]
+    double integral[MOST_NODES]
     double slope[2][MOST_NODES]  # of φ, inwards at the upper and the lower bound
     double curvature[MOST_NODES][MOST_NODES]
 
@@ -53,16 +55,27 @@ cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
             if row != pivot:
                 target = matrix + row * width
                 factor = target[pivot] * inverse
-                for j in range(width & -LANES):
+                for j in range(pivot & -LANES, width & -LANES):
                     target[j] -= factor * source[j]
     for row in range(n):
         solution[row] *= matrix[row * width + n]
 
 
-cdef inline void follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t first,
-                                     double* matrix, Out shrinkage, Out upper,
-                                     Out lower) noexcept nogil:
-    """The log flux through each bound from point `first` on, up to a constant."""
+cdef inline bint is_steady(Course* c, Py_ssize_t first) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(first, c.size):
+        if c.height[i] != c.height[first] or c.drift[i] != c.drift[first]:
+            return False
+    return True
+
+
+cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t first,
+                                       Py_ssize_t marked, bint steady, double* work,
+                                       Out upper, Out lower) noexcept nogil:
+    """The log flux through each bound from point `first` on, up to a constant.
+
+    Returns the log of the mass between the bounds at the point `marked`, up to that constant.
+    """
     cdef Py_ssize_t n = <Py_ssize_t>basis.size, width = padded(n + 1), i, j, k, attempt
     cdef double history[4][MOST_NODES]
     cdef double gauge[MOST_NODES]
@@ -70,23 +83,31 @@ cdef inline void follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t f
     cdef double known[MOST_NODES]
     cdef double phi[MOST_NODES]
     cdef double b, w, v, squeeze, total, flux_up, flux_down, amplitude = 0, sigma = 0
-    cdef double free_decay, last_free_decay = 0
+    cdef double mass = 0, free_decay, last_free_decay = 0
     cdef In y = &basis.y[0]
+    cdef double* matrix = work
+    cdef double* shrinkage = work + MOST_NODES * MOST_NODES
 
     for i in range(first, c.size):
         b, w, v = c.height[i], c.w[i], c.drift[i]
+        if steady and i > marked:
+            upper[i] = upper[i - 1] + sigma * (c.t[i] - c.t[i - 1])
+            lower[i] = lower[i - 1] + sigma * (c.t[i] - c.t[i - 1])
+            continue
+        if steady:  # only the limit matters, and ever longer steps reach it soonest
+            w = b * b / 8 * (1 << 2 * (i - first))
         squeeze = c.leak * b + c.slope[i]
         for j in range(width):
             gauge[j] = exp(b * y[j] * (v - squeeze * y[j] / 2))
             potential[j] = (square(v - squeeze * y[j]) + c.slope[i] / b - c.leak) / 2
         if i == first:
-            total = 0
+            total, sigma = 0, -INFINITY  # from above, σ meets the slowest mode first
             for j in range(n):
                 total += gauge[j] * basis.first_guess[j]
+                sigma = at_least(sigma, -potential[j])
             for k in range(4):
                 for j in range(width):
                     history[k][j] = gauge[j] * basis.first_guess[j] / total
-            sigma = -potential[n // 2]
         for j in range(width):
             known[j] = (
                 4 * history[(i - 1) & 3][j] - 3 * history[(i - 2) & 3][j]
@@ -116,12 +137,19 @@ cdef inline void follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t f
             flux_up += basis.slope[0][j] * phi[j]
             flux_down += basis.slope[1][j] * phi[j]
         shrinkage[i] = sigma * w
-        if i >= first + 5:  # Adams-Moulton
+        if i >= first + 5 and not steady:  # Adams-Moulton
             amplitude += (
                 475 * shrinkage[i] + 1427 * shrinkage[i - 1] - 798 * shrinkage[i - 2]
                 + 482 * shrinkage[i - 3] - 173 * shrinkage[i - 4] + 27 * shrinkage[i - 5]
             ) / 1440
-        elif i > first:
+        elif i > first and not steady:
             amplitude += (shrinkage[i] + shrinkage[i - 1]) / 2
-        upper[i] = amplitude + b * (v - squeeze / 2) + log(fabs(flux_up / (total * b)))
-        lower[i] = amplitude - b * (v + squeeze / 2) + log(fabs(flux_down / (total * b)))
+        upper[i] = amplitude + b * (v - squeeze / 2) + log(fabs(flux_up / (2 * b * total)))
+        lower[i] = amplitude - b * (v + squeeze / 2) + log(fabs(flux_down / (2 * b * total)))
+        if i == marked:
+            for j in range(n):
+                mass += basis.integral[j] * history[i & 3][j]
+            mass = amplitude + log(b * mass)
+            if steady and sigma > -0.01:  # so slow a decay is better told by the flux
+                sigma = -exp(upper[i] - mass) - exp(lower[i] - mass)
+    return mass

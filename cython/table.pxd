@@ -28,6 +28,7 @@ cdef struct Table:
     double* inner  # log density at each inner point
     double* log_quartic  # coefficients of the log density
     double* quartic  # and of the density
+    double* opening  # mass before it
     double* before  # mass before its middle
     double* after  # mass after its middle
     double* integral  # of `before`, up to its middle
@@ -37,7 +38,7 @@ cdef struct Table:
 
 
 cdef inline Py_ssize_t table_size(Py_ssize_t n) noexcept nogil:
-    return (8 + INNER * STENCIL + INNER + 10) * (padded(n) + MARGIN + LANES)
+    return (9 + INNER * STENCIL + INNER + 10) * (padded(n) + MARGIN + LANES)
 
 
 cdef inline void allocate(Table* table, double** memory, Py_ssize_t n) noexcept nogil:
@@ -49,7 +50,7 @@ cdef inline void allocate(Table* table, double** memory, Py_ssize_t n) noexcept 
     table.radius, table.inverse_radius = take(memory, stride), take(memory, stride)
     table.log_quartic, table.quartic = take(memory, 5 * stride), take(memory, 5 * stride)
     table.before, table.after = take(memory, stride), take(memory, stride)
-    table.integral = take(memory, stride)
+    table.opening, table.integral = take(memory, stride), take(memory, stride)
 
 
 cdef inline double inner_point(Py_ssize_t p) noexcept nogil:
@@ -195,7 +196,7 @@ cdef inline void integrate(Table* table) noexcept nogil:
     )
     for i in range(n - 1):
         middle, moment = mass + left[i], right_moment[i]
-        table.before[i] = middle
+        table.opening[i], table.before[i] = mass, middle
         table.integral[i] = integral + (middle * radius[i] - left_moment[i])
         integral += 2 * middle * radius[i] - left_moment[i] + moment
         mass += left[i] + right[i]

@@ -13,7 +13,8 @@ from libc.math cimport fabs, sqrt
 
 import numpy as np
 
-from slowest_mode cimport Basis, Course, MOST_NODES, follow_slowest_mode
+from marks cimport HAND_OVER, MODE_START, SIZE
+from slowest_mode cimport Basis, Course, MOST_NODES, SETTLING, follow_slowest_mode, is_steady
 from vector cimport (
     In, LANES, LOWER, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
 )
@@ -43,6 +44,7 @@ cdef double[CORRECTED] END_CORRECTIONS = _end_corrections()
 cdef struct Equations:
     Course course
     bint symmetric  # no leak and no drift: the two bounds share their kernels
+    bint rough  # less than full accuracy is asked for
     double* reach[2]  # B
     double* retreat[2]  # b′ + λb ∓ v
     double* same[2]  # one column of each kernel
@@ -51,7 +53,8 @@ cdef struct Equations:
     double* precision  # 1/V
     double* scale  # trapezoid weight / √(2πV)
     double* forcing  # size of the first term, over all starts and both bounds
-    double* matrix
+    double* mode[2]  # log flux of the slowest mode
+    double* work
 
 
 cdef inline void set_lags(Equations* e, double s, double weight, Py_ssize_t first,
@@ -96,15 +99,16 @@ cdef inline void add_column(Out upper, Out lower, double from_upper, double from
 
 
 cdef inline Py_ssize_t substitute(Equations* e, Solved* s, Py_ssize_t last) noexcept nogil:
-    """Solve the triangular system up to point `last`, for all starts at once, in `log_density`.
+    """Solve the triangular system up to point `last`, for all starts at once.
 
-    Returns the last point solved, which is earlier if the terms have come to cancel.
+    The densities stand in `log_density` until `take_logs`. Returns the last point solved, which is
+    earlier if nearly all paths have ended and the terms have come to cancel.
     """
     cdef Py_ssize_t n = padded(last + 1), kernels = 1 if e.symmetric else 2, i, j, z, bound
-    cdef double density
+    cdef double density, ended = 0
     cdef double* g
 
-    set_lags(e, 0, -1, 0, n)
+    set_lags(e, 0, -1, 0, n)  # the first term is the kernel from the start, with a weight of -1
     for i in range(n):
         e.forcing[i] = 0
     for z in range(s.starts):
@@ -127,7 +131,8 @@ cdef inline Py_ssize_t substitute(Equations* e, Solved* s, Py_ssize_t last) noex
             density += s.start_weight[z] * (g[j] + g[s.n + j])
             add_column(g, g + s.n, g[j], g[s.n + j], e.same[0], e.other[0],
                        e.same[kernels - 1], e.other[kernels - 1], j + 1, n)
-        if e.course.leak != 0 and density < 1e-4 * e.forcing[j]:
+        ended += density * e.course.w[j]
+        if e.course.leak != 0 and ended > 0.98 and density < 1e-4 * e.forcing[j]:
             return j
     return last
 
@@ -154,12 +159,26 @@ cdef inline void take_logs(Equations* e, Solved* s, Py_ssize_t last) noexcept no
                 )
 
 
+cdef inline double share_left(Equations* e, Solved* s, Py_ssize_t z,
+                              Py_ssize_t last) noexcept nogil:
+    """The share of paths from one start that outlast point `last`, by Gregory's rule."""
+    cdef double[5] ends = [95 / 288., 317 / 240., 23 / 30., 793 / 720., 157 / 160.]
+    cdef const double* g = s.log_density + 2 * z * s.n
+    cdef Py_ssize_t i
+    cdef double ended = 0
+    for i in range(last + 1):
+        ended += (exp(g[i]) + exp(g[s.n + i])) * e.course.w[i] * (
+            ends[last - i] if last - i < 5 else 1
+        )
+    return 1 - ended
+
+
 cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize_t first,
                            Py_ssize_t last) noexcept nogil:
     """Continue every log density past point `last` by the slowest mode."""
     cdef Py_ssize_t i, z, level = 0
     cdef double stiffness = fabs(e.course.leak) * square(e.course.height[last])
-    cdef double offset, pull = 0
+    cdef double offset, mass, left, pull = 0
     cdef In flux
     cdef Out g
     if not e.symmetric:
@@ -167,18 +186,23 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
             pull = at_least(fabs(e.course.drift[i]) * e.course.height[i], pull)
         stiffness += pull / 2
         level = 1 + (stiffness > 1.5) + (stiffness > 4) + (stiffness > 8)
-    first = 0 if e.course.leak != 0 else max(min(first, last - 7), 0)
-    follow_slowest_mode(&e.course, bases + level, first, e.matrix, e.forcing, e.same[0], e.same[1])
+        level = max(level - e.rough, 1)
+    cdef bint steady = last >= SETTLING and is_steady(&e.course, last - SETTLING)
+    first = 0 if e.course.leak != 0 else max(min(first, last - SETTLING), 0)
+    mass = follow_slowest_mode(&e.course, bases + level, last - SETTLING if steady else first, last,
+                               steady, e.work, e.mode[0], e.mode[1])
     for z in range(2 * s.starts):
-        g, flux = s.log_density + z * s.n, e.same[z & 1]
-        offset = g[last] - flux[last]
+        g, flux = s.log_density + z * s.n, e.mode[z & 1]
+        # A leak may hold most paths back until now. Their share is then better known than the flux.
+        left = share_left(e, s, z // 2, last) if e.course.leak > 0 else 0
+        offset = log(left) - mass if left > 0.3 else g[last] - flux[last]
         for i in range(last + 1, e.course.size):
             g[i] = flux[i] + offset
 
 
 cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_ssize_t* marks,
                           In means) noexcept nogil:
-    cdef Py_ssize_t size = marks[0], last = min(marks[2], size - 1), i, z
+    cdef Py_ssize_t size = marks[<int>SIZE], last = min(marks[<int>HAND_OVER], size - 1), i, z
     cdef Course* c = &e.course
     cdef double mean, squeeze
     # Without a leak, the drift that lasts is left to the reweighting, which keeps the tail tame.
@@ -193,7 +217,7 @@ cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_
     last = substitute(e, s, last)
     take_logs(e, s, last)
     if last < size - 1:
-        hand_over(e, s, bases, marks[1], last)
+        hand_over(e, s, bases, marks[<int>MODE_START], last)
     for z in range(2 * s.starts):
         for i in range(size, s.n):
             s.log_density[z * s.n + i] = 0
@@ -212,7 +236,7 @@ def solve(
     cdef const double[:] leaks = problems.processes.leak
     cdef Batch batch = Batch(problems, meshes)
     cdef Py_ssize_t width = batch.width, g, i
-    cdef double[::1] scratch = np.zeros(17 * (width + 2 * LANES) + MOST_NODES * MOST_NODES)
+    cdef double[::1] scratch = np.zeros(20 * (width + 2 * LANES) + MOST_NODES * MOST_NODES)
     cdef double* memory = &scratch[0]
     cdef double* means = take(&memory, width)
     cdef Equations e
@@ -223,7 +247,9 @@ def solve(
     for i in range(2):
         e.reach[i], e.retreat[i] = take(&memory, width), take(&memory, width)
         e.same[i], e.other[i] = take(&memory, width + CORRECTED), take(&memory, width)
-    e.matrix, e.symmetric = take(&memory, MOST_NODES * MOST_NODES), drifts is None
+        e.mode[i] = take(&memory, width)
+    e.work, e.symmetric = take(&memory, MOST_NODES * MOST_NODES + width), drifts is None
+    e.rough = problems.effort < 1
 
     with nogil:
         for g in range(batch.processes):

@@ -122,3 +122,33 @@ def test_numpy_errors_may_be_raised():
         data = simulated(150, conditions={"x": [1, 2]}, v="x", eta=1, sz=0.2, st=0.1)
         result = ddmlab.fit(both_models("x"), data, "likelihood")
         assert len(result.predictions) == 8
+
+
+@pytest.mark.parametrize("objective", ["g2", "likelihood"])
+@pytest.mark.parametrize(
+    ("expression", "truth", "ranges"),
+    [
+        ({"v": "m * (1 - exp(-k * x))"}, {"m": 4, "k": 0.05}, {"m": [0, 20], "k": [0, 10]}),
+        ({"v": "k * max(x - m, 0)"}, {"m": 8, "k": 0.1}, {"m": [0, 120], "k": [0, 1]}),
+        ({"a": "exp(m + k * x)"}, {"m": 0.2, "k": 0.02}, {"m": [-5, 5], "k": [-1, 2]}),
+        ({"v": "k * x ** m"}, {"m": 1.1, "k": 0.1}, {"m": [0, 5], "k": [0, 100]}),
+        ({"v": "100 * k * x"}, {"k": 0.0005}, {"k": [-1000, 1000]}),
+    ],
+)
+def test_expressions_that_are_flat_or_huge_over_most_of_their_range(
+    expression, truth, ranges, objective
+):
+    data = simulated(300, conditions={"x": [3.2, 6.4, 12.8, 25.6, 51.2]}, **expression, **truth)
+    free = {name: {"range": each} for name, each in ranges.items()}
+    model = ddmlab.Model(parameters=expression | free)
+    loss, known = (
+        ddmlab.objective(model, data, objective),
+        {"a": 1.5, "v": 1.5, "ter": 0.3, **truth},
+    )
+    assert ddmlab.fit(model, data, objective).fits.value[0] < loss([known[n] for n in loss.names])
+
+
+def test_a_fixed_range_of_delays_that_nearly_reaches_zero():
+    data = simulated(900, ter=0.31, st=0.6)
+    result = ddmlab.fit(ddmlab.Model(parameters={"st": 0.6}), data, "likelihood")
+    assert result.parameters.set_index("parameter").estimate["ter"] == pytest.approx(0.31, abs=0.02)

@@ -3,6 +3,7 @@
 import attrs
 import forward_equation
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -100,6 +101,8 @@ def test_the_ratio_of_the_two_densities(bound):
         ({"v": "1 + 9 * exp(-t / 0.004)"}, lambda t: 1, lambda t: 1 + 9 * np.exp(-t / 0.004)),
         ({"v": "where(t < 0.2, -2, 3)"}, lambda t: 1, lambda t: -2 if t < 0.2 else 3),
         ({"v": "where(t < 0.005, 20, 1)"}, lambda t: 1, lambda t: 20 if t < 0.005 else 1),
+        ({"v": "where(t < 0.7, -3, 12)", "leak": 9}, lambda t: 1, lambda t: -3 if t < 0.7 else 12),
+        ({"bound": "linear", "rate": -0.2}, lambda t: 1 + 0.2 * t, lambda t: 1),
         ({"v": "3 * t", "leak": 2}, lambda t: 1, lambda t: 3 * t),
     ],
 )
@@ -192,6 +195,39 @@ def test_shapes_with_corners_and_long_tails(role, shape, frozen):
 
     prediction = predicted(base | spread, variability={role: shape}, **keys)
     np.testing.assert_allclose(prediction.cdf(times)[0], np.average(each, 0, weights), atol=1e-5)
+
+
+def test_shifted_bounds_truncate_the_starts_where_they_stand():
+    shifts, shares = np.polynomial.legendre.leggauss(12)
+    up, down = np.meshgrid(0.2 * shifts, 0.2 * shifts)
+    a, below = (1.5 + up - down).ravel(), (0.75 - down).ravel()
+    keys, parameters = {"variability": {"start": "normal"}}, {"v": 1, "sz": 1}
+    each = predicted(
+        parameters | {"a": "width", "zr": "below / width"},
+        pd.DataFrame({"width": a, "below": below}),
+        **keys,
+    )
+    expected = np.average(each.cdf(TIMES), axis=0, weights=np.outer(shares, shares).ravel())
+    prediction = predicted(parameters | {"a": 1.5, "sb": 0.4}, **keys)
+    np.testing.assert_allclose(prediction.cdf(TIMES)[0], expected, atol=1e-5)
+
+
+def test_a_leak_that_holds_paths_back_for_hours():
+    prediction = predicted({"a": 2.78, "v": -0.05, "zr": 0.5578, "leak": 6.917})
+    assert 0.9 < prediction.probability.sum() < 1 + 1e-5
+
+
+@pytest.mark.parametrize("rate", [-0.01, -0.3, -3])
+def test_rising_bounds_let_some_trials_run_for_ever(rate):
+    prediction = predicted({"a": 1.5, "v": 0, "rate": rate}, bound="linear")
+    k = np.arange(1, 100)
+    ended = 2 * ((-1.0) ** (k + 1) * np.exp(2 * k**2 * 0.75**2 * rate)).sum()
+    assert prediction.probability.sum() == pytest.approx(ended, abs=1e-5)
+
+
+def test_a_start_too_near_a_bound_to_solve_is_refused():
+    with pytest.raises(ddmlab.UserError, match="cannot be solved accurately"):
+        predicted({"a": 1, "v": 1, "zr": 1e-8})
 
 
 def test_a_solver_that_cannot_take_the_model_says_so():

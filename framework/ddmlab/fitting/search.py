@@ -50,10 +50,15 @@ class Search:
         raced = self._descend(points, RACE)
         if not np.isfinite(raced.values_reached).any():
             raced = self._descend(self._feasible(points), RACE)
-        reached, behind = raced.points_reached, raced.values_reached - raced.values_reached.min()
+        heats = [raced, *self._rematch(raced.points_reached[raced.values_reached.argmin()])]
+        reached, values, states = (
+            np.concatenate([getattr(heat, name) for heat in heats])
+            for name in ("points_reached", "values_reached", "states_reached")
+        )
+        behind = values - values.min()
         best, *others = behind.argsort()
-        elsewhere = (np.abs(reached - reached[best]) / self.space.ordinary_moves).max(axis=1) > 0.5
-        rivals = [i for i in others if elsewhere[i] and raced.states_reached[i] == State.CONVERGED]
+        distance = np.abs(reached - reached[best]) / self.space.moves_near(reached[best])
+        rivals = [i for i in others if distance[i].max() > 1 and states[i] == State.CONVERGED]
         near = [i for i in rivals[:2] if behind[i] < NEAR]
         return reached[[best, *near]], float(behind[rivals[0]]) if rivals else np.inf
 
@@ -66,6 +71,17 @@ class Search:
         converged = bool(finished.states_reached[best] == State.CONVERGED)
         return Found(finished.points_reached[best], float(finished.values_reached[best]), converged)
 
+    def _rematch(self, winner: np.ndarray) -> list[Descent]:
+        """Race the winner against itself with `sz` at the other end of its room.
+
+        A start can lose its wide range of starts before the other parameters have arrived.
+        """
+        ranges = self.space.names == "sz"
+        if not ranges.any():
+            return []
+        other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
+        return [self._descend(np.array([winner, other]), RACE)]
+
     @cached_property
     def _colouring(self) -> tuple[np.ndarray, np.ndarray]:
         return self.space.colouring(self.objective.group_conditions)
@@ -74,7 +90,7 @@ class Search:
         objective = self.objective
         descent = Descent(
             points,
-            self.space.ordinary_moves,
+            self.space.moves_near(points[0]),
             *self._colouring,
             objective.offsets,
             objective.squared,

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ddmlab.model.layout import SB, SZ, TER, ZR, A, Layout
+from ddmlab.model.parameters import STANDARD
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
 START_ROOM = 0.95  # of the distance to the nearer bound, which starts may fill
@@ -57,9 +58,24 @@ class Space:
         )
         return np.clip(points, 0, 1)
 
+    def moves_near(self, point: np.ndarray) -> np.ndarray:
+        """The size of an unremarkable step in each coordinate, by which steps are damped.
+
+        A new parameter's is told from what it does to the model's own, whatever its range.
+        """
+        layout = self.layout
+        derived = [name for name in layout.expressions if name in STANDARD]
+        if not derived:
+            return self._usual_moves
+        nudges = np.diag(np.where(point < 0.5, 1e-9, -1e-9))
+        values = self.decode(np.vstack([point, point + nudges]))[1] * layout.to_unit_noise
+        changes = np.abs(values[1:] - values[0])[..., [layout.column[name] for name in derived]]
+        usual = [_ORDINARY_MOVES.get(name, 0.5) for name in derived]
+        rates = np.nan_to_num(changes / usual).max(axis=(1, 2)) / 1e-9
+        return np.clip(2 / np.maximum(rates, 1e-9), 1e-8, self._usual_moves)
+
     @cached_property
-    def ordinary_moves(self) -> np.ndarray:
-        """The size of an unremarkable step in each coordinate, by which steps are damped."""
+    def _usual_moves(self) -> np.ndarray:
         moves = np.full(len(self.names), 0.3)
         for i, name in enumerate(self.names):
             unit = self.layout.model.noise if name in ("v", "eta") else 1

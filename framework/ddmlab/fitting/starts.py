@@ -82,6 +82,9 @@ def _guess(objective: Objective) -> np.ndarray:
     a = 2 * np.sqrt(np.maximum(mean_rt - ter, 0.02) * x / np.tanh(x))
     values = np.zeros((len(a), len(layout.column)))
     values[:, A], values[:, V], values[:, ZR], values[:, TER] = a, 2 * x / a, 0.5, ter
+    for slot in layout.fixed:
+        if slot.name == "st" and slot.value:  # which needs room under the mean
+            values[slot.conditions, TER] = max(ter, slot.value * layout.reaches[2] + 0.1 * ter)
     values[:, LAPSE] = 0.02
     return values
 
@@ -115,15 +118,35 @@ def nearest_points(
         return points
 
     units = np.abs(targets[..., derived]).mean(axis=(0, 1)) + 1e-3
-    shared = space.ordinary_moves, np.arange(len(aimed)), np.arange(len(aimed))[None]
+
+    def misses(tried: np.ndarray, target: np.ndarray) -> np.ndarray:
+        scaled = (space.decode(tried)[1][..., derived] - target[:, derived]) / units
+        return scaled.reshape(len(tried), -1) / np.sqrt(len(target))
+
+    names = [name for name in layout.expressions if layout.column[name] in derived]
+    inputs = set().union(*map(layout.inputs, names))
+    sought = ~aimed & [slot.name in inputs for slot in layout.free]
+    if sought.any():  # an expression may be flat or huge over most of its parameters' ranges
+        tried = np.where(sought, _candidates(space), points[0])
+        closest = np.nan_to_num((misses(tried, targets[0]) ** 2).sum(axis=1), nan=np.inf).argmin()
+        points[:, sought] = tried[closest, sought]
+
+    each_alone = np.arange(len(aimed)), np.arange(len(aimed))[None]
+    moves = space.moves_near(points[0])
     for point, target in zip(points, targets, strict=True):
         anchor, hold = point.copy(), np.where(aimed, 10, 0.1)
         offsets = np.array([0, target[:, derived].size + len(aimed)])
-        descent = Descent(point[None], *shared, offsets, True, 1e-3, 0, 0.01)
+        descent = Descent(point[None], moves, *each_alone, offsets, True, 1e-3, 0, 0.01)
         while descent.running and descent.rounds < 20:
             tried = descent.points()
-            misses = (space.decode(tried)[1][..., derived] - target[:, derived]) / units
-            misses = misses.reshape(len(tried), -1) / np.sqrt(len(target))
-            descent.update(np.hstack([misses, hold * (tried - anchor)]))
+            descent.update(np.hstack([misses(tried, target), hold * (tried - anchor)]))
         point[:] = descent.points_reached[0]
     return points
+
+
+def _candidates(space: Space) -> np.ndarray:
+    """Points all over the box, and as many again drawn towards 0 by up to five powers of ten."""
+    count = max(min(512, 20_000 // len(space.layout.conditions)), 32)
+    anywhere, powers = np.split(spread_evenly(count, 2 * len(space.low)), 2, axis=1)
+    zero = np.clip(-space.low / (space.high - space.low), 0, 1)
+    return np.concatenate([anywhere, zero + (anywhere - zero) * 10 ** (-5 * powers)])

@@ -10,7 +10,7 @@ import numpy as np
 
 from ddmlab.model.layout import ETA, LEAK, SB, SHIFT, SZ, ZR, A, V
 from ddmlab.model.problems import Poser
-from ddmlab.model.shapes import GAUSS_SIZES, Shape, uniform_table
+from ddmlab.model.shapes import GAUSS_SIZES, uniform_table
 
 Mixture = tuple[np.ndarray, np.ndarray | None]
 _TIMES = np.geomspace(1e-4, 100, 400)
@@ -20,26 +20,40 @@ def split(poser: Poser, values: np.ndarray, effort: float) -> Mixture:
     layout, parts, weights = poser.layout, values[:, None], None
     leaky = layout.has["leak"]
     if layout.has["sb"] and values[..., SB].any():
-        gap = values[..., A] * (0.5 - np.abs(values[..., ZR] - 0.5)) - values[..., SZ] / 2
+        truncated = layout.has["sz"] and not layout.model.shape("start").bounded
+        gap = values[..., A] * (0.5 - np.abs(values[..., ZR] - 0.5))
+        gap -= values[..., SZ] * max(layout.reaches[:2])
         nearness = np.clip(values[..., SB] / 2 / np.maximum(gap, 1e-9), 1e-6, 0.95).max()
         nodes = effort * 12 / math.acosh(nearness**-2)
-        closing = effort * _closing_nodes(poser, values.reshape(-1, values.shape[-1]))
+        # Where bounds come close, a small shift changes a great deal.
+        closeness = 1 / _after(poser, values, 4)[1] - 2 / values[..., A]
+        closing = effort * 1.8 * (values[..., SB] * closeness).max()
         parts, weights = _shift_bounds(parts, 1.2 + math.hypot(0.55 * nodes, closing))
-        if leaky:
+        if leaky or truncated:
             parts, weights = _move_midpoint(parts, weights, 0.4 + nodes)
     if leaky and layout.has["eta"]:
-        parts, weights = _vary_drift(parts, weights, layout.model.shape("drift"), effort)
+        # What counts is how far apart the bounds are by the time that trials end.
+        apart = np.minimum(2 * np.sqrt(_after(poser, values, 1)[0]), values[..., A])
+        barrier = np.clip(values[..., LEAK] * apart**2 / 12, 0, 1)
+        spread = (apart * values[..., ETA] * (1 + barrier)).max(axis=1)
+        rules = layout.model.shape("drift").rules(1.5 / (spread * effort))
+        parts, weights = _vary_drift(parts, weights, *rules, 1e-7 if effort >= 1 else 1e-4)
     return parts, weights
 
 
-def _closing_nodes(poser: Poser, cells: np.ndarray) -> float:
-    """The nodes needed where bounds come close, since a small shift then changes a great deal."""
+def _after(poser: Poser, values: np.ndarray, tau: float) -> tuple[np.ndarray, np.ndarray]:
+    """The time at which τ = ∫dt/b² reaches `tau`, and the lowest that the bound has been by then.
+
+    Without drift or leak, a third of trials last to τ = 1, and a hundredth to τ = 4.
+    """
+    initial = values[..., A] / 2
     if poser.layout.model.bound.plugin.cls.is_fixed:
-        return 0.0
-    heights = np.maximum(cells[:, A, None] / 2 * poser.fraction(cells, _TIMES[None]), 1e-3)
-    elapsed = np.cumsum(np.diff(_TIMES) / (heights[:, 1:] * heights[:, :-1]), axis=1)
-    lowest = np.where(elapsed < 4, heights[:, 1:], heights[:, :1]).min(axis=1)
-    return float((1.8 * cells[:, SB] * (1 / lowest - 1 / heights[:, 0])).max())
+        return tau * initial**2, initial
+    cells = values.reshape(-1, values.shape[-1])
+    heights = np.maximum(initial.reshape(-1, 1) * poser.fraction(cells, _TIMES[None]), 1e-3)
+    before = np.cumsum(np.diff(_TIMES) / (heights[:, 1:] * heights[:, :-1]), axis=1) < tau
+    lowest = np.where(before, heights[:, 1:], heights[:, :1]).min(axis=1)
+    return _TIMES[before.sum(axis=1)].reshape(initial.shape), lowest.reshape(initial.shape)
 
 
 def _shift_bounds(parts: np.ndarray, nodes: float) -> Mixture:
@@ -54,7 +68,8 @@ def _shift_bounds(parts: np.ndarray, nodes: float) -> Mixture:
 
 
 def _move_midpoint(parts: np.ndarray, weights: np.ndarray | None, nodes: float) -> Mixture:
-    """A leak pulls towards the old midpoint, so a move changes the drift as well as the start."""
+    """A move is more than a change of start where the bounds truncate the starts, and with a leak,
+    which pulls towards the old midpoint."""
     moves, shares = _uniform_rule(nodes)
     parts, weights = _crossed(parts, weights, shares)
     move = parts[..., SB] * moves[:, None]
@@ -65,14 +80,15 @@ def _move_midpoint(parts: np.ndarray, weights: np.ndarray | None, nodes: float) 
 
 
 def _vary_drift(
-    parts: np.ndarray, weights: np.ndarray | None, shape: Shape, effort: float
+    parts: np.ndarray,
+    weights: np.ndarray | None,
+    nodes: np.ndarray,
+    shares: np.ndarray,
+    least: float,
 ) -> Mixture:
     """With a leak, each drift needs its own solve."""
-    barrier = np.clip(parts[..., LEAK] * parts[..., A] ** 2 / 12, 0, 1)
-    spread = (parts[..., A] * parts[..., ETA] * (1 + barrier)).max(axis=(1, 2))
-    nodes, shares = shape.rules(1.5 / (spread * effort))
     # Rows need rules of unlike sizes. Their padding is all one drift, and so costs one solve.
-    shares[shares < (1e-7 if effort >= 1 else 1e-4)] = 0
+    shares[shares < least] = 0
     nodes[shares == 0] = 0
     used = shares.any(axis=0)
     shares = shares[:, used] / shares.sum(axis=1, keepdims=True)

@@ -38,9 +38,8 @@ class Prediction:
         ends = self._read("cdf", self._spread([self._window.earliest, self._window.latest]))
         seen, timeouts = self._solved.seen(ends[..., 0], ends[..., 1])
         if not (total := ends[..., 1].sum(axis=1).max()) < 1.05:
-            solver = predictor.layout.model.solvers[-1].plugin
             raise UserError(
-                f"{solver} has failed at these values: the probabilities add up to {total:.3g}. "
+                f"The solver has failed at these values: the probabilities add up to {total:.3g}. "
                 "Bring any extreme parameter nearer its default range, or use another solver."
             )
         self._before, self._seen = ends[..., :1], np.maximum(seen, 1e-300)[:, None, None]
@@ -75,7 +74,7 @@ class Prediction:
     def quantiles(self, shares: ArrayLike = QUANTILES) -> np.ndarray:
         """The RTs by which these shares of each response are made. The last axis is share."""
         shares = np.atleast_1d(np.asarray(shares, float))
-        if not ((shares > 0) & (shares < 1)).all():
+        if not shares.size or not ((shares > 0) & (shares < 1)).all():
             raise UserError("Quantiles are shares between 0 and 1, such as 0.1 or 0.5.")
         with np.errstate(all="ignore"):
             return self._invert(self.probability[..., None] * shares)
@@ -133,7 +132,7 @@ class Prediction:
         sections, every = 16, np.arange(targets.size)
         low = np.full(targets.size, np.log(max(self._window.earliest, 1e-7)))
         width = np.log(self._end) - low[0]
-        for _ in range(5):
+        for _ in range(6):
             width /= sections
             times = np.exp(low[:, None] + width * np.arange(sections + 1))
             excess = self.cdf(times.reshape(*self._shape, -1)).reshape(times.shape)

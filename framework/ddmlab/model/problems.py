@@ -116,7 +116,9 @@ class Poser:
                 )
             else:
                 nodes, weights = _truncated_starts(shape, cells, extents, spacing / effort)
-            if self.has["sb"]:  # what is left of it moves the midpoint, and so in effect the start
+            if (
+                self.has["sb"] and cells[:, SB].any()
+            ):  # what is left of it moves the midpoint, and so in effect the start
                 moved, shares = _cells.gauss_starts(
                     extents, cells[:, SB], spacing, effort, 3**0.5, uniform_table(), GAUSS_SIZES
                 )
@@ -133,7 +135,7 @@ def _truncated_starts(
 ) -> Rules:
     """Starts of an unbounded shape, kept between the bounds."""
     sd = np.maximum(cells[:, SZ, None] * SD_OF_RANGE, 1e-100)
-    inside, start = (extents[:, :1] - cells[:, SB, None] / 2) * (1 - 1e-6), extents[:, 1:2]
+    inside, start = extents[:, :1] * (1 - 1e-6), extents[:, 1:2]
     # The rule crowds its own nodes towards a bound that cuts it, so a near bound needs little more.
     near_bound = np.maximum((inside - np.abs(start)) / sd / 12, 0.24 * shape.stretch)
     shares, weights = shape.probit_rules(np.minimum(spacing[:, None] / sd, near_bound)[:, 0])

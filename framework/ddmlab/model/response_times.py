@@ -144,7 +144,7 @@ class ResponseTimes:
         if result is None:
             result = self._read(times, LOG_DENSITY)
         if self.weights is not None:
-            parts = result.reshape(len(self.values), -1, len(times.rts))
+            parts = result.reshape(*self.weights.shape[:2], len(times.rts))
             largest = np.maximum(parts.max(axis=1), -1e300)
             result = largest + np.log(self._mixed(np.exp(parts - largest[:, None]), times))
         if self.predictor.layout.has["lapse"]:
@@ -227,8 +227,10 @@ class ResponseTimes:
         """Log densities straight from the solver, where a solution would serve too few trials."""
         layout = self.predictor.layout
         rows = len(self.cells) // len(layout.conditions)
-        if layout.has["st"] or rows * len(times.rts) > 8 * len(self.problems):
+        if layout.has["st"] or not 0 < rows * len(times.rts) <= 8 * len(self.problems):
             return None
+        if layout.has["sz"] and not self.predictor.poser.start_shape.bounded:
+            return None  # only a mesh can tell how close such starts must lie
         t = (times.rts - self.cells[:, TER].reshape(rows, -1)[:, times.condition]).ravel()
         problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
         points = problem, np.tile(times.cell % 2, rows), np.maximum(t, 1e-100)

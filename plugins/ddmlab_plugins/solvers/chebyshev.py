@@ -7,7 +7,10 @@ MOST_NODES = 40
 
 def _basis(intervals: int, even: bool = False) -> np.ndarray:
     """For φ with φ(±1) = 0: the count of nodes, their y, a first guess at φ, the rows that give
-    φ's inward slope at each bound, and the matrix that gives φ″. An even φ needs half the nodes."""
+    its integral and its inward slope at each bound, and the matrix that gives φ″.
+
+    An even φ needs only half of the nodes.
+    """
     y = np.cos(np.pi * np.arange(intervals + 1) / intervals)
     sign = np.r_[2, np.ones(intervals - 1), 2] * (-1.0) ** np.arange(intervals + 1)
     derivative = np.outer(sign, 1 / sign) / (y[:, None] - y + np.eye(intervals + 1))
@@ -15,10 +18,13 @@ def _basis(intervals: int, even: bool = False) -> np.ndarray:
     n = intervals // 2 if even else intervals - 1
     nodes = slice(1, n + 1)
     unfold = np.eye(intervals + 1)[:, nodes]
-    slope = derivative @ (np.maximum(unfold, unfold[::-1]) if even else unfold)
-    rows = np.zeros((4 + MOST_NODES, MOST_NODES))
-    rows[:4, :n] = y[nodes], np.cos(np.pi / 2 * y[nodes]), -slope[0], slope[-1]
-    rows[4 : 4 + n, :n] = (derivative @ slope)[nodes]
+    unfold = np.maximum(unfold, unfold[::-1]) if even else unfold
+    areas = [0 if k % 2 else 2 / (1 - k * k) for k in range(intervals + 1)]  # under each T_k
+    integral = np.linalg.solve(np.polynomial.chebyshev.chebvander(y, intervals).T, areas) @ unfold
+    slope = derivative @ unfold
+    rows = np.zeros((5 + MOST_NODES, MOST_NODES))
+    rows[:5, :n] = y[nodes], np.cos(np.pi / 2 * y[nodes]), integral, -slope[0], slope[-1]
+    rows[5 : 5 + n, :n] = (derivative @ slope)[nodes]
     return np.r_[n, rows.ravel()]
 
 
