@@ -37,7 +37,10 @@ cdef cloned dot(In x, In y, Py_ssize_t n, double* result) noexcept nogil:
 
 
 cdef class Descent:
-    """Coordinates that touch no condition in common have one `colour`, and are nudged together."""
+    """Coordinates that touch no condition in common have one `colour`, and are nudged together.
+
+    With an infinite `margin` the starts do not race, and each may have an objective of its own.
+    """
 
     cdef readonly object points_reached, values_reached, states_reached
     cdef readonly Py_ssize_t running, block, rounds
@@ -273,6 +276,8 @@ cdef class Descent:
         """Whether a start cannot catch a better one, or is about to join it."""
         cdef Py_ssize_t p
         cdef double behind = self.value[s] - self.value[better]
+        if self.margin == INFINITY:
+            return False
         if self.steps[s] > GRACE and behind > OPTIMISM * self.hoped[s] + self.margin:
             return True
         for p in range(self.size):

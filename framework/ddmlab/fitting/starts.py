@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ddmlab.fitting._descent import Descent
+from ddmlab.fitting._descent import Descent, State
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.space import Space, spread_evenly
 from ddmlab.model.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
@@ -120,8 +120,8 @@ def nearest_points(
     units = np.abs(targets[..., derived]).mean(axis=(0, 1)) + 1e-3
 
     def misses(tried: np.ndarray, target: np.ndarray) -> np.ndarray:
-        scaled = (space.decode(tried)[1][..., derived] - target[:, derived]) / units
-        return scaled.reshape(len(tried), -1) / np.sqrt(len(target))
+        scaled = (space.decode(tried)[1][..., derived] - target[..., derived]) / units
+        return scaled.reshape(len(tried), -1) / np.sqrt(targets.shape[1])
 
     names = [name for name in layout.expressions if layout.column[name] in derived]
     inputs = set().union(*map(layout.inputs, names))
@@ -132,16 +132,14 @@ def nearest_points(
         points[:, sought] = tried[closest, sought]
 
     each_alone = np.arange(len(aimed)), np.arange(len(aimed))[None]
-    moves = space.moves_near(points[0])
-    for point, target in zip(points, targets, strict=True):
-        anchor, hold = point.copy(), np.where(aimed, 10, 0.1)
-        offsets = np.array([0, target[:, derived].size + len(aimed)])
-        descent = Descent(point[None], moves, *each_alone, offsets, True, 1e-3, 0, 0.01)
-        while descent.running and descent.rounds < 20:
-            tried = descent.points()
-            descent.update(np.hstack([misses(tried, target), hold * (tried - anchor)]))
-        point[:] = descent.points_reached[0]
-    return points
+    offsets = np.array([0, targets.shape[1] * len(derived) + len(aimed)])
+    moves, hold = space.moves_near(points[0]), np.where(aimed, 10, 0.1)
+    descent = Descent(points, moves, *each_alone, offsets, True, 1e-3, np.inf, 0.01)
+    while descent.running and descent.rounds < 20:
+        tried = descent.points()
+        own = np.flatnonzero(descent.states_reached == State.RUNNING).repeat(descent.block)
+        descent.update(np.hstack([misses(tried, targets[own]), hold * (tried - points[own])]))
+    return descent.points_reached
 
 
 def _candidates(space: Space) -> np.ndarray:
