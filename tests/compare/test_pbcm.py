@@ -51,10 +51,18 @@ def test_a_gain_that_noise_often_gives_does_not_win(models, simulated):
     assert len(spared) and spared.message.str.contains("simulated from fixed").all()
 
 
-def test_too_few_replicates_cannot_rule_the_smaller_model_out(collapsed):
-    row = verdict(collapsed, selectors=pbcm(5))
-    assert row.winner == "undecided"
-    assert "at least 19 replicates" in row.message
+def test_too_few_replicates_to_reach_alpha_decide_and_say_what_they_can_show(collapsed):
+    few, enough = (verdict(collapsed, selectors=pbcm(count)) for count in (5, 19))
+    assert (few.winner, few.p_value) == ("collapsing", 1 / 6)
+    assert "a p under 0.17" in few.message and "at least 19 replicates" in few.message
+    assert (enough.winner, enough.p_value, enough.message) == ("collapsing", 0.05, "")
+
+
+def test_too_few_replicates_do_not_decide_if_one_gains_as_much(models, simulated):
+    table = ddmlab.compare(models, simulated(0, subjects=8), pbcm(10), jobs=1).comparison
+    favoured = table[(table.difference > table.criterion) & (table.accuracy >= 0.6)]
+    matched = favoured[favoured.p_value > 1 / 11]
+    assert len(matched) and (matched.winner == "undecided").all()
 
 
 def test_the_stated_accuracy_is_not_flattered_by_its_own_criterion():

@@ -36,8 +36,8 @@ class Pbcm(ddmlab.Selector):
     subjects: Subjects = "individual"
     alpha: float = 0.05
     """The model with more parameters wins only if the other gives so large a difference at most
-    this often. A nested model's fit bends to the noise in the data, and the criterion with it, so
-    by the criterion alone (`alpha: 1`) noise wins far more often than one would accept."""
+    this often, or in no replicate. A nested model's fit bends to the noise in the data, and the
+    criterion with it, so by the criterion alone (`alpha: 1`) noise wins far too often."""
 
     def __attrs_post_init__(self) -> None:
         if not 0 < self.alpha <= 1:
@@ -80,22 +80,35 @@ class Pbcm(ddmlab.Selector):
         smaller, larger = sorted((a, b), key=lambda each: each.n_parameters)
         reached = from_a >= difference if smaller is a else from_b <= difference
         p_value = float(reached.sum() + 1) / (len(reached) + 1)
+        unproven = winner.n_parameters > smaller.n_parameters and p_value > self.alpha
 
         if classifier.accuracy < LEAST_ACCURACY:
-            why = (
+            chosen = UNDECIDED
+            message = (
                 f"{a.name} and {b.name} cannot be told apart (accuracy {classifier.accuracy:.2f}): "
                 f"{self._why_alike(smaller, larger, bench)}."
             )
-        elif winner.n_parameters > smaller.n_parameters and p_value > self.alpha:
-            why = self._why_unproven(smaller, larger, reached)
-        else:
-            why = ""
+        elif not unproven:
+            chosen, message = winner.name, ""
+        elif reached.any():
+            chosen = UNDECIDED
+            message = (
+                f"{larger.name} fits better, but it gained as much in {reached.mean():.0%} of the "
+                f"data sets simulated from {smaller.name}."
+            )
+        else:  # the evidence is as strong as so few replicates can give
+            chosen = winner.name
+            message = (
+                f"{larger.name} gained as much in none of the {len(reached):,} data sets simulated "
+                f"from {smaller.name}, but so few cannot show a p under {p_value:.2g}. It takes at "
+                f"least {math.ceil(1 / self.alpha - 1):,} replicates to reach `alpha`."
+            )
         return ddmlab.Verdict(
-            UNDECIDED if why else winner.name,
+            chosen,
             difference,
             classifier.criterion,
             classifier.accuracy,
-            why,
+            message,
             {
                 "a_as_b": classifier.a_as_b,
                 "b_as_a": classifier.b_as_a,
@@ -114,16 +127,3 @@ class Pbcm(ddmlab.Selector):
         lost = bench.collapse(larger)
         size = "negligible" if abs(lost) < NEGLIGIBLE_COLLAPSE else "too small for this many trials"
         return f"the fitted collapse, {lost:.0%} of the bound, is {size}"
-
-    def _why_unproven(
-        self, smaller: ddmlab.Fitted, larger: ddmlab.Fitted, reached: np.ndarray
-    ) -> str:
-        if not reached.any():
-            return (
-                f"{larger.name} fits better, but it takes at least {math.ceil(1 / self.alpha - 1)} "
-                f"replicates to rule out {smaller.name}."
-            )
-        return (
-            f"{larger.name} fits better, but it gained as much in {reached.mean():.0%} of the data "
-            f"sets simulated from {smaller.name}."
-        )
