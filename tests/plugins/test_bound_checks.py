@@ -191,3 +191,19 @@ def test_a_class_is_checked_once_for_each_set_of_options():
 def test_building_a_model_of_built_ins_does_not_import_scipy():
     code = "import sys, ddmlab; ddmlab.Model(bound='weibull'); sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_options_that_print_alike_are_each_checked():
+    @attrs.frozen
+    class Tabulated(ddmlab.Bound):
+        heights: np.ndarray = attrs.field(converter=np.asarray)
+
+        def fraction(self, t):
+            return np.interp(t, np.linspace(0, 5, len(self.heights)), self.heights)
+
+    sound, holed = np.ones((2, 2000))
+    holed[100:-100] = np.nan
+    assert repr(sound) == repr(holed)
+    ddmlab.Model(bound={"name": Tabulated, "heights": sound})
+    with pytest.raises(ddmlab.UserError, match="is nan"):
+        ddmlab.Model(bound={"name": Tabulated, "heights": holed})

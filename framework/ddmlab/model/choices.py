@@ -8,6 +8,7 @@ import attrs
 from ddmlab.errors import UserError
 from ddmlab.interfaces import registry
 from ddmlab.interfaces.plugin import Plugin
+from ddmlab.jobs import fingerprint
 from ddmlab.model.conformance import bounds, distributions, solvers
 from ddmlab.settings import unstructure
 
@@ -76,7 +77,8 @@ _passed: set[tuple[type, str]] = set()
 
 def _checked(choice: Choice) -> Choice:
     plugin, options = choice.plugin, choice.options
-    if (key := (plugin.cls, repr(options))) not in _passed:
+    key = plugin.cls, fingerprint(options) if options else ""
+    if key not in _passed:
         if not plugin.built_in:  # the tests check those, and users need not wait for scipy
             _CHECKS[plugin.kind](plugin, options)
         elif options:
