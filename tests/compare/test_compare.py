@@ -84,3 +84,10 @@ def test_arguments_that_cannot_work_are_refused(models, collapsed):
         ddmlab.compare(models)
     with pytest.raises(ddmlab.UserError, match="two fitted models"):
         ddmlab.compare(models["fixed"], "absent.csv")
+
+
+def test_a_notebook_shows_the_verdicts_with_names_as_text(models, simulated):
+    named = {"fixed": models["fixed"], "<b>mine": models["collapsing"]}
+    html = ddmlab.compare(named, simulated(0.5, subjects=2), jobs=1)._repr_html_()
+    assert "<td>&lt;b&gt;mine</td>" in html and "&lt;b&gt;mine 2</li>" in html
+    assert "<b>" not in html

@@ -135,3 +135,10 @@ def test_a_failed_job_is_counted_and_the_rest_go_on():
     assert result.misses["points"].tolist() == [1, 1, 1]
     with pytest.raises(ddmlab.UserError, match="unlucky"):
         sweep(brittle, grid={"rate": [7]}, replicates=1)
+
+
+def test_a_notebook_shows_misses_and_power_with_names_as_text():
+    biased = Model(extends=FITTED, name="<b>mine", parameters={"zr": "free"})
+    html = sweep(recover=[FITTED, biased], selectors="bic", replicates=2)._repr_html_()
+    assert "<th>misses</th>" in html and "<th>share</th>" in html
+    assert "<td>&lt;b&gt;mine</td>" in html and "<b>" not in html

@@ -1,10 +1,11 @@
 """Fits at a glance, for a terminal or a notebook."""
 
 import textwrap
-from html import escape
 from typing import TYPE_CHECKING
 
 import attrs
+
+from ddmlab.fitting.notebook import as_html
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,12 +33,7 @@ class Overview:
         return "\n".join([self._title(), "", table, *([""] if notes else []), *notes])
 
     def html(self) -> str:
-        notes = "".join(f"<li>{escape(note)}</li>" for note in self._notes())
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'  # or a label's $ would begin a formula
-            f"<p>{escape(self._title())}</p>{self._table().to_html(max_rows=_MOST_ROWS)}"
-            f"<ul>{notes}</ul></div>"
-        )
+        return as_html(self._title(), self._table(), self._notes(), max_rows=_MOST_ROWS)
 
     @property
     def _subjects(self) -> int:

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from ddmlab.fitting.fitted import Columns, Fitted
-from ddmlab.fitting.results import FitResult, stack
+from ddmlab.fitting.columns import Columns, stack
+from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.notebook import as_html
+from ddmlab.fitting.results import FitResult
 from ddmlab.interfaces.selector import Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_SHOWN = 20
+_STYLE = {"index": False, "max_rows": 20, "float_format": "{:.2f}".format, "na_rep": ""}
 
 
 @attrs.frozen(eq=False)
@@ -96,11 +98,16 @@ class CompareResult:
     def __repr__(self) -> str:
         if not self.judgements:
             return "No pair of models was fitted."
-        table = self.comparison.loc[:, :"winner"].dropna(axis=1, how="all")
-        shown = table.to_string(
-            index=False, max_rows=_MOST_SHOWN, float_format="{:.2f}".format, na_rep=""
-        )
-        return "\n".join([shown, *self._remarks()])
+        return "\n".join([self._shown().to_string(**_STYLE), *self._remarks()])
+
+    def _repr_html_(self) -> str | None:
+        if not self.judgements:
+            return None
+        title = "Verdicts. A difference above the criterion speaks for model_b."
+        return as_html(title, self._shown(), self._remarks(), **_STYLE)
+
+    def _shown(self) -> "pd.DataFrame":
+        return self.comparison.loc[:, :"winner"].dropna(axis=1, how="all")
 
     def _remarks(self) -> list[str]:
         """The verdicts' messages where there is one subject, and a tally where there are more."""

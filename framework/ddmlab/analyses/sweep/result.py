@@ -1,28 +1,17 @@
-"""A sweep from Python, with its tables in memory."""
+"""A sweep's tables, in memory."""
 
-import warnings
-from collections.abc import Mapping
-from concurrent.futures import Executor
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 
-from ddmlab.analyses.sweep.experiments import Template
-from ddmlab.analyses.sweep.planning import make_plan
 from ddmlab.analyses.sweep.settings import SweepSettings
-from ddmlab.analyses.sweep.tables import sweep_tables
-from ddmlab.data.sample import Window
-from ddmlab.errors import UserError, located, suggestion
-from ddmlab.fitting.datasets import Datasets, prepare
-from ddmlab.fitting.fit import Models, as_trials, by_name
-from ddmlab.fitting.settings import FitSettings
-from ddmlab.jobs import Failure, Runner
-from ddmlab.model.simulation import Design
-from ddmlab.settings import structure
+from ddmlab.fitting.notebook import as_html
+from ddmlab.jobs import Failure
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_STYLE = {"index": False, "max_rows": 20}
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -46,74 +35,15 @@ class SweepResult:
         return ["settings", "failures", "tables", *self._tables]
 
     def __repr__(self) -> str:
-        return self._tables.get("misses", self.fits).to_string(index=False, max_rows=20)
+        return self._tables.get("misses", self.fits).to_string(**_STYLE)
 
-
-def sweep(
-    generate: Models,
-    recover: Models,
-    design: Any = None,
-    *,
-    grid: Any = None,
-    rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    **keys: Any,
-) -> SweepResult:
-    """Fit each `recover` model to data from each `generate` model, at each point of `grid`.
-
-    `design` is a dict with the keys of a study's `design`, or trials whose conditions, counts and
-    window are copied. `grid` is a dict of values to cross, a list of such dicts, or a DataFrame or
-    CSV file with a row for each point. The other keywords are the keys of `sweep` and of `fit`.
-    """
-    import pandas as pd
-
-    if isinstance(grid, pd.DataFrame):
-        grid = [
-            {key: value for key, value in row.items() if pd.notna(value)}
-            for row in grid.to_dict("records")
-        ]
-    settings, fit_settings = _settings({"grid": grid, **keys})
-    generating, recovered = by_name(generate), by_name(recover)
-    if not generating or not recovered:
-        raise UserError("Give at least one model to generate data, and one to recover.")
-    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
-    source: Design | Datasets
-    if design is None or isinstance(design, Mapping):
-        with located("design"):
-            source = structure(Design, design)
-    elif window != Window():
-        raise UserError("Trials bring their own window. Give `read_trials` the range or deadline.")
-    else:
-        apart = {f"{name} (generating)": model for name, model in generating.items()}
-        source = prepare(recovered | apart, as_trials(design), fit_settings)
-    template = Template(source, window, fit_settings, settings.exact)
-    plan = make_plan(settings, generating, recovered, template, Path())
-
-    chunks: dict[str, list[pd.DataFrame]] = {}
-    with Runner(jobs, executor=executor) as runner:
-        for name, chunk in sweep_tables(plan, runner, seed):
-            chunks.setdefault(name, []).append(chunk)
-    if not chunks:
-        raise UserError(str(runner.failures[0]))
-    if failures := runner.failures:
-        warnings.warn(
-            f"{len(failures):,} of {plan.n_jobs:,} jobs failed, and are listed in `.failures`. "
-            f"The first: {failures[0]}",
-            stacklevel=2,
+    def _repr_html_(self) -> str | None:
+        tolerance = f"{100 * self.settings.tolerance:g}%"
+        titles = {
+            "power": "The share of data sets in which each selector chose each model",
+            "misses": f"Grid points with a true value, and misses of it by over {tolerance}",
+        }
+        shown = [name for name in titles if name in self._tables]
+        return (
+            "".join(as_html(titles[name], self._tables[name], **_STYLE) for name in shown) or None
         )
-    tables = {name: pd.concat(each, ignore_index=True) for name, each in chunks.items()}
-    return SweepResult(plan.settings, failures, tables)
-
-
-def _settings(keys: Mapping[str, Any]) -> tuple[SweepSettings, FitSettings]:
-    own, fitting = attrs.fields_dict(SweepSettings), attrs.fields_dict(FitSettings)
-    for key in keys:
-        if key not in own | fitting:
-            raise UserError(f"Unknown key `{key}`. {suggestion(key, own | fitting)}")
-    return (
-        structure(SweepSettings, {key: keys[key] for key in keys if key in own}),
-        structure(FitSettings, {key: keys[key] for key in keys if key in fitting}),
-    )
