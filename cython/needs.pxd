@@ -179,7 +179,8 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
     cdef Py_ssize_t i
     cdef double leak = p.leak, start = p.start_centre + p.start_reach, fastest = p.speed
     cdef double effort = p.effort, solved = p.integral_equation, leaky = leak != 0
-    cdef double pull, slope, velocity, arrival, speed, barrier, curvature, reading, solving
+    cdef double pull, slope, velocity, arrival, speed, barrier, curvature, early
+    cdef double change, reading, solving
     measure_bend(p)
     put_off_hand_over(p)
     cdef In t = p.t, b = p.height, v = p.drift, mean = p.mean, spread = p.spread, lead = p.lead
@@ -194,14 +195,19 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
         arrival = (fabs(b[i] - t[i] * slope) + fabs(mean[i] - t[i] * velocity) + start) / t[i]
         speed = at_most(fabs(slope) + fabs(velocity) + fastest, arrival)
         barrier = at_least(b[i] - fabs(mean[i]), 0) if lead[i] < NEAR else 0
+        early = fading(mixing[i] / (1.26 * MIXED))
 
-        # What it takes to interpolate the log density.
+        # What it takes to interpolate the log density, and to step the slowest mode. Under a leak,
+        # that mode carries most of the mass.
+        change = (
+            square(PER_SHRINKING * slope / b[i])
+            + square(bend[i])
+            + square(8 * leak * barrier * (fabs(slope) + fabs(velocity)))
+        )
         reading = (
             square(PER_E_FOLD / t[i])
             + square(PER_SD * speed) * at_least(1 / square(spread[i]), speed / (1.5 * b[i]))
-            + square(PER_SHRINKING * slope / b[i])
-            + square(bend[i])
-            + square(8 * leak * barrier * (fabs(slope) + fabs(velocity)))
+            + change * (1 + 2 * leaky * (1 - early))
         )
         # What the integral equation's kernels take, until the slowest mode has taken over.
         # A kernel is 1/speed² wide and as tall as the curvature, and its error falls as h^4.5.
@@ -213,7 +219,7 @@ cdef inline void choose_steps(Probe* p) noexcept nogil:
             - leaky * square(at_least(lead[i], 0)) / 6
         )
         solving = 0 if leaky * lead[i] > NEAR else solving
-        solving *= solved * fading(mixing[i] / (1.26 * MIXED))
+        solving *= solved * early
         step[i] = 1 / (effort * t[i] * sqrt(reading + solving))
 
 

@@ -128,7 +128,7 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
             for j in range(n):
                 total += gauge[j] * phi[j]
             sigma += 25 / 12. * (1 - 1 / total) / w
-            if fabs(total - 1) < 0.01:
+            if fabs(total - 1) < (1e-4 if c.leak > 0 else 0.01):  # a leak leaves more to the mode
                 break
 
         flux_up = flux_down = 0

@@ -102,6 +102,11 @@ def test_the_ratio_of_the_two_densities(bound):
         ({"v": "where(t < 0.2, -2, 3)"}, lambda t: 1, lambda t: -2 if t < 0.2 else 3),
         ({"v": "where(t < 0.005, 20, 1)"}, lambda t: 1, lambda t: 20 if t < 0.005 else 1),
         ({"v": "where(t < 0.7, -3, 12)", "leak": 9}, lambda t: 1, lambda t: -3 if t < 0.7 else 12),
+        (
+            {"bound": "exponential", "kappa": 1, "t_scale": 2, "leak": 19},
+            lambda t: np.exp(-t / 2),
+            lambda t: 1,
+        ),
         ({"bound": "linear", "rate": -0.2}, lambda t: 1 + 0.2 * t, lambda t: 1),
         ({"v": "3 * t", "leak": 2}, lambda t: 1, lambda t: 3 * t),
     ],
