@@ -93,7 +93,7 @@ def trimming_note(
     )
 
 
-def cut_off_note(rt: np.ndarray, known_limit: float) -> str | None:
+def cut_off_note(rt: np.ndarray, known_limit: float, deadline: float | None) -> str | None:
     """Whether the slowest times crowd under a round limit, where a tail should thin out."""
     count = len(rt)
     if count < 200:
@@ -107,10 +107,12 @@ def cut_off_note(rt: np.ndarray, known_limit: float) -> str | None:
     at_limit = limit - slowest <= (slowest - tenth) / 2 + 0.002
     if not (crowded and at_limit and limit < 0.99 * known_limit):
         return None
+    otherwise = f"; if they timed out and are in the data, set `deadline: {limit:g}`"
+    if deadline and limit >= 0.99 * deadline:
+        otherwise = ", and remove `deadline`"
     return (
         f"The response times seem to be cut off at {limit:g} s, which looks like a collapsing "
-        f"bound. If slower trials were removed, end `rt_range` at {limit:g}; if they timed out "
-        f"and are in the data, set `deadline: {limit:g}`."
+        f"bound. If slower trials were removed, end `rt_range` at {limit:g}{otherwise}."
     )
 
 

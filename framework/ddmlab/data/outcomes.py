@@ -10,6 +10,8 @@ from ddmlab.data.table import Table
 from ddmlab.errors import UserError, suggestion
 from ddmlab.labels import PLACEHOLDERS, label_key
 
+_NEAR_DEADLINE = 0.9  # as a share of it
+
 
 def are_answers(response: Factor, settings: DataSettings) -> np.ndarray:
     blanks = PLACEHOLDERS - {label_key(settings.upper), label_key(settings.lower)}
@@ -21,8 +23,10 @@ def apply_window(
 ) -> tuple[Ledger, np.ndarray]:
     """Drop the rows that are neither a response within the window nor a timeout."""
     window = settings.window
-    # Some programs write the deadline itself as the time of a missed response.
-    late = ~timed | (rt >= window.deadline) if window.deadline else np.zeros(len(rt), bool)
+    late = np.zeros(len(rt), bool)
+    if deadline := window.deadline:
+        # As the time of a missed response, programs write the deadline, or their last frame's.
+        late = ~timed | (rt >= deadline) | (~answered & (rt >= _NEAR_DEADLINE * deadline))
     timeout = late & window.has_timeouts
     untimed = ledger.used & ~timed & ~late
     if np.count_nonzero(untimed) > 0.02 * np.count_nonzero(ledger.used):
@@ -32,7 +36,7 @@ def apply_window(
         )
     ledger = ledger.dropping(untimed, "no response time")
     ledger = ledger.dropping(~answered & ~late, "no response")
-    ledger = ledger.dropping(timed & (rt < window.earliest), "faster than rt_range")
+    ledger = ledger.dropping(~late & (rt < window.earliest), "faster than rt_range")
     slow = (late | (rt > window.latest)) & ~timeout
     return ledger.dropping(slow, "slower than rt_range"), timeout
 

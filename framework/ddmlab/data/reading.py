@@ -79,7 +79,7 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
     timeouts = Timeouts.of(table, ledger.used & timeout, responded, response_columns)
     # A deadline explains no cut-off if the trials that missed it are not in the data.
     known = settings.window if timeouts.rows.any() else Window(settings.rt_range)
-    cut_off = checks.cut_off_note(select(rt, responded), known.latest)
+    cut_off = checks.cut_off_note(select(rt, responded), known.latest, settings.deadline)
     ledger = ledger.noting(timeouts.note(ledger.used), cut_off)
 
     outcome[timeout], rt[timeout] = TIMEOUT, np.nan

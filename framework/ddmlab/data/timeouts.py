@@ -1,15 +1,22 @@
-"""Telling timeouts from rows that are not trials, such as instructions and fixations."""
+"""Whether the timeouts are all there, and are trials rather than instructions or fixations."""
+
+import math
+from collections.abc import Mapping, Sequence
 
 import attrs
 import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor
+from ddmlab.data.sample import TIMEOUT, Sample, Window
 from ddmlab.data.table import Table
 from ddmlab.errors import UserError
 from ddmlab.labels import is_numeric
 
 _MOST_LISTED = 8
+_FEWEST_IN_TAIL = 25
+_TAIL_PER_TIMEOUT = 100  # beside a tail this much larger, the timeouts are as good as none
+_FALSE_ALARMS = 1e-3  # a bound for the bluntest tail that ends of itself; real ones are far thinner
 
 
 @attrs.frozen(eq=False)
@@ -61,6 +68,44 @@ class Timeouts:
             ("data", "deadline"),
             table.place(int((self.unlike[name] & used).argmax())),
         )
+
+
+def check_none_missing(samples: Mapping[str, Sample], window: Window) -> None:
+    """Stop if the times crowd up to the deadline, yet the trials that missed it are not there."""
+    parts = [("", list(samples.values()), _FALSE_ALARMS)]
+    if len(samples) > 1:
+        risk = _FALSE_ALARMS / len(samples)
+        parts += [(f" of subject {name}", [each], risk) for name, each in samples.items()]
+    for whose, own, risk in parts:
+        timeouts = sum(np.count_nonzero(each.outcome == TIMEOUT) for each in own)
+        if _ends_abruptly(own, max(_FEWEST_IN_TAIL, _TAIL_PER_TIMEOUT * int(timeouts)), risk):
+            raise UserError(
+                f"The response times{whose} crowd up to the deadline, so many trials must have "
+                f"missed it, yet the data hold {timeouts or 'none'}. That would look like a "
+                "collapsing bound. If the timeouts were not saved, write "
+                f"`rt_range: [{window.earliest:g}, {window.latest:g}]` in place of `deadline`. "
+                "If truly no trial ran out of time, just remove `deadline`.",
+                ("data", "deadline"),
+            )
+
+
+def _ends_abruptly(samples: Sequence[Sample], size: int, risk: float) -> bool:
+    """Whether some tail of at least `size` times is too blunt to end at the deadline of itself.
+
+    If the density falls to zero there at least linearly, then -2 ln(gap / width) is at most a unit
+    exponential for each time within `width` of the deadline. Chernoff's bound is put on their mean.
+    """
+    gaps = np.concatenate([each.window.latest - each.rt[each.rt > 0] for each in samples])
+    gaps = np.sort(gaps) + 0.0005  # a time may have been rounded up to the millisecond
+    tick = max(each.tick for each in samples)
+    while 3 * size <= len(gaps):
+        width = gaps[size] - tick / 2
+        if width > 2 * tick and len(tail := gaps[gaps < width]):
+            mean = -2 * np.log(tail / width).mean()
+            if mean > 1 and len(tail) * (1 + math.log(mean) - mean) < math.log(risk):
+                return True
+        size = size * 3 // 2
+    return False
 
 
 def _named_as_outcome(name: str) -> bool:

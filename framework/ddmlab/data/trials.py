@@ -16,7 +16,7 @@ from ddmlab.data.factors import combine, renumber, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import Conditions, Sample, Window
 from ddmlab.data.table import Table
-from ddmlab.data.timeouts import Timeouts
+from ddmlab.data.timeouts import Timeouts, check_none_missing
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:
@@ -127,6 +127,8 @@ class Trials:
             samples[name] = Sample(
                 shared[key], codes, outcome[own], rt[own], self.window, tick, group, rows[own]
             )
+        if self.window.has_timeouts:
+            check_none_missing(samples, self.window)
         return samples
 
     def place(self, row: int) -> str:
