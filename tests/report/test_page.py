@@ -133,7 +133,29 @@ def test_an_average_with_intervals_and_pbcm(tmp_path):
     assert re.match(r"In averaged simulated data, PBCM ", result.finding)
     assert figures_of(result) >= {"pbcm", "bounds", "pbcm_recovered", "pbcm_trade_offs"}
     assert "True bound" in texts_of(result, "bounds")
-    assert "refitting 20 resamples of the subjects" in prose_of(result)
+    prose = prose_of(result)
+    assert "refitting 20 resamples of the subjects" in prose
+    assert "under half of the subjects" in prose and "stretched to hold 0" in prose
+    assert "each simulated from the fit to the average" in prose
+    assert "rarely favoured that model as much (p ≤ 0.05)" in prose
+
+
+def test_the_methods_follow_the_selectors_options(tmp_path):
+    ranges = {"a": {"range": [1, 2]}, "v": {"range": [0, 2]}, "ter": {"range": [0.2, 0.4]}}
+    biased = {"extends": "plain", "parameters": {"zr": "free"}}
+    pbcm = {"name": "pbcm", "replicates": 9, "method": "uninformed"}
+    study = {
+        "design": {"trials": 200, "subjects": 2},
+        "models": {"truth": TRUTH, "plain": {"parameters": ranges}, "biased": biased},
+        "simulate": {},
+        "fit": {"level": "average"},
+        "compare": {"selectors": ["adjusted_bic", pbcm]},
+    }
+    prose = prose_of(ddmlab.run(study, tmp_path, jobs=1))
+    adjusted, pbcm = prose.rpartition("d·G² + M·ln(d·N)")[2].split("cross-fitting")
+    assert "each simulated from their own fit" in adjusted
+    assert "who shared one draw" in pbcm and "own fit" not in pbcm
+    assert "never favoured that model as much (p ≤ 0.1)" in pbcm
 
 
 def test_a_subject_may_lack_a_level(tmp_path):

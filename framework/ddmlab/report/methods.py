@@ -6,19 +6,9 @@ from typing import Any
 from ddmlab.report import words
 from ddmlab.report.model_text import model_sentences, solver_sentence
 from ddmlab.report.references import Citations
+from ddmlab.report.selector_text import selector_sentences
 from ddmlab.report.view import View, distinct
 from ddmlab.report.words import count, listed, names
-
-_PBCM_VALUES = {
-    "parametric": "at its estimates",
-    "resampled": "at its estimates from a fresh resample of the trials each time",
-    "uninformed": "at values drawn from its parameters' ranges",
-}
-_SIMULATED_SUBJECTS = {
-    "individual": "Each subject was simulated from their own fit, and the subjects were averaged",
-    "identical": "All subjects were simulated from the fit to the average, and were averaged",
-    "single": "One subject was simulated, from the fit to the average",
-}
 
 
 def methods(view: View, cite: Citations) -> list[str]:
@@ -26,7 +16,7 @@ def methods(view: View, cite: Citations) -> list[str]:
     fitting, sweep = [*_fitting(view, cite), *_intervals(view, cite)], list(_sweep(view, cite))
     analysis = [
         *(fitting + sweep if view.fitted else sweep + fitting),
-        *_selectors(view, cite),
+        *selector_sentences(view, cite),
         *_scenarios(view),
         solver_sentence(view, cite),
         f"All computations used ddmlab {view.run['versions']['ddmlab']}, with the random seed "
@@ -48,7 +38,7 @@ def _data(view: View) -> Iterator[str]:
         if factors:
             yield f"The conditions were the levels of {' crossed with '.join(factors)}."
         drawn = "simulate" in view.study or view.setting("sweep", "data") == "simulated"
-        if drawn and not data and design.get("trials") and "trials" not in view.grid_keys:
+        if drawn and design.get("trials") and "trials" not in view.grid_keys:
             yield f"Each simulated subject had {_shown(design['trials'])} trials in each condition."
     if ledger and (data or view.fitted):
         subjects = sum(bool(each["used"]) for each in ledger["subjects"].values())
@@ -77,14 +67,15 @@ def _fitting(view: View, cite: Citations) -> Iterator[str]:
     if not (view.fitted or view.has("bias")):
         return
     fit = view.study["fit"]
-    if view.averaged:
-        within = " within each group" * bool(view.setting("data", "group"))
+    enough = f"at least {count(fit['min_responses'], 'time')}"
+    has_trials = view.fitted or view.sweep_setting("data") != "exact"
+    target = "each subject's data" if view.fitted else "each data set"
+    if view.averaged and has_trials:
+        target, within = "the averages", " within each group" * bool(view.setting("data", "group"))
         yield (
             f"Response proportions and RT quantiles were averaged over subjects{within} "
-            f"({cite('averaging')})."
+            f"({cite('averaging')}), a response's quantiles over those who made it {enough}."
         )
-    target = "each subject's data" if view.fitted else "each data set"
-    target = "the averages" if view.averaged else target
     if fit["objective"] == "likelihood":
         yield f"The models were fitted to {target} by maximum likelihood."
     else:
@@ -95,13 +86,19 @@ def _fitting(view: View, cite: Citations) -> Iterator[str]:
             f"with each response of each condition cut into bins at its {shares} RT quantiles "
             f"({cite('estimation')})."
         )
-        if view.fitted or view.sweep_setting("data") != "exact":
+        if has_trials:
+            sparse = f"with fewer than {count(fit['min_responses'], 'trial')}"
+            if view.averaged:
+                sparse = f"that under half of the subjects made {enough}"
             fate = "formed a single bin"
             if fit["sparse"] == "condition":
                 fate = "was dropped, and the fit was conditioned on the other"
-            yield f"A response with fewer than {fit['min_responses']} trials {fate}."
+            yield f"A response {sparse} {fate}."
     if view.fitted:
-        yield "Each search began from several starting points, which were derived from the data."
+        yield (
+            "Each fit was the best of several Levenberg–Marquardt searches within the parameters' "
+            "ranges, from points derived from the data and from the fit of any nested model."
+        )
 
 
 def _intervals(view: View, cite: Citations) -> Iterator[str]:
@@ -110,10 +107,21 @@ def _intervals(view: View, cite: Citations) -> Iterator[str]:
     resampled = view.averaged and len(view.run["ledger"]["subjects"]) > len(view.subjects)
     source = "resamples of the subjects" if resampled else "data sets simulated from each fit"
     yield (
-        f"Standard errors came from refitting {replicates:,} {source} ({cite('efron')}), and 95% "
-        "intervals were centred on the estimate, on the scale on which these replicates were "
-        "normal. Misfit was tested against refits of data simulated from the fitted model."
+        f"Standard errors came from refitting {replicates:,} {source} ({cite('efron')}). A 95% "
+        "interval was the estimate ± t standard errors, on the scale on which these replicates "
+        "were normal."
     )
+    if resampled:
+        yield "For n subjects, standard errors were multiplied by √(n/(n − 1))."
+    if view.moving_models:
+        yield (
+            "The interval of the share of a bound that was lost was stretched to hold 0, unless "
+            "fixed bounds fitted worse at the 5% level of χ² with one degree of freedom."
+        )
+    judged = ", by G² at the estimates," * (view.setting("fit", "objective") == "likelihood")
+    if resampled:
+        source = "averages of subjects who were each simulated from their own fit"
+    yield f"Misfit was tested{judged} against refits of {source}."
 
 
 def _sweep(view: View, cite: Citations) -> Iterator[str]:
@@ -142,54 +150,6 @@ def _sweep(view: View, cite: Citations) -> Iterator[str]:
         "any "
         f"level, was more than {view.tolerance} from the true value (cf. {cite('shapes')})."
     )
-
-
-def _selectors(view: View, cite: Citations) -> Iterator[str]:
-    written = [*view.setting("compare", "selectors", []), *view.setting("sweep", "selectors", [])]
-    simulated = ""
-    for each in {str(each): each for each in written}.values():
-        options = each if isinstance(each, Mapping) else {"name": each}
-        yield (
-            _selector(options, cite)
-            or f"The models were compared by the selector {words.plugin(each)}."
-        )
-        if view.averaged and (how := _SIMULATED_SUBJECTS.get(options.get("subjects", ""))):
-            yield f"{how}." if how != simulated else "Subjects were simulated as before."
-            simulated = how
-
-
-def _selector(options: Mapping[str, Any], cite: Citations) -> str:
-    match options:
-        case {"name": "bic"}:
-            return (
-                "The models were compared by BIC, with a penalty of ln N per parameter for N "
-                f"trials ({cite('schwarz')})."
-            )
-        case {"name": "aic"}:
-            return (
-                "The models were compared by AIC, with a penalty of 2 per parameter "
-                f"({cite('akaike')})."
-            )
-        case {"name": "adjusted_bic", "replicates": replicates}:
-            return (
-                f"The models were compared by BIC ({cite('schwarz')}) with the number of trials "
-                f"scaled by a dispersion factor, which was estimated from {replicates:,} data sets "
-                f"simulated from the larger model ({cite('voskuilen')})."
-            )
-        case {"name": "pbcm", "replicates": replicates, "method": method, "alpha": alpha}:
-            guard = (
-                ", or if the simpler model's data gave the larger model's advantage in over "
-                f"{100 * alpha:g}% of replicates"
-            )
-            return (
-                f"In parametric bootstrap cross-fitting (PBCM; {cite('pbcm', 'voskuilen')}), both "
-                f"models were refitted to {replicates:,} data sets simulated from each, "
-                f"{_PBCM_VALUES[method]}, and the observed difference in fit was compared with the "
-                "criterion that best separated the two distributions. The verdict was undecided "
-                "if the cross-validated accuracy of that criterion was under "
-                f"60%{guard * (alpha < 1)}."
-            )
-    return ""
 
 
 def _scenarios(view: View) -> Iterator[str]:
