@@ -39,6 +39,12 @@ def test_check_describes_the_work_and_writes_nothing(cli, write, small, here):
     assert [path.name for path in here.iterdir()] == ["small.yaml"]
 
 
+def test_check_says_when_a_sweep_leaves_the_designs_subjects_out(cli, write, small):
+    swept = small + "sweep: {replicates: 3}\n"
+    assert "Each data set is one subject" in cli("check", write("s.yaml", swept))
+    assert "one subject" not in cli("check", write("s.yaml", swept + "fit: {level: average}"))
+
+
 def test_a_run_prints_the_ledger_then_the_finding_then_the_folder(cli, write, small):
     cli("run", write("small.yaml", small), "--no-report")
     with Path("results/small/trials.csv").open() as file:
@@ -85,6 +91,19 @@ def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
     result = ddmlab.load("results/s")
     assert result.fits["model"].tolist() == ["fixed"] * 2
     assert len(result.run["failures"]) == 2
+
+    Path("results").rename("earlier")
+    alone = "data: {file: earlier/s/trials.csv}\nmodels: {only: {bound: brittle}}\n"
+    cli(
+        "run",
+        write("t.yaml", alone + "plugins: [brittle.py]"),
+        "--jobs",
+        1,
+        "--no-report",
+        status=1,
+    )
+    with pytest.raises(AttributeError, match=r"They have none\. Jobs failed.*snapped"):
+        _ = ddmlab.load("results/t").parameters
 
 
 def test_several_studies_each_get_a_folder(cli, write, small):

@@ -89,6 +89,11 @@ def test_an_average_is_of_the_designs_subjects():
     np.testing.assert_allclose(a["estimate"], a["truth"], rtol=0.05)
 
 
+def test_subjects_that_are_not_averaged_are_refused():
+    with pytest.raises(ddmlab.UserError, match=r"design\.subjects.*`replicates`"):
+        sweep(design=DESIGN | {"subjects": 16})
+
+
 def test_replicates_copy_real_subjects_in_turn():
     first = ddmlab.simulate(KNOWN, {"c": [1, 2]}, trials=100)
     second = ddmlab.simulate(KNOWN, {"c": [2, 3]}, trials=60, seed=1).assign(subject=2)

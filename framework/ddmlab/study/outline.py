@@ -77,6 +77,9 @@ def _work_lines(plan: Plan) -> Iterator[str]:
         data = "exact predictions" if settings.exact else count(settings.replicates, "replicate")
         generating = _listed([each.name for each in sweep.generating])
         yield f"Sweep: {count(sweep.n_points, 'point')}, with {data} of {generating}"
+        design = plan.sections.design
+        if design and design.subjects > 1 and plan.fit_settings.level != "average":
+            yield "  Each data set is one subject: `design.subjects` is for `level: average`."
         for name, slots in sweep.slots.items():
             yield _parameter_line(name, slots)
 

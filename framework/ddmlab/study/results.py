@@ -45,9 +45,12 @@ class StudyResult:
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         files = vars(self).get("_files", {})
-        if name not in files:
-            raise AttributeError(f"These results have no table {name!r}. They have {list(files)}.")
-        return files[name].frame
+        if name in files:
+            return files[name].frame
+        message = f"These results have no table {name!r}. They have {', '.join(files) or 'none'}."
+        if failures := vars(self).get("run", {}).get("failures"):
+            message += f" Jobs failed ({len(failures):,} in all). The first: {failures[0]}"
+        raise AttributeError(message)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]

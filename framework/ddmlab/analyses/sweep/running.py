@@ -58,6 +58,12 @@ def sweep(
     if design is None or isinstance(design, Mapping):
         with located("design"):
             source = structure(Design, design)
+        if source.subjects > 1 and fit_settings.level != "average":
+            raise UserError(
+                "Each replicate is one subject, so this would do nothing. Give the number as "
+                '`replicates`, or add `level="average"`.',
+                ("design", "subjects"),
+            )
     elif window != Window():
         raise UserError("Trials bring their own window. Give `read_trials` the range or deadline.")
     else:
