@@ -1,6 +1,6 @@
-"""Runs the code of the README and of every page in docs/, each page in an empty folder.
+"""Runs the code of the README and of every page in docs/, and follows their links.
 
-A page's fenced blocks are taken in order:
+Each page runs in an empty folder, and its fenced blocks are taken in order:
 
 - A block whose first line is a comment with just a file's name, such as `# study.yaml`, is written
   to that file, which later Python blocks may import.
@@ -19,6 +19,7 @@ import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -34,6 +35,8 @@ BLOCK = re.compile(r"^ *```(\w*)([^\n]*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
 COMMAND = re.compile(r"^(?:\$ )?((?:ddmlab |pytest test_).*)", re.MULTILINE)
 CLUSTER = re.compile(r"--scheduler|scheduler=")
+LINK = re.compile(r'(?:\]\(|(?:src|href)="|^\[[^]]+\]: +)([^)"\s]+)', re.MULTILINE)
+HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
 
 
 @pytest.fixture
@@ -79,7 +82,33 @@ def run_command(line):
         assert done.returncode == 0, f"{line}\n{done.stdout.decode()}"
 
 
-@pytest.mark.parametrize("module", [ddmlab, ddmlab.testing], ids=lambda module: module.__name__)
-def test_the_reference_has_every_public_name(module):
-    reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_and_images_of_a_page_resolve(page):
+    links = LINK.findall(re.sub(r"`[^`\n]*`", "", prose_of(page)))
+    assert [link for link in links if not urlsplit(link).scheme and not resolves(link, page)] == []
+
+
+def resolves(link, page):
+    path, _, anchor = unquote(link).partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = HEADING.findall(prose_of(page))
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def prose_of(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("module", "page"),
+    [(ddmlab, "api.md"), (ddmlab.testing, "api.md"), (ddmlab.plot, "figures.md")],
+    ids=["ddmlab", "testing", "plot"],
+)
+def test_the_reference_has_every_public_name(module, page):
+    reference = prose_of(ROOT / "docs" / page)
     assert [name for name in module.__all__ if not re.search(rf"`{name}\b", reference)] == []
