@@ -6,6 +6,9 @@ import pytest
 
 import ddmlab
 from ddmlab.errors import UserError
+from ddmlab.fitting.datasets import prepare
+from ddmlab.fitting.replicates import Experiment, Known, simulate_dataset
+from ddmlab.fitting.settings import FitSettings
 
 TRUTH = {"a": 1.6, "v": 1, "ter": 0.3}
 KNOWN = ddmlab.Model(parameters=TRUTH)
@@ -42,6 +45,7 @@ def test_one_subjects_missing_timeouts_stop(timed_out):
     ("bound", "values"),
     [
         ("fixed", {}),
+        ("linear", {"a": 2, "rate": 1}),
         ("linear", {"a": 6, "rate": 1}),
         ("weibull", {"a": 4, "kappa": 1, "t_scale": 0.6, "shape": 5}),
     ],
@@ -49,5 +53,54 @@ def test_one_subjects_missing_timeouts_stop(timed_out):
 def test_a_tail_that_ends_of_itself_at_the_deadline_goes_ahead(bound, values):
     model = ddmlab.Model(bound=bound, parameters=TRUTH | values)
     data = ddmlab.simulate(model, trials=1000, subjects=10)
-    trials = ddmlab.read_trials(data, subject="subject", deadline=data.rt.max() + 0.001)
+    deadline = np.ceil(data.rt.max() * 20) / 20  # for the linear bounds, at most when they meet
+    trials = ddmlab.read_trials(data, subject="subject", deadline=deadline)
     assert len(trials.samples([])) == 10
+
+
+def on_clock(data, hertz, phase=0.0, jitter=0.0, digits=4):
+    phase = phase * data.subject
+    noise = np.random.default_rng(0).normal(0, jitter, len(data))
+    return data.assign(
+        rt=(np.rint((data.rt - phase) * hertz) / hertz + phase + noise).round(digits)
+    )
+
+
+def estimates(trials, *objective, **keys):
+    table = ddmlab.fit(ddmlab.Model(), trials, *objective, jobs=1, **keys).parameters
+    return table.query("free").set_index("parameter").estimate.to_dict()
+
+
+@pytest.mark.parametrize("objective", ["g2", "likelihood"])
+@pytest.mark.parametrize(
+    ("clock", "window"),
+    [
+        ((60,), {"rt_range": [0.4, 1]}),
+        ((100,), {"rt_range": [0.4, 1]}),
+        ((60, 0.003), {"deadline": 1}),
+        ((60, 0, 0.0004, 6), {"rt_range": [0.4, 1], "deadline": 1}),
+        ((60, 0, 0.0004, 3), {"rt_range": [0.4, 1], "deadline": 1}),
+    ],
+)
+def test_a_coarse_clock_in_a_window_gives_no_bias(clock, window, objective):
+    data = ddmlab.simulate(KNOWN, trials=100_000)
+    found = estimates(ddmlab.read_trials(on_clock(data, *clock), **window), objective)
+    exact = estimates(ddmlab.read_trials(data, **window), objective)
+    assert found["ter"] == pytest.approx(exact["ter"], abs=0.004)
+    assert found == pytest.approx(TRUTH, rel=0.03)
+
+
+def test_averages_and_replicates_keep_each_subjects_ticks():
+    data = ddmlab.simulate(KNOWN, trials=25_000, subjects=4)
+    keys = {"subject": "subject", "rt_range": [0.4, 1]}
+    trials = ddmlab.read_trials(on_clock(data, 60, 0.004), **keys)
+    exact = estimates(ddmlab.read_trials(data, **keys), level="average")
+    assert estimates(trials, level="average")["ter"] == pytest.approx(exact["ter"], abs=0.004)
+
+    settings = FitSettings(level="average")
+    real = prepare({"free": ddmlab.Model()}, trials, settings).by_subject["all"]
+    rng = np.random.default_rng(0)
+    replicate, *_ = simulate_dataset(Known(KNOWN), Experiment.like(real), settings, rng)
+    for own, copy in zip(real.samples, replicate.samples, strict=True):
+        assert copy.window == own.window
+        np.testing.assert_allclose(np.unique(copy.rt), np.unique(own.rt), atol=1e-4)

@@ -111,7 +111,15 @@ def average_samples(samples: Sequence[Sample], binning: Binning) -> Bins:
     mean_rt = _mean_of_known(by_subject(each.mean_rt, np.nan))
     extent = float(np.fmin.reduce(each.extents, None)), float(np.fmax.reduce(each.extents, None))
     average = _Summary(shares * trials.mean(axis=0), rts, mean_rt, [extent])
-    return _cut([(conditions, samples[0].window)], average, binning)[0]
+    return _cut([(conditions, _mean_window(samples))], average, binning)[0]
+
+
+def _mean_window(samples: Sequence[Sample]) -> Window:
+    """Coarse clocks move each subject's ends a little. They are averaged as the quantiles are."""
+    windows = [sample.window for sample in samples]
+    if len(set(windows)) == 1:
+        return windows[0]
+    return windows[0].moved(*np.mean([(x.earliest, x.latest) for x in windows], axis=0).tolist())
 
 
 def _summarise(samples: Sequence[Sample], binning: Binning, hazen: bool) -> _Summary:

@@ -54,9 +54,46 @@ def _period(centres: np.ndarray, sizes: np.ndarray, usual: float) -> float:
 
 def _frames(rt: np.ndarray, tick: float) -> np.ndarray:
     """The number of the tick that each time lies on. The clock need not have started at 0."""
-    turns = rt / tick
-    angles = 2 * np.pi * turns
-    return np.rint(turns - np.arctan2(np.sin(angles).sum(), np.cos(angles).sum()) / (2 * np.pi))
+    return np.rint((rt - _origin(rt, tick)) / tick)
+
+
+def _origin(rt: np.ndarray, tick: float) -> float:
+    """The time of the tick that is nearest to 0."""
+    angles = 2 * np.pi * rt / tick
+    return tick * np.arctan2(np.sin(angles).sum(), np.cos(angles).sum()) / (2 * np.pi)
+
+
+def window_of_ticks(window: Window, rt: np.ndarray, tick: float) -> Window:
+    """The true times that `window` lets through, when it is applied to the clock's readings."""
+    origin, frames = _origin(rt, tick), _frames(rt, tick)
+    jitter = rt - origin - frames * tick
+    step = 0.001 if np.allclose(rt, rt.round(3), rtol=0, atol=1e-7) else 0.0
+
+    def edge(limit: float, outwards: int) -> float:
+        if not 0 < limit < np.inf:
+            return limit
+        frame = round((limit - origin) / tick)
+        centre, own = origin + frame * tick, rt[frames == frame]
+        room = outwards * (limit - centre)
+        # A limit such as 0.4 s often falls on a tick, and only the data can say which way it went.
+        if not len(own) or room > tick / 4:
+            kept = float(room > _SAME_TICK / 2)
+        elif np.ptp(own) < 1e-9 and abs(own[0] - centre) < _SAME_TICK / 2:
+            kept = 1.0
+        else:  # with jitter, the limit may let a part of the tick through
+            reach = (outwards * (own - centre)).max()
+            kept = np.mean(outwards * jitter <= (reach + step / 2 if step else room))
+        return max(round(float(centre + outwards * (kept - 0.5) * tick), 6), 0.0)
+
+    return window.moved(edge(window.earliest, -1), edge(window.latest, 1))
+
+
+def read_clock(rt: np.ndarray, tick: float, window: Window) -> np.ndarray:
+    """True times as a clock would give them, if its ticks fill the window."""
+    ends = [end for end in (window.earliest, window.latest) if 0 < end < np.inf]
+    origin = ends[0] + tick / 2 if ends else 0.0
+    readings = origin + np.rint((rt - origin) / tick) * tick
+    return readings.clip(max(window.earliest, tick / 2), window.latest)
 
 
 def spread_ties(rt: np.ndarray, cell: np.ndarray, tick: float, window: Window) -> np.ndarray:

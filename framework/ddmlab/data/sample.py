@@ -41,6 +41,12 @@ class Window:
         """Whether timeouts are counted. An `rt_range` that ends before the deadline trims them."""
         return self.deadline == self.latest
 
+    def moved(self, earliest: float, latest: float) -> "Window":
+        """A window of the same kind between other ends."""
+        if not self.has_timeouts:
+            return Window(self.rt_range and (earliest, latest))
+        return Window(self.rt_range and (earliest, max(self.rt_range[1], latest)), latest)
+
 
 @attrs.frozen(eq=False)
 class Conditions:
@@ -107,7 +113,8 @@ class Sample:
     """One subject's trials. `condition`, `outcome`, `rt` and `rows` have an entry for each.
 
     `outcome` is UPPER, LOWER or TIMEOUT, and a timeout's `rt` is NaN. `tick` is the step of a
-    coarse clock, or 0. `rows` are the trials' indices for `Trials.place`.
+    coarse clock, or 0; with one, `window` runs to the outer edges of the ticks that were kept.
+    `rows` are the trials' indices for `Trials.place`.
     """
 
     conditions: Conditions

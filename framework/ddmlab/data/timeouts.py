@@ -71,7 +71,7 @@ class Timeouts:
 
 
 def check_none_missing(samples: Mapping[str, Sample], window: Window) -> None:
-    """Stop if the times crowd up to the deadline, yet the trials that missed it are not there."""
+    """Stop if the times crowd up to the deadline, yet the trials that missed it are absent."""
     parts = [("", list(samples.values()), _FALSE_ALARMS)]
     if len(samples) > 1:
         risk = _FALSE_ALARMS / len(samples)
@@ -101,8 +101,10 @@ def _ends_abruptly(samples: Sequence[Sample], size: int, risk: float) -> bool:
     while 3 * size <= len(gaps):
         width = gaps[size] - tick / 2
         if width > 2 * tick and len(tail := gaps[gaps < width]):
-            mean = -2 * np.log(tail / width).mean()
-            if mean > 1 and len(tail) * (1 + math.log(mean) - mean) < math.log(risk):
+            mean = -2 * np.log(np.maximum(tail / width, 0.05)).mean()
+            is_blunt = mean > 1 and len(tail) * (1 + math.log(mean) - mean) < math.log(risk)
+            # A steep collapse is blunt too, but leaves the last moments before the deadline empty.
+            if is_blunt and gaps[9] < 3 * 10 * width / len(tail) + max(tick, 0.002):
                 return True
         size = size * 3 // 2
     return False

@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from ddmlab.data import checks
-from ddmlab.data.clock import find_tick
+from ddmlab.data.clock import find_tick, window_of_ticks
 from ddmlab.data.factors import combine, renumber, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import Conditions, Sample, Window
@@ -122,10 +122,9 @@ class Trials:
             if (key := present.tobytes()) not in shared:
                 named = {x: each[present] for x, each in zip(columns, levels, strict=True)}
                 shared[key] = Conditions(named, len(present))
-            times = np.sort(rt[own])  # timeouts are NaN, and go last
-            tick = find_tick(times[: times.searchsorted(np.nan)])
+            times, window, tick = _on_own_clock(rt[own], self.window)
             samples[name] = Sample(
-                shared[key], codes, outcome[own], rt[own], self.window, tick, group, rows[own]
+                shared[key], codes, outcome[own], times, window, tick, group, rows[own]
             )
         if self.window.has_timeouts:
             check_none_missing(samples, self.window)
@@ -142,3 +141,13 @@ class Trials:
                 "Use a column that describes the stimulus or the task."
             )
         return found
+
+
+def _on_own_clock(rt: np.ndarray, window: Window) -> tuple[np.ndarray, Window, float]:
+    """One subject's times, the window that holds for them, and the tick of their clock."""
+    times = np.sort(rt)  # timeouts are NaN, and go last
+    times = times[: times.searchsorted(np.nan)]
+    if not (tick := find_tick(times)):
+        return rt, window, tick
+    window = window_of_ticks(window, times, tick)
+    return rt.clip(window.earliest, window.latest), window, tick

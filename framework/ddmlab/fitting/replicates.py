@@ -60,7 +60,7 @@ class Source(Protocol):
 
 @attrs.frozen(eq=False)
 class Known:
-    """A model at given values of its free slots, by label: one set for all sessions, or one each."""
+    """A model at given values of its free slots, by label: one set, or one for each session."""
 
     model: Model
     free: tuple[dict[str, float], ...] = ({},)
@@ -85,14 +85,12 @@ def simulate_dataset(
     source: Source, experiment: Experiment, settings: FitSettings, rng: np.random.Generator
 ) -> tuple[Dataset, list[Layout], Sequence[np.ndarray]]:
     """One simulated data set, with each session's layout and generating values."""
-    predictors: dict[int, Predictor] = {}
+    predictors: dict[tuple[Conditions, Window], Predictor] = {}
     for session in experiment.sessions:
-        if id(session.conditions) not in predictors:
+        if (key := (session.conditions, session.window)) not in predictors:
             layout = Layout(source.model, session.conditions)
-            predictors[id(session.conditions)] = Predictor(
-                layout, session.window, session.rt_extent
-            )
-    own = [predictors[id(session.conditions)] for session in experiment.sessions]
+            predictors[key] = Predictor(layout, session.window, session.rt_extent)
+    own = [predictors[session.conditions, session.window] for session in experiment.sessions]
     layouts = [predictor.layout for predictor in own]
     values = source.values(layouts, rng)
     samples, solved = [], None

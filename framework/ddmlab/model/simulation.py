@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from ddmlab import limits
+from ddmlab.data.clock import read_clock
 from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
 from ddmlab.errors import UserError, located
 from ddmlab.expressions import Expression
@@ -114,8 +115,6 @@ def draw_sample(
     def draw(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         with np.errstate(all="ignore"):
             outcome, rt = solved.draw(counts[None], rng)
-        if tick:
-            rt = np.maximum((rt / tick).round(), 1) * tick
         late = rt > min(window.latest, 1e300)
         if window.has_timeouts or window.latest == np.inf:
             outcome[late], rt[late] = TIMEOUT, np.nan
@@ -125,6 +124,7 @@ def draw_sample(
     outcome, rt, trimmed = draw(counts)
     for _ in range(_MOST_DRAWS):
         if not len(trimmed):
+            rt = read_clock(rt, tick, window) if tick else rt
             return Sample(conditions, condition, outcome, rt, window, tick)
         # A few trials in a narrow window get many tries at once, and keep their first success.
         tries = trimmed.repeat(max(1, min(50, 2000 // len(trimmed))))
