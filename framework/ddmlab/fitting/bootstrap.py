@@ -9,7 +9,7 @@ import numpy as np
 
 from ddmlab.data.sample import Sample
 from ddmlab.fitting.estimates import Estimate, Fitter, flattened
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fitted import Fitted, labelled
 from ddmlab.fitting.intervals import Bootstrap
 from ddmlab.fitting.objectives import Binned, Dataset
 from ddmlab.fitting.replicates import Experiment, Known, simulate_dataset
@@ -86,9 +86,8 @@ def _fit_samples(
 ) -> dict[str, float]:
     """The estimates for the average of these subjects, by label."""
     dataset = Dataset.of(samples, settings.binning, averaged=True)
-    labels = [slot.label for slot in Layout(model, dataset.bins.conditions).free]
-    free = Fitter(dataset, settings).fit(model, nested).free
-    return dict(zip(labels, free.tolist(), strict=True))
+    estimate = Fitter(dataset, settings).fit(model, nested)
+    return labelled(Layout(model, dataset.bins.conditions), estimate)
 
 
 def _jobs(fitted: Fitted, source: Known, nested: tuple[Model, ...], seed: int) -> Iterator[Job]:

@@ -36,10 +36,10 @@ def curves(fitted: Fitted) -> Iterator[Curve]:
         values = fitted.values_with_replicates(conditions)
         # A fixed bound loses nothing whenever its decisions fall, so replicates need no solving.
         solved = values[:1] if fitted.model.bound.plugin.cls.is_fixed else values
-        times = decision_times(predictor, solved, weights)
+        times = _decision_times(predictor, solved, weights)
         t10, t50, t90, t99 = times[0].tolist()
-        lost = share_lost(predictor, values, weights, times)
-        curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
+        lost = _share_lost(predictor, values, weights, times)
+        curve = _heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
         band = interval(curve, fitted.bootstrap, least=0)
         spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
         if fitted.bootstrap and fitted.bootstrap.may_be_fixed:
@@ -56,15 +56,15 @@ def curves(fitted: Fitted) -> Iterator[Curve]:
         )
 
 
-def share_lost(
+def _share_lost(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, times: np.ndarray
 ) -> np.ndarray:
-    """For each row, the share of the height at t10 that is gone by t90, given `decision_times`."""
-    early, late = heights(predictor, values, weights, times[:, [0, 2]]).T
+    """For each row, the share of the height at t10 that is gone by t90, given `_decision_times`."""
+    early, late = _heights(predictor, values, weights, times[:, [0, 2]]).T
     return 1 - late / early
 
 
-def heights(
+def _heights(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, t: np.ndarray
 ) -> np.ndarray:
     """The bound's distance from the midpoint, for each row of `values`, at one or its own times."""
@@ -76,7 +76,7 @@ def heights(
         return ((values[..., A] * weights / 2)[..., None] * left).sum(axis=1)
 
 
-def decision_times(predictor: Predictor, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _decision_times(predictor: Predictor, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each row, t10, t50, t90 and t99 of the decisions that end within the data's window."""
     window, ter = predictor.window, values[0, :, TER, None]
     seen = np.clip(_SEARCHED_TIMES, np.maximum(window.earliest - ter, 0), window.latest - ter)

@@ -58,8 +58,7 @@ class Fitted:
     @property
     def free(self) -> dict[str, float]:
         """The estimates, by labels such as `a` and `v[10]`."""
-        labels = (slot.label for slot in self.layout.free)
-        return dict(zip(labels, self.estimate.free.tolist(), strict=True))
+        return labelled(self.layout, self.estimate)
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -168,3 +167,7 @@ class Fitted:
                 levels = levels_of(self.layout, discrete)
                 places += [(name, level, members[0]) for level, members in levels.items()]
         return places
+
+
+def labelled(layout: Layout, estimate: Estimate) -> dict[str, float]:
+    return dict(zip((slot.label for slot in layout.free), estimate.free.tolist(), strict=True))

@@ -1,7 +1,6 @@
 """Choosing between fitted models."""
 
 from ddmlab.analyses.compare.judging import compare, compare_all, verdicts
-from ddmlab.analyses.compare.results import CompareResult
 from ddmlab.analyses.compare.settings import (
     CompareSettings,
     SelectorChoice,
@@ -12,7 +11,6 @@ from ddmlab.analyses.compare.settings import (
 )
 
 __all__ = [
-    "CompareResult",
     "CompareSettings",
     "SelectorChoice",
     "check_comparison",

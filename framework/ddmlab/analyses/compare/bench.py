@@ -8,12 +8,12 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ddmlab.analyses.compare.sources import Resampled, Uninformed, labelled
+from ddmlab.analyses.compare.sources import Resampled, Uninformed
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError
 from ddmlab.fitting.collapse import curves
 from ddmlab.fitting.estimates import Estimate, Fitter
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fitted import Fitted, labelled
 from ddmlab.fitting.objectives import Dataset, make_objective
 from ddmlab.fitting.replicates import (
     Experiment,
@@ -26,6 +26,7 @@ from ddmlab.fitting.replicates import (
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.interfaces.selector import Method, Refits, Subjects
 from ddmlab.jobs import Failure, Job, Runner, seeded
+from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
 from ddmlab.settings import structure
 
@@ -128,8 +129,8 @@ class Bench:
         if not individual:
             return Known(model, (generating.free,))
         estimates = self._fit_each(generating, datasets, "each subject of the average")
-        own = zip(datasets, estimates, strict=True)
-        return Known(model, tuple(labelled(model, *each) for each in own))
+        layouts = (Layout(model, each.bins.conditions) for each in datasets)
+        return Known(model, tuple(map(labelled, layouts, estimates)))
 
     def _experiment(self, generating: Fitted, subjects: Subjects) -> Experiment:
         experiment = Experiment.like(self._dataset)

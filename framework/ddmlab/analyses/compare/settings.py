@@ -10,7 +10,7 @@ from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.interfaces import registry
-from ddmlab.interfaces.registry import Plugin
+from ddmlab.interfaces.plugin import Plugin
 from ddmlab.interfaces.selector import Selector, Verdict
 from ddmlab.settings import unstructure
 

@@ -6,7 +6,8 @@ import attrs
 import numpy as np
 
 from ddmlab.errors import UserError
-from ddmlab.fitting.estimates import Estimate, Fitter
+from ddmlab.fitting.estimates import Fitter
+from ddmlab.fitting.fitted import labelled
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Known
 from ddmlab.fitting.settings import FitSettings
@@ -31,7 +32,7 @@ class Resampled:
             samples = [sample.resampled(rng) for sample in dataset.samples]
             resample = Dataset.of(samples, self.settings.binning, dataset.averaged)
             estimate = Fitter(resample, self.settings).fit(self.model)
-            estimates.append(labelled(self.model, resample, estimate))
+            estimates.append(labelled(Layout(self.model, resample.bins.conditions), estimate))
         return Known(self.model, tuple(estimates)).values(layouts, rng)
 
 
@@ -49,11 +50,6 @@ class Uninformed:
             if all(_is_possible(layout, free) for layout in layouts):
                 return Known(self.model, (free,)).values(layouts, rng)
         raise UserError("Nearly all values within the ranges are impossible. Narrow each `range`.")
-
-
-def labelled(model: Model, dataset: Dataset, estimate: Estimate) -> dict[str, float]:
-    slots = Layout(model, dataset.bins.conditions).free
-    return {slot.label: value for slot, value in zip(slots, estimate.free.tolist(), strict=True)}
 
 
 def _is_possible(layout: Layout, free: dict[str, float]) -> bool:

@@ -1,6 +1,6 @@
 """A sweep's tables, in memory."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -11,7 +11,7 @@ from ddmlab.jobs import Failure
 if TYPE_CHECKING:
     import pandas as pd
 
-_STYLE = {"index": False, "max_rows": 20}
+_STYLE: dict[str, Any] = {"index": False, "max_rows": 20}
 
 
 @attrs.frozen(eq=False, repr=False)
