@@ -7,8 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR
-from ddmlab.report.view import View, distinct
+from ddmlab.report.view import PAIR, View, distinct
 
 _MOST_SHOWN, _MOST_SWEEP_FITS = 20, 20_000
 _WEIGHTS = {"not_converged": -2, "misfit": -1, "starts_disagreed": 1, "at_limit": 2}

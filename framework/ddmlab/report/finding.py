@@ -5,12 +5,11 @@ from typing import Any
 import pandas as pd
 
 from ddmlab.fitting.diagnoses import MISFIT
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.report import words
-from ddmlab.report.view import BASE, View, condition_columns, condition_label, distinct, split
+from ddmlab.report.view import BASE, PAIR, View, condition_columns, condition_label, distinct, split
 from ddmlab.report.words import count, listed, names, percent, selector_name
 
-UNDECIDED = "undecided"
-PAIR = ["model_a", "model_b"]
 _MOST_CLAUSES = 4
 _ENOUGH_POWER = 0.8
 _SINGULAR = {"prefer": "prefers", "fail": "fails"}
@@ -65,8 +64,8 @@ def _overall_winners(rows: pd.DataFrame, n_models: int) -> pd.Series:
     """For each subject, the model that beats every other."""
 
     def overall(winners: pd.Series) -> str:
-        wins = winners[winners != UNDECIDED].value_counts()
-        return wins.index[0] if wins.max() == n_models - 1 else UNDECIDED
+        wins = winners[winners != Verdict.UNDECIDED].value_counts()
+        return wins.index[0] if wins.max() == n_models - 1 else Verdict.UNDECIDED
 
     return rows.groupby("subject", sort=False)["winner"].agg(overall)
 

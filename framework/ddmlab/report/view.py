@@ -12,6 +12,7 @@ from ddmlab.labels import same_label
 from ddmlab.report.words import OBJECTIVES, level
 
 BASE = "base"
+PAIR = ["model_a", "model_b"]
 
 _QUANTILE = re.compile(r"q\d+(\.\d+)?")
 _NOT_A_CONDITION = re.compile(

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR, UNDECIDED
 from ddmlab.report.plots import style
 from ddmlab.report.plots.estimates import subject_axis
 from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
-from ddmlab.report.view import View, check_choice, distinct, select
+from ddmlab.report.view import PAIR, View, check_choice, distinct, select
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
 _MOST_TICKS = 8
@@ -27,7 +27,7 @@ def pbcm(
 
     It shows the first subject, pair and selector, of those that are chosen.
     """
-    table = of_pair(view.need("pbcm", "the selector `pbcm`"), pair)
+    table = _of_pair(view.need("pbcm", "the selector `pbcm`"), pair)
     table = select(table, subject=subject, selector=selector)
     key = table[["subject", "selector", *PAIR]].head(1)
     table, verdict = (
@@ -57,14 +57,18 @@ def pbcm(
 @plotting
 def differences(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) -> None:
     """Each subject's difference between two models, its criterion, and the verdict."""
-    table = select(of_pair(view.need("comparison", "`compare`"), pair), selector=selector)
+    table = select(_of_pair(view.need("comparison", "`compare`"), pair), selector=selector)
     key = table[["selector", *PAIR]].head(1)
     table = table.merge(key).sort_values("difference", kind="stable", ignore_index=True)
     name, a, b = key.iloc[0]
-    for winner in (a, b, UNDECIDED):
-        pen = _UNDECIDED_PEN if winner == UNDECIDED else model_pen(view, winner)
+    for winner in (a, b, Verdict.UNDECIDED):
+        pen = _UNDECIDED_PEN if winner == Verdict.UNDECIDED else model_pen(view, winner)
         if len(won := table["difference"][table["winner"] == winner]):
-            ax.plot(won, **pen.points(4, winner != UNDECIDED), label=text(_verdict_label(winner)))
+            ax.plot(
+                won,
+                **pen.points(4, winner != Verdict.UNDECIDED),
+                label=text(_verdict_label(winner)),
+            )
     if table["criterion"].nunique() == 1:
         ax.axhline(table["criterion"].dropna().iloc[0], **style.GUIDE, label="Criterion")
     else:
@@ -77,7 +81,7 @@ def differences(view: View, ax: Axes, *, pair: Any = None, selector: Any = None)
 def verdicts(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) -> None:
     """How many subjects each model wins, with a bar for each selector, pair and scenario."""
     view.need("comparison", "`compare`")
-    table = select(of_pair(view.in_all_scenarios("comparison"), pair), selector=selector)
+    table = select(_of_pair(view.in_all_scenarios("comparison"), pair), selector=selector)
     bars = pd.Series([words.selector_name(each) for each in table["selector"]], table.index)
     if len(table[PAIR].drop_duplicates()) > 1:
         bars += ": " + table["model_a"] + " or " + table["model_b"]
@@ -87,7 +91,7 @@ def verdicts(view: View, ax: Axes, *, pair: Any = None, selector: Any = None) ->
     left = np.zeros(len(counts))
     for winner in sorted(counts, key=[*view.models, *counts].index):
         colour, hatch = style.PALE, ""
-        if winner != UNDECIDED:
+        if winner != Verdict.UNDECIDED:
             colour = model_pen(view, winner).colour
             hatch = _HATCHES[view.models.index(winner) % len(_HATCHES)]
         n = counts[winner].to_numpy()
@@ -123,7 +127,7 @@ def power(
 
     Points that differ in the other keys have lines of their own. Bars are 95% Wilson intervals.
     """
-    every = of_pair(view.need("power", "a sweep with `selectors`"), pair)
+    every = _of_pair(view.need("power", "a sweep with `selectors`"), pair)
     table = select(every, generating=generating, selector=selector)
     table = table.merge(table[PAIR].head(1))
     a, b = table[PAIR].iloc[0]
@@ -167,7 +171,7 @@ def power_axis(view: View, x: str | None) -> tuple[str, list[str]]:
     return x, [name for name in varying if x not in (name, "point")]
 
 
-def of_pair(table: pd.DataFrame, pair: Any) -> pd.DataFrame:
+def _of_pair(table: pd.DataFrame, pair: Any) -> pd.DataFrame:
     if pair is None:
         return table
     a, b = pair
@@ -177,7 +181,7 @@ def of_pair(table: pd.DataFrame, pair: Any) -> pd.DataFrame:
 
 
 def _verdict_label(winner: str) -> str:
-    return "Undecided" if winner == UNDECIDED else f"{winner} wins"
+    return "Undecided" if winner == Verdict.UNDECIDED else f"{winner} wins"
 
 
 def _wilson(share: pd.Series, n: pd.Series, z: float = 1.96) -> tuple[pd.Series, pd.Series]:

@@ -50,9 +50,8 @@ def bounds(
         ax.plot([], [], **pen.joined(5), label=text(name))
         if own_level and level is None:
             style.tag(ax, own_level, (t[-1], height[-1]))
-    if (
-        truth := generating_bound(view, times := np.linspace(0, table["t"].max(), 100))
-    ) is not None:
+    times = np.linspace(0, table["t"].max(), 100)
+    if (truth := _generating_bound(view, times)) is not None:
         ax.plot(
             times,
             truth,
@@ -110,7 +109,7 @@ def parameters(view: View, ax: Axes, *, parameter: str = "a", model: Any = None)
     ax.set_ylabel(text(words.with_unit(parameter), 24))
 
 
-def generating_bound(view: View, times: np.ndarray) -> np.ndarray | None:
+def _generating_bound(view: View, times: np.ndarray) -> np.ndarray | None:
     """The bound that the data were simulated from, if it is one curve in the fits' units."""
     if not view.simulated:
         return None

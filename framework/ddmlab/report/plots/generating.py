@@ -32,7 +32,7 @@ _REACH = 3.5  # in SDs
 @plotting
 def shapes(view: View, ax: Axes) -> None:
     """The shapes of variability that a study's models use, each at mean 0 and SD 1."""
-    if not (used := shapes_in_use(view)):
+    if not (used := _shapes_in_use(view)):
         raise UserError("This plot needs the result of a study, from `ddmlab.run` or `load`.")
     edges = np.linspace(-_REACH, _REACH, 701)
     for i, (name, shape) in enumerate(used.items()):
@@ -43,7 +43,7 @@ def shapes(view: View, ax: Axes) -> None:
     label_axes(ax, "Distance from the mean (SDs)", "Density")
 
 
-def shapes_in_use(view: View) -> dict[str, Shape]:
+def _shapes_in_use(view: View) -> dict[str, Shape]:
     used = {}
     for model in view.study.get("models", {}).values():
         for written in model["variability"].values():

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR
 from ddmlab.report.plots import comparisons, fits
 from ddmlab.report.sheets.of_sweeps import MOST_REPLICATE_ROWS, of_replicates
 from ddmlab.report.sheets.sheet import Sheet, panel
-from ddmlab.report.view import View, distinct, quantile_columns
+from ddmlab.report.view import PAIR, View, distinct, quantile_columns
 
 _MOST_PANELS, _MOST_BARS = 6, 30
 

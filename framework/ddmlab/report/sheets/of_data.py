@@ -9,6 +9,7 @@ from ddmlab.report import words
 from ddmlab.report.model_text import drift_changes
 from ddmlab.report.plots import conflict, distributions, estimates, fits
 from ddmlab.report.plots.series import combinations, is_covariate, main_factor
+from ddmlab.report.plots.style import Plot
 from ddmlab.report.sheets.sheet import Sheet, panel
 from ddmlab.report.view import View, condition_columns, condition_label, distinct, quantile_columns
 
@@ -92,35 +93,22 @@ def of_distributions(view: View) -> Iterator[Sheet]:
         "Lower responses are drawn downwards, and each area is that response's probability. The "
         f"far tail is not shown.{note}"
     )
-    panels = [panel(distributions.densities, view, title, **own) for title, own in parts.items()]
-    yield Sheet(
-        "densities",
-        f"The models' RT densities, {what}. {mirrored}",
-        panels,
-        columns=_columns(parts),
-        height=_height(parts),
-        alike=True,
-    )
+    caption = f"The models' RT densities, {what}. {mirrored}"
+    yield _in_parts("densities", caption, distributions.densities, view, parts)
     if not view.fitted:
-        panels = [panel(distributions.cdfs, view, title, **own) for title, own in parts.items()]
         caption = (
             f"The probability of each response by each time. Lower responses run downwards.{note}"
         )
-        yield Sheet(
-            "cdfs", caption, panels, columns=_columns(parts), height=_height(parts), alike=True
-        )
+        yield _in_parts("cdfs", caption, distributions.cdfs, view, parts)
 
 
 def of_trials(view: View) -> Iterator[Sheet]:
     parts, note = _by_condition(view, view["trials"])
-    panels = [panel(distributions.histograms, view, title, **own) for title, own in parts.items()]
     caption = (
         "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
         f"responses are drawn downwards.{note}"
     )
-    yield Sheet(
-        "histograms", caption, panels, columns=_columns(parts), height=_height(parts), alike=True
-    )
+    yield _in_parts("histograms", caption, distributions.histograms, view, parts)
 
 
 def of_conflict(view: View) -> Iterator[Sheet]:
@@ -222,5 +210,8 @@ def _columns(parts: Parts) -> int:
     return last if 1 < last <= 4 and last < len(parts) else 3
 
 
-def _height(parts: Parts) -> float:
-    return 2.8 if len(parts) == 1 else 1.9
+def _in_parts(name: str, caption: str, plot: Plot, view: View, parts: Parts) -> Sheet:
+    panels = [panel(plot, view, title, **own) for title, own in parts.items()]
+    return Sheet(
+        name, caption, panels, _columns(parts), 2.8 if len(parts) == 1 else 1.9, alike=True
+    )

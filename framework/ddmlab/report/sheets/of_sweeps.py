@@ -8,10 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR
 from ddmlab.report.plots import comparisons, generating, recovery, style
 from ddmlab.report.sheets.sheet import Panel, Sheet, panel
-from ddmlab.report.view import View, condition_label, distinct, quantile_columns, select
+from ddmlab.report.view import PAIR, View, condition_label, distinct, quantile_columns, select
 
 MOST_REPLICATE_ROWS = 120_000
 _MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6

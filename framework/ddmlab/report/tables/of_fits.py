@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR
 from ddmlab.report.tables.table import Table, table, tally
-from ddmlab.report.view import View, distinct
+from ddmlab.report.view import PAIR, View, distinct
 from ddmlab.report.words import count, number
 
 _MOST_SUBJECT_ROWS, _MOST_FITS_SIDE_BY_SIDE, _MOST_MODELS = 24, 4, 8

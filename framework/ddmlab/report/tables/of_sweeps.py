@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ddmlab.report import words
-from ddmlab.report.finding import PAIR
 from ddmlab.report.tables.table import MOST_ROWS, Table, table, tally
-from ddmlab.report.view import View, distinct
+from ddmlab.report.view import PAIR, View, distinct
 
 
 def of_sweep(view: View) -> Iterator[Table]:

@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 import pandas as pd
 
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.report import words
-from ddmlab.report.finding import UNDECIDED
 
 MOST_ROWS, _CUT_TO = 60, 10
 _HEADINGS = {
@@ -67,7 +67,11 @@ def table(
 
 def tally(verdicts: pd.DataFrame, keys: list[str], weights: Any = 1) -> pd.DataFrame:
     """For each combination of `keys`, the wins of each model of the pair, and of neither."""
-    winners = {"A wins": verdicts["model_a"], "B wins": verdicts["model_b"], UNDECIDED: UNDECIDED}
+    winners = {
+        "A wins": verdicts["model_a"],
+        "B wins": verdicts["model_b"],
+        Verdict.UNDECIDED: Verdict.UNDECIDED,
+    }
     wins = {name: weights * (verdicts["winner"] == each) for name, each in winners.items()}
     cases = verdicts.assign(**wins).groupby(keys, sort=False, dropna=False, as_index=False)
     return cases[list(wins)].sum()
