@@ -11,6 +11,7 @@ import numpy as np
 from ddmlab.errors import UserError
 
 Label = int | float | str
+Key = Callable[[Any], Label | None]
 
 # What experiment software writes for "nothing". As the level of a condition, each is a label.
 PLACEHOLDERS = frozenset({"none", "null", "undefined", "[]", "-", "--", "–", ".", "?"})
@@ -20,6 +21,8 @@ _MISSING = frozenset(
 )
 _TRUTHS = {"true": 1, "false": 0}
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
+_PADDED = re.compile(r"0\d+(\.\d*)?", re.ASCII)
+_WHOLE = re.compile(r"[-+−]?\d+(\.0*)?|true|false")
 # A spreadsheet runs text that begins so, unless an apostrophe is put in front.
 FORMULA = re.compile(r"'*[-=+@\t\r]")
 
@@ -42,8 +45,15 @@ def fold(text: str) -> str:
 def label_key(label: Any) -> Label | None:
     """The form under which labels match, whatever their case or padding. 1, 1.0 and TRUE are 1.
 
-    A missing value gives None.
+    A missing value gives None, and `010` is a label of its own.
     """
+    if isinstance(label, str) and _PADDED.fullmatch(text := fold(label)):
+        return text
+    return value_key(label)
+
+
+def value_key(label: Any) -> Label | None:
+    """As `label_key`, but for what a label is worth: `010` is 10."""
     if label is None:
         return None
     if isinstance(label, int | np.integer | np.bool_):
@@ -55,27 +65,38 @@ def label_key(label: Any) -> Label | None:
         return int(number) if number.is_integer() else number
     text = fold(str(label))
     if _NUMBER.fullmatch(digits := text.replace("−", "-")):
-        return int(digits) if digits.isdigit() else label_key(float(digits))
+        return int(digits) if digits.isdigit() else value_key(float(digits))
     return None if text in _MISSING else _TRUTHS.get(text, text.rstrip(".") or text)
 
 
+def name_key(label: Any) -> str | None:
+    """The form under which subjects match. `1.1` and `1.10` are two, but `1` and `1.0` are one."""
+    key = label_key(label)
+    if isinstance(key, int | float) and isinstance(label, str):
+        return str(key) if _WHOLE.fullmatch(fold(label)) else fold(label)
+    return None if key is None else str(key)
+
+
+def as_name(label: Any) -> str:
+    """A subject's label as results show it."""
+    return tidy(str(label)) if isinstance(label_key(label), str) else str(name_key(label))
+
+
 def same_label(a: Any, b: Any) -> bool:
-    return label_key(a) == label_key(b)
+    return value_key(a) == value_key(b)
 
 
 def as_level(label: Any) -> Label | None:
     """A label as results show it: a number if it is one, else its own text. `010` stays text."""
     key = label_key(label)
-    if isinstance(key, str) or (isinstance(label, str) and re.match(r"\s*0\d", label)):
-        return tidy(str(label))
-    return key
+    return tidy(str(label)) if isinstance(key, str) else key
 
 
 def natural_order(label: Any) -> tuple:
     """A sort key: numbers by size, then text, with `s2` before `s10`."""
-    key = label_key(label)
+    key = value_key(label)
     if not isinstance(key, str):
-        return (0, key)
+        return (0, key, str(label))
     parts = re.split(r"([0-9]{1,30})", key)
     return (1, [int(part) if i % 2 else part for i, part in enumerate(parts)], key)
 
@@ -84,8 +105,8 @@ def is_numeric(cells: np.ndarray) -> bool:
     return cells.dtype.kind in "fiub"
 
 
-def label_keys(cells: np.ndarray) -> np.ndarray:
-    return _each_distinct(label_key, cells, object)
+def keys_of(cells: np.ndarray, key: Key) -> np.ndarray:
+    return _each_distinct(key, cells, object)
 
 
 def as_numbers(cells: Any, name: str) -> np.ndarray:
@@ -95,7 +116,7 @@ def as_numbers(cells: Any, name: str) -> np.ndarray:
         return cells.astype(float, copy=False)
 
     def as_number(cell: Any) -> float:
-        key = label_key(cell)
+        key = value_key(cell)
         if key is None or key in PLACEHOLDERS:
             return math.nan
         if isinstance(key, str):

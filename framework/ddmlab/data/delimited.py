@@ -10,9 +10,10 @@ import attrs
 import pandas as pd
 
 from ddmlab.data.layout import HEAD_ROWS, Layout, find_layout, require_header, width
+from ddmlab.data.settings import DataSettings
 from ddmlab.data.text import Text
 from ddmlab.errors import UserError
-from ddmlab.labels import rearmed
+from ddmlab.labels import fold, rearmed
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a tie goes to the first
 _PLAINLY_DECIMAL = re.compile(r"0,\d+|\d+,\d{4,}")
@@ -46,10 +47,10 @@ class _Reading:
 
 
 def read_delimited(
-    text: Text, wanted: Collection[str], names: Sequence[str] | None
+    text: Text, wanted: Collection[str], settings: DataSettings
 ) -> tuple[pd.DataFrame, Layout]:
     """The rows under the header, with numbered columns and a row for every line."""
-    head = text.head
+    head, names = text.head, settings.names
     lines = list(islice(io.StringIO(head, newline=""), 10 * HEAD_ROWS))
     present = [each for each in _SEPARATORS if each in head[:99_999] or each == "\t"]
     readings = [_split(lines, each, wanted, names) for each in present]
@@ -61,19 +62,13 @@ def read_delimited(
         layout = attrs.evolve(layout, names=["", *layout.names])
 
     count = max(len(layout.names), *map(len, body))
-    kinds = {
-        i: kind
-        for kind, pattern in _KINDS.items()
-        for row in body
-        for i, cell in enumerate(row)
-        if pattern.match(cell)
-    }
     # Any other number with a comma is read later, by the slower rule that knows about thousands.
     commas = any(_PLAINLY_DECIMAL.fullmatch(cell) for row in body for cell in row)
-    stream = text.open()
-    stream.read(best.offsets[layout.start])
-    try:
-        frame = pd.read_csv(
+
+    def parse(kinds: dict[int, str]) -> pd.DataFrame:
+        stream = text.open()
+        stream.read(best.offsets[layout.start])
+        return pd.read_csv(
             stream,
             sep=r"\s+" if spaced else best.separator,
             names=range(count),
@@ -85,10 +80,17 @@ def read_delimited(
             skipinitialspace=b" " in text.content,  # it slows the parser
             low_memory=False,
         )
+
+    try:
+        frame = parse(kinds := _kinds(text, best))
     except pd.errors.ParserError as error:
         if found := re.search(r"fields in line (\d+)", str(error)):
             raise _misaligned(layout.start + int(found[1]), "more") from None
         raise UserError("A quotation mark is never closed. Close or remove it.") from None
+    subjects = set(map(fold, settings.subject_columns))
+    ids = [i for i, name in enumerate(layout.names) if fold(name) in subjects]
+    if any(frame[i].dtype.kind == "f" for i in ids):  # `1.10` has become 1.1
+        frame = parse(kinds | dict.fromkeys(ids, "str"))
 
     wrong = {"more": frame.iloc[:, len(layout.names) :].notna().any(axis=1)}
     if spaced:  # a gap cannot be seen, and would move every later cell to the left
@@ -100,6 +102,16 @@ def read_delimited(
         frame = frame.apply(lambda cells: cells.map(rearmed) if cells.dtype.kind == "O" else cells)
         layout = attrs.evolve(layout, names=list(map(rearmed, layout.names)))
     return frame.iloc[:, : len(layout.names)], layout
+
+
+def _kinds(text: Text, reading: _Reading) -> dict[int, str]:
+    """The columns to read as text: words, and labels that would be lost as numbers."""
+    cells = [(i, cell) for row in reading.body for i, cell in enumerate(row)]
+    kinds = {i: kind for kind, form in _KINDS.items() for i, cell in cells if form.match(cell)}
+    if text.has_padded_number(reading.separator):  # it may lie far below the first rows
+        whole = {i for i, cell in cells if cell.strip().isdigit()}
+        kinds |= dict.fromkeys(whole - {i for i, cell in cells if "." in cell}, "str")
+    return kinds
 
 
 def _split(

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ddmlab.data.sample import level_array
-from ddmlab.labels import label_key, natural_order
+from ddmlab.labels import Key, as_name, label_key, name_key, natural_order, value_key
 
 _DECIMAL_COMMA = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
@@ -22,11 +22,11 @@ class Factor:
     levels: np.ndarray
 
     @classmethod
-    def of(cls, cells: Any) -> "Factor":
+    def of(cls, cells: Any, key_of: Key = label_key) -> "Factor":
         """Cells that mean the same become one level, spelt as most of them are."""
         codes, distinct = _distinct(cells)
         labels = _without_commas(distinct.tolist())
-        keys = [label_key(label) for label in labels]
+        keys = [key_of(label) for label in labels]
         spelling = dict(zip(keys, labels, strict=True))
         if len(spelling) < len(keys):
             counts = np.bincount(codes + 1, minlength=len(keys) + 1)[1:]
@@ -35,7 +35,19 @@ class Factor:
             key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
         }
         recoded = np.array([*(place.get(key, -1) for key in keys), -1])
-        return cls(recoded[codes], level_array([spelling[key] for key in place]))
+        levels = [spelling[key] for key in place]
+        if key_of is name_key:
+            return cls(recoded[codes], np.array(list(map(as_name, levels)), object))
+        return cls(recoded[codes], level_array(levels))
+
+    @property
+    def twins(self) -> list[Any]:
+        """The first two levels that are one number spelt in two ways, as `010` and `10` are."""
+        first: dict[Any, Any] = {}
+        for level in self.levels if self.levels.dtype == object else ():
+            if (other := first.setdefault(value_key(level), level)) is not level:
+                return [other, level]
+        return []
 
     @property
     def cells(self) -> np.ndarray:
@@ -88,7 +100,7 @@ def _without_commas(labels: list[Any]) -> list[Any]:
     marked = {x for x in labels if isinstance(x, str) and "," in x}
     if not marked:
         return labels
-    plain = {x: label_key(x) for x in labels if x not in marked}
+    plain = {x: value_key(x) for x in labels if x not in marked}
     large = any(isinstance(key, int | float) and key >= 100 for key in plain.values())
     if all(map(_THOUSANDS.fullmatch, marked)) and (large or any("." in x for x in marked)):
         return [x.replace(",", "") if x in marked else x for x in labels]

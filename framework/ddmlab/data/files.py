@@ -93,7 +93,7 @@ def _read_file(
     else:
         text = Text.of(content)
         if not (_JSON.match(text.head) or "json" in path.suffix.lower()):
-            return _under_header(*read_delimited(text, wanted, settings.names))
+            return _under_header(*read_delimited(text, wanted, settings))
         frame = _from_frame(_read_json(text.open().read()))
     return frame, np.zeros(len(frame), bool)
 

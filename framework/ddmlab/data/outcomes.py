@@ -8,14 +8,14 @@ from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.table import Table
 from ddmlab.errors import UserError, suggestion
-from ddmlab.labels import PLACEHOLDERS, label_key
+from ddmlab.labels import PLACEHOLDERS, value_key
 
 _NEAR_DEADLINE = 0.9  # as a share of it
 
 
 def are_answers(response: Factor, settings: DataSettings) -> np.ndarray:
-    blanks = PLACEHOLDERS - {label_key(settings.upper), label_key(settings.lower)}
-    return np.array([label_key(level) not in blanks for level in response.levels], bool)
+    blanks = PLACEHOLDERS - {value_key(settings.upper), value_key(settings.lower)}
+    return np.array([value_key(level) not in blanks for level in response.levels], bool)
 
 
 def apply_window(
@@ -45,10 +45,10 @@ def outcomes_of(
     table: Table, response: Factor, responded: np.ndarray, settings: DataSettings
 ) -> np.ndarray:
     """UPPER or LOWER for each row, and TIMEOUT for the unused rows that hold anything else."""
-    keys = [label_key(level) for level in response.levels]
+    keys = [value_key(level) for level in response.levels]
     counts = np.bincount(select(response.codes, responded), minlength=len(keys))
     seen = [i for i in np.argsort(-counts, kind="stable") if counts[i]]
-    upper, lower = label_key(settings.upper), label_key(settings.lower)
+    upper, lower = value_key(settings.upper), value_key(settings.lower)
     others = [keys[i] for i in seen if keys[i] != upper]
     if upper not in keys and others not in ([], [0], [lower]):
         raise UserError(

@@ -47,5 +47,9 @@ class DataSettings:
             raise UserError(f"This looks like milliseconds. {in_seconds}", ("deadline",))
 
     @property
+    def subject_columns(self) -> tuple[str, ...]:
+        return (self.subject,) if isinstance(self.subject, str) else self.subject or ()
+
+    @property
     def window(self) -> Window:
         return Window(self.rt_range, self.deadline)

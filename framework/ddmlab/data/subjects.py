@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ddmlab.data.factors import combine
+from ddmlab.data.factors import Factor, combine
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.roles import SUBJECT_NAMES
 from ddmlab.data.settings import DataSettings
@@ -13,12 +13,12 @@ from ddmlab.labels import fold
 
 def open_ledger(table: Table, settings: DataSettings) -> tuple[Ledger, list[str | None]]:
     """A ledger that knows each row's subject, and the group of each subject."""
-    names = [settings.subject] if isinstance(settings.subject, str) else settings.subject or []
+    names = settings.subject_columns
     with located("subject"):
         factors = [
             table.file_factor()
             if name == "file" and table.paths
-            else table.factor(table.find(name))
+            else table.subjects(table.find(name))
             for name in names
         ]
     if settings.group is not None:
@@ -35,7 +35,15 @@ def open_ledger(table: Table, settings: DataSettings) -> tuple[Ledger, list[str 
     if settings.group and names and len({each[1:] for each in parts}) == len(parts):
         parts = [each[1:] for each in parts]
     ledger = Ledger([" ".join(each) for each in parts], subject, np.zeros(len(table), np.int16))
-    return ledger.noting(None if names else _pooling_note(table)), groups
+    return ledger.noting(*(map(_twins_note, factors) if names else [_pooling_note(table)])), groups
+
+
+def _twins_note(factor: Factor) -> str | None:
+    if not (twins := factor.twins):
+        return None
+    return (
+        f"`{twins[0]}` and `{twins[1]}` are kept apart. If they are one subject, spell them alike."
+    )
 
 
 def _pooling_note(table: Table) -> str | None:

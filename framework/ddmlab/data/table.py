@@ -11,7 +11,7 @@ import numpy as np
 from ddmlab.data.factors import Factor, select
 from ddmlab.errors import UserError, suggestion
 from ddmlab.expressions import Expression
-from ddmlab.labels import as_numbers, fold, is_numeric, label_key
+from ddmlab.labels import as_numbers, fold, is_numeric, name_key, value_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,8 +65,17 @@ class Table:
 
     def factor(self, name: str) -> Factor:
         if name not in self._factors:
-            self._factors[name] = Factor.of(self._raw(name))
+            factor = Factor.of(self._raw(name))
+            if len(self.paths) > 1 and factor.twins:
+                # If no file has both `01` and `1`, a spreadsheet has stripped some files' zeros.
+                merged = Factor.of(self._raw(name), value_key)
+                if self._levels_in_files(merged) == self._levels_in_files(factor):
+                    factor = merged
+            self._factors[name] = factor
         return self._factors[name]
+
+    def subjects(self, name: str) -> Factor:
+        return Factor.of(self._raw(name), name_key)
 
     def cells(self, name: str) -> np.ndarray:
         raw = self._raw(name)
@@ -77,10 +86,10 @@ class Table:
     def file_factor(self) -> Factor:
         """Each row's file, by its name, with as many of its folders as tell the files apart."""
         names = [path.stem for path in self.paths]
-        if len(set(map(label_key, names))) < len(names):
+        if len(set(map(name_key, names))) < len(names):
             full = [path.resolve() for path in self.paths]
             names = [path.relative_to(os.path.commonpath(full)).as_posix() for path in full]
-        files = Factor.of(np.array(names, object))
+        files = Factor.of(np.array(names, object), name_key)
         return Factor(files.codes[self.file], files.levels)
 
     def parse(self, text: str) -> Expression:
@@ -100,6 +109,9 @@ class Table:
         frame[name] = self.evaluate(expression)
         origins = self.origins | {name: self.origins_of(expression)}
         return attrs.evolve(self, frame=frame, origins=origins)
+
+    def _levels_in_files(self, factor: Factor) -> int:
+        return len(np.unique(factor.codes * len(self.paths) + self.file))
 
     def _raw(self, name: str) -> Any:
         raw = self.frame[name]

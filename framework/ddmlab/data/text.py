@@ -5,11 +5,13 @@ from typing import Self
 
 import attrs
 import charset_normalizer
+import numpy as np
 
 from ddmlab.errors import UserError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_CHARACTERS = 500_000
+_BLOCK = 2**17  # bytes, which stay in the processor's cache
 
 
 @attrs.frozen(eq=False)
@@ -29,6 +31,17 @@ class Text:
     @property
     def head(self) -> str:
         return self.open().read(_HEAD_CHARACTERS)
+
+    def has_padded_number(self, separator: str) -> bool:
+        """Whether any cell begins as `01` does. A regular expression would take ten times as long."""
+        content = self.open().read().encode() if self.encoding == "utf_16" else self.content
+        everything = np.frombuffer(content, np.uint8)
+        for start in range(0, len(everything), _BLOCK):
+            block = everything[start : start + _BLOCK + 2]
+            opens = (block[:-2] == ord(separator)) | (block[:-2] <= ord('"'))
+            if (opens & (block[1:-1] == ord("0")) & (block[2:] - ord("0") < 10)).any():
+                return True
+        return False
 
     def open(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline="")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ddmlab.labels import is_numeric, label_keys
+from ddmlab.labels import is_numeric, keys_of, label_key, value_key
 
 
 def unless_missing(result: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -19,7 +19,8 @@ def _equal(a: Any, b: Any) -> np.ndarray:
     if is_numeric(a) and is_numeric(b):
         a, b = a.astype(float), b.astype(float)
         return unless_missing(np.isclose(a, b, rtol=1e-15, atol=0), a, b)
-    a, b = label_keys(a), label_keys(b)
+    is_quoted = "U" in (a.dtype.kind, b.dtype.kind)  # '010' is that label, and 10 is that number
+    a, b = (keys_of(each, label_key if is_quoted else value_key) for each in (a, b))
     missing = np.array(None)
     return np.where((a == missing) | (b == missing), np.nan, a == b)
 
