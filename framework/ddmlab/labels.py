@@ -120,13 +120,18 @@ def as_numbers(cells: Any, name: str) -> np.ndarray:
         if key is None or key in PLACEHOLDERS:
             return math.nan
         if isinstance(key, str):
-            raise UserError(
-                f"{name} holds `{tidy(str(cell))[:60]}` where a number is needed. Correct it, or "
-                "give such text a number, as in `where(x == 'none', 0, x)`."
-            )
+            raise not_a_number(name, cell)
         return key
 
     return _each_distinct(as_number, cells, float)
+
+
+def not_a_number(name: str, cell: Any, source: str = "") -> UserError:
+    return UserError(
+        f"{name} holds `{tidy(str(cell))[:60]}` where a number is needed. Correct it, or give such "
+        "text a number, as in `where(x == 'none', 0, x)`.",
+        source=source,
+    )
 
 
 def _each_distinct(convert: Callable[[Any], Any], cells: np.ndarray, dtype: type) -> np.ndarray:

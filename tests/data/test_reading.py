@@ -73,9 +73,9 @@ def test_the_ledger_accounts_for_every_row(simulated):
     account = json.loads(json.dumps(ledger.to_dict()))
     assert account["dropped"] == {
         "removed by keep": 200,
-        "no subject": 1,
+        "no subject (blank or NA)": 1,
         "slower than rt_range": (simulated.rt[200:] > 1.5).sum(),
-        "no value of stimulus": 3,
+        "no value of stimulus (blank or NA)": 3,
     }
     for subject, sample in trials.samples(["stimulus"]).items():
         assert account["subjects"][subject]["used"] == len(sample.rt)

@@ -75,7 +75,7 @@ def test_a_deadline_with_no_file_holds_for_predictions_simulations_and_sweeps(he
     assert result.trials["rt"].isna().mean() == pytest.approx(timeouts, abs=0.02)
     estimates = result.parameters.query("free")["estimate"]
     assert estimates.tolist() == pytest.approx([2, 1, 0.3], rel=0.06)
-    assert {"sweep_fits", "sweep_predictions", "sweep_recovery", "bias"} <= set(result.tables)
+    assert {"sweep_fits", "sweep_predictions", "recovery", "bias"} <= set(result.tables)
 
 
 def test_data_give_their_conditions_counts_and_window_to_other_sections(motion):

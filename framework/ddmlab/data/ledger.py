@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NO_SUBJECT = "(none)"
+REMOVED_BY_KEEP = "removed by keep"
 
 
 @attrs.frozen(eq=False)
@@ -69,6 +70,15 @@ class Ledger:
         total = account([sum(column) for column in zip(*counts.values(), strict=True)])
         subjects = {subject: account(own) for subject, own in counts.items()}
         return total | {"subjects": subjects, "notes": list(self.notes)}
+
+    def lost_subjects(self) -> dict[str, str]:
+        """The commonest reason for each subject with no row left, unless `keep` took them all."""
+        lost = {}
+        for subject, account in self.to_dict()["subjects"].items():
+            dropped = {why: n for why, n in account["dropped"].items() if why != REMOVED_BY_KEEP}
+            if dropped and not account["used"] and subject != NO_SUBJECT:
+                lost[subject] = max(dropped, key=dropped.__getitem__)
+        return lost
 
     def __str__(self) -> str:
         total = self.to_dict()

@@ -1,5 +1,6 @@
 """From a table's rows to trials: whose they are, which response, how fast, and which to use."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ddmlab.data import checks
 from ddmlab.data.factors import Factor, select
-from ddmlab.data.ledger import Ledger
+from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
 from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of
 from ddmlab.data.sample import TIMEOUT, Window
 from ddmlab.data.settings import DataSettings
@@ -40,7 +41,7 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
     candidates = ledger.used
     ledger, filter_origins = _apply_keep(ledger, table, settings.keep, rt_formula)
     filtered = candidates & ~ledger.used
-    ledger = ledger.dropping(ledger.subject < 0, "no subject")
+    ledger = ledger.dropping(ledger.subject < 0, "no subject (blank or NA)")
 
     with located("rt"):
         rt = _seconds(table, rt_formula, ledger.used, settings)
@@ -78,13 +79,15 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
     response_columns = listed | table.origins_of(rt_formula) | table.origins_of(response_formula)
     timeouts = Timeouts.of(table, ledger.used & timeout, responded, response_columns)
     # A deadline explains no cut-off if the trials that missed it are not in the data.
-    known = settings.window if timeouts.rows.any() else Window(settings.rt_range)
+    known = settings.window if timeouts.rows.any() else Window(settings.window.rt_range)
     cut_off = checks.cut_off_note(select(rt, responded), known.latest, settings.deadline)
     ledger = ledger.noting(timeouts.note(ledger.used), cut_off)
 
     outcome[timeout], rt[timeout] = TIMEOUT, np.nan
     columns = _predictors(table, rt_formula, response_formula)
-    return Trials(ledger, settings.window, columns, table, outcome, rt, groups, filtered, timeouts)
+    return Trials(
+        ledger, settings.window, columns, table, response, outcome, rt, groups, filtered, timeouts
+    )
 
 
 def _load(settings: DataSettings, source: Any, folder: Path) -> Table:
@@ -139,11 +142,22 @@ def _apply_keep(
                 "no filter."
             )
         verdict = table.numbers(keep, np.ones(len(table), bool))
-    kept = ledger.dropping(verdict == 0, "removed by keep")
+    kept = ledger.dropping(verdict == 0, REMOVED_BY_KEEP)
+    if (kept.used & np.isnan(verdict)).any() and re.search(r"!=|\bnot\b", text):
+        kept = kept.noting(_blanks_note(table, keep, kept.used & np.isnan(verdict)))
     kept = kept.dropping(np.isnan(verdict), "blank in a column of keep")
     if np.array_equal(kept.used, ledger.used):
         kept = kept.noting("`keep` removed no rows. Check the spelling of its labels.")
     return kept, table.origins_of(keep)
+
+
+def _blanks_note(table: Table, keep: Expression, undecided: np.ndarray) -> str:
+    """Someone who names the rows to drop may expect all others to stay."""
+    name = max(sorted(keep.names), key=lambda x: (table.factor(x).codes[undecided] < 0).sum())
+    return (
+        f"`keep` also drops the rows in which `{name}` is blank. To keep them, write "
+        f"`keep: {keep.text} or blank({name})`."
+    )
 
 
 def _seconds(

@@ -12,6 +12,10 @@ from ddmlab.labels import same_label
 SLOWEST_TYPICAL_RT = 50.0  # seconds; a typical time beyond this is in milliseconds
 
 
+def _open_ended(rt_range: tuple[float, float | None] | None) -> tuple[float, float] | None:
+    return rt_range and (rt_range[0], math.inf if rt_range[1] is None else rt_range[1])
+
+
 @attrs.frozen
 class DataSettings:
     """Where the trials are, and how to read them. `rt_range` and `deadline` are in seconds."""
@@ -28,7 +32,7 @@ class DataSettings:
     rt_unit: Literal["s", "ms"] = "s"
     columns: dict[str, str] = attrs.Factory(dict)
     keep: str | None = None
-    rt_range: tuple[float, float] | None = None
+    rt_range: tuple[float, float | None] | None = attrs.field(default=None, converter=_open_ended)
     deadline: float | None = None
     response_columns: tuple[str, ...] = ()
 
@@ -52,4 +56,4 @@ class DataSettings:
 
     @property
     def window(self) -> Window:
-        return Window(self.rt_range, self.deadline)
+        return Window(_open_ended(self.rt_range), self.deadline)

@@ -8,10 +8,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from ddmlab.data.factors import Factor, select
+from ddmlab.data.factors import Factor, combine, select
 from ddmlab.errors import UserError, suggestion
 from ddmlab.expressions import Expression
-from ddmlab.labels import as_numbers, fold, is_numeric, name_key, value_key
+from ddmlab.labels import (
+    PLACEHOLDERS,
+    as_numbers,
+    fold,
+    is_numeric,
+    name_key,
+    not_a_number,
+    value_key,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,6 +112,21 @@ class Table:
     def numbers(self, expression: Expression, rows: np.ndarray) -> np.ndarray:
         return self._evaluate(expression, rows, lambda x: as_numbers(x, f"`{expression.text}`"))
 
+    def check_arithmetic(self, expression: Expression, rows: np.ndarray) -> None:
+        """Stop at the first of `rows` in which a model's expression takes text for a number."""
+        names = sorted(expression.names & self.origins.keys())
+        if all(is_numeric(self.factor(name).levels) for name in names):
+            return
+        combination, _ = combine([self.factor(name) for name in names], rows)
+        examples = np.zeros(len(self), bool)
+        examples[np.flatnonzero(rows)[np.unique(combination, return_index=True)[1]]] = True
+        missing = np.isnan(self.numbers(expression, examples))
+        for row in np.flatnonzero(examples)[missing & ~missing.all()]:
+            for name in names:
+                factor = self.factor(name)
+                if value_key(cell := factor.levels[factor.codes[row]]) in PLACEHOLDERS:
+                    raise not_a_number(f"`{name}`", cell, self.place(row))
+
     def with_column(self, name: str, expression: Expression) -> "Table":
         frame = self.frame.copy(deep=False)
         frame[name] = self.evaluate(expression)
@@ -122,13 +145,17 @@ class Table:
         return raw
 
     def _evaluate(self, expression: Expression, rows: np.ndarray, convert: Callable) -> np.ndarray:
-        """Evaluate for `rows`. If a cell cannot be used, halve the rows until it is found."""
-        columns = {name: self.cells(name) for name in expression.names}
+        """Evaluate for `rows`. If a cell cannot be used, halve the rows until it is found.
+
+        A name that is no column is a model's parameter, and stands at 1.
+        """
+        columns = {name: self.cells(name) for name in expression.names & self.origins.keys()}
+        parameters = dict.fromkeys(expression.names - columns.keys(), np.array(1.0))
 
         def attempt(rows: np.ndarray) -> np.ndarray:
             values = {name: select(cells, rows) for name, cells in columns.items()}
             return np.broadcast_to(
-                convert(expression.evaluate(values)), int(np.count_nonzero(rows))
+                convert(expression.evaluate(values | parameters)), int(np.count_nonzero(rows))
             )
 
         try:

@@ -33,7 +33,7 @@ class Text:
         return self.open().read(_HEAD_CHARACTERS)
 
     def has_padded_number(self, separator: str) -> bool:
-        """Whether any cell begins as `01` does. A regular expression would take ten times as long."""
+        """Whether any cell begins as `01` does. A regular expression would be slow."""
         content = self.open().read().encode() if self.encoding == "utf_16" else self.content
         everything = np.frombuffer(content, np.uint8)
         for start in range(0, len(everything), _BLOCK):

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from ddmlab.data import checks
+from ddmlab.data import checks, leaks
 from ddmlab.data.clock import find_tick, window_of_ticks
-from ddmlab.data.factors import combine, renumber, select
+from ddmlab.data.factors import Factor, combine, renumber, select
 from ddmlab.data.ledger import Ledger
-from ddmlab.data.sample import Conditions, Sample, Window
+from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
 from ddmlab.data.table import Table
 from ddmlab.data.timeouts import Timeouts, check_none_missing
 from ddmlab.errors import UserError
+from ddmlab.expressions import Expression
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +35,7 @@ class Trials:
     window: Window
     columns: tuple[str, ...]
     _source: Table
+    _response: Factor
     _outcome: np.ndarray
     _rt: np.ndarray
     _groups: Sequence[str | None]  # by subject
@@ -49,6 +51,10 @@ class Trials:
     @property
     def files(self) -> Sequence[Path]:
         return self._source.paths
+
+    @property
+    def all_columns(self) -> list[str]:
+        return self._source.names
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -79,7 +85,7 @@ class Trials:
         ledger, factors = self.ledger, []
         for name in map(self._find, columns):
             factors.append(factor := self._source.factor(name))
-            ledger = ledger.dropping(factor.codes < 0, f"no value of {name}")
+            ledger = ledger.dropping(factor.codes < 0, f"no value of {name} (blank or NA)")
             if not ledger.used.any():
                 raise UserError(f"No trial has a value in `{name}`. Use another column.")
             ledger = ledger.noting(checks.rare_level_note(name, factor, ledger.used))
@@ -129,6 +135,24 @@ class Trials:
         if self.window.has_timeouts:
             check_none_missing(samples, self.window)
         return samples
+
+    def levels(self, name: str) -> np.ndarray:
+        """A column's levels in all the rows that were read, used or not."""
+        return self._source.factor(self._source.find(name)).levels
+
+    def check_expression(self, expression: Expression) -> None:
+        """Stop if a model's expression misspells a label, or takes text for a number."""
+        columns = expression.names & set(self.columns)
+        expression.check_labels({name: self.levels(name) for name in columns})
+        if columns == expression.names & set(self.all_columns):
+            self._source.check_arithmetic(expression, self.ledger.used)
+
+    def checked_for_leaks(self, columns: Sequence[str]) -> "Trials":
+        """Stop if one of the `columns` is the response over again, and note any that may be."""
+        rows = self.ledger.used & (self._outcome != TIMEOUT)
+        factors = {name: self._source.factor(name) for name in columns}
+        note = leaks.check(factors, self._response, self.ledger.subject, rows)
+        return attrs.evolve(self, ledger=self.ledger.noting(note))
 
     def place(self, row: int) -> str:
         """The file and the row number of one of a sample's `rows`."""

@@ -2,18 +2,18 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
 
 from ddmlab import limits
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, suggestion
 from ddmlab.expressions import operations
 from ddmlab.expressions.operations import FUNCTIONS, OPERATORS, ORDERS
 from ddmlab.expressions.tokens import KEYWORDS, Name, tokenise, unreadable
-from ddmlab.labels import as_numbers, is_numeric
+from ddmlab.labels import as_numbers, is_numeric, label_key
 
 Values = Mapping[str, Any]
 Compiled = Callable[[Values], Any]
@@ -28,6 +28,7 @@ class Expression:
     text: str
     names: frozenset[str] = attrs.field(eq=False)
     has_steps: bool = attrs.field(eq=False)
+    _quoted: tuple[tuple[str, str], ...] = attrs.field(eq=False, repr=False)
     _compiled: Compiled = attrs.field(eq=False, repr=False)
     _syntax: tuple[str, dict[str, Any]] = attrs.field(eq=False, repr=False)
 
@@ -47,6 +48,12 @@ class Expression:
         with np.errstate(all="ignore"):
             return np.asarray(self._compiled(values))
 
+    def check_labels(self, levels: Mapping[str, np.ndarray]) -> None:
+        """Refuse a quoted label that is none of the `levels` of the column it is compared with."""
+        for name, label in self._quoted:
+            if name in levels and label_key(label) not in map(label_key, levels[name]):
+                raise UserError(f"`{name}` is never `{label}`. {suggestion(label, levels[name])}")
+
     def __reduce__(self) -> tuple:
         return _compile, (self.text, *self._syntax)
 
@@ -59,8 +66,22 @@ def _compile(text: str, source: str, atoms: dict[str, Any]) -> Expression:
         raise unreadable(text, hint) from None
     compiled = _Compiler(text, atoms).value(tree, 0)
     names = frozenset(atom.name for atom in atoms.values() if isinstance(atom, Name))
-    has_steps = re.search(r"[<>=]|\b(and|or|not|in|where)\b", source) is not None
-    return Expression(text, names, has_steps, compiled, (source, atoms))
+    has_steps = re.search(r"[<>=]|\b(and|or|not|in|where|blank)\b", source) is not None
+    quoted = tuple(_quoted_labels(tree, atoms))
+    return Expression(text, names, has_steps, quoted, compiled, (source, atoms))
+
+
+def _quoted_labels(tree: ast.expr, atoms: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each name that is compared with a label, and that label."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare):
+            sides = [node.left, *node.comparators]
+            terms = [
+                atoms.get(getattr(x, "id", "")) for s in sides for x in getattr(s, "elts", [s])
+            ]
+            names = [term.name for term in terms if isinstance(term, Name)]
+            if len(names) == 1 and not ORDERS.keys() & set(map(type, node.ops)):
+                yield from ((names[0], term) for term in terms if isinstance(term, str))
 
 
 @attrs.frozen
@@ -97,6 +118,8 @@ class _Compiler:
                 function, fewest, most, usage = FUNCTIONS[name]
                 if not fewest <= len(arguments) <= most:
                     raise unreadable(self.text, f"Write `{name}({usage})`.")
+                if name == "blank":
+                    return self.apply(function, [self.value(arguments[0], depth)])
                 branch = self.value if name == "where" else self.number
                 operands = [branch(x, depth) for x in arguments[1:]]
                 return self.apply(function, [self.number(arguments[0], depth), *operands])

@@ -50,6 +50,10 @@ def _where(test: np.ndarray, then: Any, otherwise: Any) -> np.ndarray:
     return np.where(np.isnan(test), np.nan, chosen)
 
 
+def _blank(x: Any) -> np.ndarray:
+    return np.isnan(_equal(x, x)).astype(float)
+
+
 def _power(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return unless_missing(np.power(a, b), a, b)  # in IEEE arithmetic, NaN ** 0 is 1
 
@@ -77,4 +81,5 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float, str]] = {
     "min": (lambda *terms: reduce(np.minimum, terms), 2, np.inf, "x, y"),
     "max": (lambda *terms: reduce(np.maximum, terms), 2, np.inf, "x, y"),
     "where": (_where, 3, 3, "test, if_true, if_false"),
+    "blank": (_blank, 1, 1, "column"),
 }

@@ -11,6 +11,7 @@ from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.labels import Label
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
 
@@ -32,12 +33,8 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
 
     Mistakes in a model are placed at ("models", its name).
     """
-    used = set()
-    for name, model in models.items():
-        with located("models", name):
-            used |= set(model.columns(trials.columns))
-    columns = [column for column in trials.columns if column in used]
-    trials = trials.complete(columns)
+    columns = columns_used(models, trials)
+    trials = trials.complete(columns).checked_for_leaks(columns)
     samples = trials.samples(columns)
 
     skipped, parameters = {}, dict[int, int]()
@@ -55,6 +52,9 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
             ("data",),
         )
     samples = {subject: each for subject, each in samples.items() if subject not in skipped}
+    if len(trials.ledger.subjects) > len(samples):
+        lost = trials.ledger.lost_subjects()
+        skipped |= {subject: f"has no row left: {why}" for subject, why in lost.items()}
 
     averaged = settings.level == "average"
     members: dict[str, list[Sample]] = {}
@@ -71,7 +71,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
 
     for name, model in models.items():
         with located("models", name):
-            _check_levels(model, datasets)
+            _check_levels(model, datasets, trials)
             if settings.objective == "likelihood":
                 _check_fast_guesses(model, samples, trials)
     if settings.objective != "likelihood":
@@ -79,6 +79,35 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
     return Datasets(
         trials, {key: each for key, each in datasets.items() if key not in skipped}, skipped
     )
+
+
+def columns_used(models: Mapping[str, Model], trials: Trials) -> list[str]:
+    """The columns that any of the models uses, once it is known that it can."""
+    used = set()
+    for name, model in models.items():
+        with located("models", name):
+            used.update(_columns_of(model, trials))
+    columns = [column for column in trials.columns if column in used]
+    complete = trials.complete(columns)
+    for name, model in models.items():
+        for parameter, expression in model.expressions(trials.columns).items():
+            with located("models", name, "parameters", parameter):
+                complete.check_expression(expression)
+    return columns
+
+
+def _columns_of(model: Model, trials: Trials) -> list[str]:
+    try:
+        return model.columns(trials.columns)
+    except UserError as error:
+        # The column may be there, but be the response's or the time's, which `complete` explains.
+        try:
+            named = model.columns(trials.all_columns)
+        except UserError:
+            raise error from None
+        with located(*error.at):
+            trials.complete(named)
+        raise
 
 
 def _most_parameters(models: Mapping[str, Model], sample: Sample) -> int:
@@ -89,17 +118,26 @@ def _most_parameters(models: Mapping[str, Model], sample: Sample) -> int:
     return max(counts)
 
 
-def _check_levels(model: Model, datasets: Mapping[str, Dataset]) -> None:
+def _check_levels(model: Model, datasets: Mapping[str, Dataset], trials: Trials) -> None:
     for name, parameter in model.parameters.items():
         for column in parameter.by if parameter.free else ():
-            levels = (dataset.bins.conditions.columns[column] for dataset in datasets.values())
+            levels = [dataset.bins.conditions.columns[column] for dataset in datasets.values()]
             if all((each == each[0]).all() for each in levels):
-                raise UserError(
-                    f"`{column}` has only one level within each fit, so `by` would do nothing. "
-                    "Remove it: each subject has its own estimate anyway. To compare groups of "
-                    f"subjects, set `group: {column}` under `data`.",
-                    ("parameters", name, "by"),
-                )
+                left = list(dict.fromkeys(each[0] for each in levels))
+                raise UserError(_one_level(column, left, trials), ("parameters", name, "by"))
+
+
+def _one_level(column: str, left: list[Label], trials: Trials) -> str:
+    if len(left) > 1:
+        return (
+            f"`{column}` has only one level within each fit, so `by` would do nothing. Remove it: "
+            "each subject has its own estimate anyway. To compare groups of subjects, set "
+            f"`group: {column}` under `data`."
+        )
+    cause = f"`{column}` has only one level, `{left[0]}`, so `by` would do nothing. Remove it"
+    if trials.ledger.used.all():
+        return f"{cause}."
+    return f"{cause}, or see whether the other levels are among the dropped rows.\n{trials.ledger}"
 
 
 def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[str, str]:
@@ -125,14 +163,8 @@ def _check_fast_guesses(model: Model, samples: Mapping[str, Sample], trials: Tri
         return
     for subject, sample in samples.items():
         rts = np.sort(sample.rt[sample.rt > 0])
-        edge, median = rts[len(rts) // 10], rts[len(rts) // 2]
-        next_few = rts[1 : 2 + len(rts) // 100]
-        apart = (next_few > 2 * rts[: len(next_few)]) & (
-            np.diff(rts)[: len(next_few)] > edge - next_few
-        )
-        if (rts[0] < edge / 2 and edge - rts[0] > 0.9 * (median - edge)) or (
-            len(rts) >= 100 and apart.any()
-        ):
+        if _has_fast_guess(rts):
+            edge = rts[len(rts) // 10]
             assert sample.rows is not None
             row = f" in {trials.place(sample.rows[np.nanargmin(sample.rt)])}"
             whose = "" if subject == "all" else f" (subject {subject})"
@@ -143,3 +175,13 @@ def _check_fast_guesses(model: Model, samples: Mapping[str, Sample], trials: Tri
                 "`lapse: 0` to go ahead.",
                 ("parameters",),
             )
+
+
+def _has_fast_guess(rts: np.ndarray) -> bool:
+    """Whether the fastest of these ascending times, or the fastest few, stand far from the rest."""
+    edge, median = rts[len(rts) // 10], rts[len(rts) // 2]
+    fastest_is_alone = rts[0] < edge / 2 and edge - rts[0] > 0.9 * (median - edge)
+    few = rts[: 2 + len(rts) // 100]
+    before, after = few[:-1], few[1:]
+    is_leap = (after > 2 * before) & (after - before > edge - after)
+    return bool(fastest_is_alone or (len(rts) >= 100 and is_leap.any()))

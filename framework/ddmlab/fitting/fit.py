@@ -16,6 +16,7 @@ from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.results import FitResult
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Failure, Job, Runner
+from ddmlab.labels import fold
 from ddmlab.model.model import Model
 from ddmlab.settings import structure
 
@@ -34,8 +35,9 @@ def fit(
 ) -> FitResult:
     """Fit one model, or several by name, to each subject of `data`.
 
-    `data` comes from `read_trials`, or is anything that it reads with its defaults. The other
-    keywords are the keys of a study's `fit` section.
+    `data` comes from `read_trials`, or is anything that it reads with its defaults, in which case
+    a column `subject` tells the subjects apart. The other keywords are the keys of a study's `fit`
+    section.
     """
     named, settings = by_name(models), structure(FitSettings, {"objective": objective, **keys})
     datasets = prepare(named, as_trials(data), settings)
@@ -95,7 +97,13 @@ def _fit_one(
 
 
 def as_trials(data: Any) -> Trials:
-    return data if isinstance(data, Trials) else read_trials(data)
+    """Data that come bare are split by their column `subject`, as simulated trials have one."""
+    if isinstance(data, Trials):
+        return data
+    trials = read_trials(data)
+    if "subject" in map(fold, trials.columns) and len(trials.levels("subject")) > 1:
+        return read_trials(data, subject="subject")
+    return trials
 
 
 def by_name(models: Models) -> dict[str, Model]:

@@ -49,8 +49,8 @@ def objective(model: Model, data: Any, objective: str = "g2", **keys: Any) -> Lo
     datasets = prepare({model.name: model}, as_trials(data), settings).by_subject
     if len(datasets) > 1:
         raise UserError(
-            f"An objective is for one fit, and these data make {len(datasets)}. Choose one subject "
-            "with `keep`, or leave out `subject` to pool them."
+            f"An objective is for one fit, and these data make {len(datasets)}. Give it one "
+            "subject's trials, or pool them with `read_trials` and no `subject`."
         )
     if not model.free:
         raise UserError("The model has no free parameter. Make at least one `free`.")

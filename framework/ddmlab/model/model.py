@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.expressions import Expression
 from ddmlab.interfaces.bound import Range, declared_ranges
@@ -125,7 +126,7 @@ class Model:
         for name, parameter in self.parameters.items():
             if parameter.expression:
                 with located("parameters", name):
-                    parsed = _parse(parameter.expression, known | {TIME} if name == "v" else known)
+                    parsed = _parse(parameter.expression, known | {TIME})
                     self._check_names(name, parsed, columns)
                     pending[name] = parsed
         ordered: dict[str, Expression] = {}
@@ -152,6 +153,13 @@ class Model:
                     )
                 used.add(column)
         return [column for column in available if column in used]
+
+    def check_labels(self, conditions: Conditions) -> None:
+        """Refuse a misspelt label. A design may hold a column at one level, to show just that."""
+        levels = {name: x for name, x in conditions.columns.items() if (x != x[0]).any()}
+        for name, expression in self.expressions(conditions.columns).items():
+            with located("parameters", name):
+                expression.check_labels(levels)
 
     def written(self) -> dict[str, Any]:
         """The model as a study would give it, with every default filled in."""
@@ -186,6 +194,11 @@ class Model:
         return model
 
     def _check_names(self, name: str, expression: Expression, columns: Collection[str]) -> None:
+        if TIME in expression.names and name != "v" and TIME not in columns:
+            raise UserError(
+                f"Only `v` may use `{TIME}`, the time in the trial. For bounds that move, choose a "
+                "`bound`."
+            )
         reserved = {*self.parameters, *([TIME] if name == "v" else [])}
         for clash in sorted(expression.names & reserved & set(columns)):
             meaning = "the time in the trial" if clash == TIME else "a parameter"

@@ -153,11 +153,20 @@ def simulate(
 
     `response` is 1 at the upper bound and 0 at the lower. A timeout has neither response nor RT.
     """
+    design = structure(Design, {"trials": trials, "subjects": subjects})
+    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
+    model.check_labels(own := as_conditions(conditions))
+    return draw_trials(model, own, design, window, seed)
+
+
+def draw_trials(
+    model: Model, conditions: Conditions, design: Design, window: Window, seed: int
+) -> "pd.DataFrame":
+    """The design's trials and subjects, in these conditions."""
     import pandas as pd
 
-    design = structure(Design, {"trials": trials, "subjects": subjects})
-    layout = Layout(model, as_conditions(conditions))
-    predictor = Predictor(layout, structure(Window, {"rt_range": rt_range, "deadline": deadline}))
+    layout = Layout(model, conditions)
+    predictor = Predictor(layout, window)
     counts, values = design.counts(layout.conditions), layout.known_values()
     samples, solved = [], None
     for subject in range(design.subjects):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import attrs
@@ -10,11 +10,11 @@ import attrs
 from ddmlab.data import Trials
 from ddmlab.data.sample import Conditions, Window, union
 from ddmlab.errors import UserError, located
-from ddmlab.fitting.datasets import Datasets, prepare
+from ddmlab.fitting.datasets import Datasets, columns_used, prepare
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
 from ddmlab.model.model import Model
-from ddmlab.model.simulation import Design, simulate
+from ddmlab.model.simulation import Design, draw_trials
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +33,12 @@ class Experiment:
     def conditions(self, models: Mapping[str, Model]) -> Conditions:
         if self.recorded is None or (self.design and self.design.factors):
             with located("design"):
-                return (self.design or Design()).conditions
-        samples = self.recorded.samples(_columns_used(models, self.recorded.columns))
+                conditions = (self.design or Design()).conditions
+            for name, model in models.items():
+                with located("models", name):
+                    model.check_labels(conditions)
+            return conditions
+        samples = self.recorded.samples(columns_used(models, self.recorded))
         return union([sample.conditions for sample in samples.values()])[0]
 
     def simulate(self, model: Model, others: Mapping[str, Model], seed: int) -> pd.DataFrame:
@@ -48,7 +52,7 @@ class Experiment:
                 design.counts(conditions)
             return self._draw(model, conditions, str(design.trials), design.subjects, seed)
         parts = []
-        columns = _columns_used(models, self.recorded.columns)
+        columns = columns_used(models, self.recorded)
         for name in {"response", "rt"}.intersection(columns):
             message = f"Simulated trials have their own `{name}`. Rename yours under `columns`."
             raise UserError(message, ("simulate",))
@@ -61,6 +65,7 @@ class Experiment:
 
     def for_sweep(self, models: Mapping[str, Model], settings: FitSettings) -> Design | Datasets:
         if self.recorded is None or (self.design and self.design.factors):
+            self.conditions(models)  # which refuses a label that they lack
             return self.design or Design()
         if self.design is None:
             return prepare(models, self.recorded, settings)
@@ -71,16 +76,6 @@ class Experiment:
     def _draw(
         self, model: Model, conditions: Conditions, trials: str, subjects: int, seed: int
     ) -> pd.DataFrame:
-        window = attrs.asdict(self.window)
         with located("models", model.name):
-            return simulate(
-                model, conditions, trials=trials, subjects=subjects, seed=seed, **window
-            )
-
-
-def _columns_used(models: Mapping[str, Model], available: Collection[str]) -> list[str]:
-    used = set()
-    for name, model in models.items():
-        with located("models", name):
-            used.update(model.columns(available))
-    return [column for column in available if column in used]
+            design = Design(trials=trials, subjects=subjects)
+            return draw_trials(model, conditions, design, self.window, seed)

@@ -168,7 +168,6 @@ def _other_tables(study: Study) -> set[str]:
 def _sweep_names(study: Study) -> dict[str, str]:
     """A sweep's tables give way to those of the data, and to those of `predict`."""
     taken = _other_tables(study)
-    taken.update(["recovery"] if "fits" in taken else ())
     return {name: f"sweep_{name}" if name in taken else name for name in _SWEEP_TABLES}
 
 
