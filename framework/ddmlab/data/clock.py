@@ -28,7 +28,8 @@ def find_tick(sorted_rt: np.ndarray) -> float:
     # Stray times make small clusters, so steps count by the size of the clusters that they join.
     steps = np.sort(np.repeat(np.diff(centres), np.minimum(sizes[1:], sizes[:-1])))
     usual = steps[len(steps) // 3]
-    if np.std(rt - centres[cluster]) > _MOST_SCATTER * usual:
+    offsets = rt - centres[cluster]
+    if offsets @ offsets > len(rt) * (_MOST_SCATTER * usual) ** 2:
         return 0.0
     tick = _period(centres - centres[0], sizes, usual)
     frames = _frames(rt, tick)

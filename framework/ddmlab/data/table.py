@@ -83,7 +83,8 @@ class Table:
         return self._factors[name]
 
     def subjects(self, name: str) -> Factor:
-        return Factor.of(self._raw(name), name_key)
+        raw = self._raw(name)
+        return self.factor(name) if raw.dtype.kind in "iu" else Factor.of(raw, name_key)
 
     def cells(self, name: str) -> np.ndarray:
         raw = self._raw(name)
