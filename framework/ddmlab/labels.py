@@ -11,6 +11,8 @@ import numpy as np
 from ddmlab.errors import UserError
 
 Label = int | float | str
+
+BASE = "base"  # the scenario that is the study as written
 Key = Callable[[Any], Label | None]
 
 # What experiment software writes for "nothing". As the level of a condition, each is a label.

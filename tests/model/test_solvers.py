@@ -11,6 +11,7 @@ from random_walk import walk
 from scipy import stats
 
 import ddmlab
+from ddmlab_plugins.solvers.volterra import Volterra
 
 TIMES = np.geomspace(1e-4, 60, 120)
 BOUNDS = {
@@ -233,6 +234,20 @@ def test_rising_bounds_let_some_trials_run_for_ever(rate):
 def test_a_start_too_near_a_bound_to_solve_is_refused():
     with pytest.raises(ddmlab.UserError, match="cannot be solved accurately"):
         predicted({"a": 1, "v": 1, "zr": 1e-8})
+
+
+@pytest.mark.parametrize(("keys", "expected"), [({}, 12), ({"rate": 1}, 12 / 13)])
+def test_a_plugin_solver_is_told_how_far_to_solve(keys, expected):
+    horizons = []
+
+    @attrs.frozen
+    class Watching(Volterra):
+        def solve(self, problems):
+            horizons.extend(problem.horizon for problem in problems)
+            return Volterra.solve(self, problems)
+
+    predicted({"a": 2, "v": 1, **keys}, bound="linear" if keys else "fixed", solver=Watching)
+    assert horizons[-1] == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_solver_that_cannot_take_the_model_says_so():

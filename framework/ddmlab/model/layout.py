@@ -10,7 +10,7 @@ import numpy as np
 from ddmlab import limits
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
-from ddmlab.labels import as_numbers, label_key
+from ddmlab.labels import as_numbers, label_key, value_key
 from ddmlab.model._cells import Column
 from ddmlab.model.model import TIME, Model
 from ddmlab.model.parameters import STANDARD, Parameter
@@ -179,10 +179,11 @@ def _value_at(value: Any, by: tuple[str, ...], levels: tuple) -> float:
     """A fixed parameter's value at these levels of its `by`. Several columns nest their maps."""
     for column, level in zip(by, levels, strict=True):
         if isinstance(value, dict):
-            if label_key(level) not in value:
+            key = label_key(level) if label_key(level) in value else value_key(level)  # 05 is 5
+            if key not in value:
                 hint = suggestion(level, value) if isinstance(level, str) else ""
                 raise UserError(f"Add a value for {column} {level}. {hint}".strip(), ("value",))
-            value = value[label_key(level)]
+            value = value[key]
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise UserError(f"Give a number for each level, not `{value}`.", ("value",))
     return value

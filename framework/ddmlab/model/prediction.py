@@ -201,5 +201,6 @@ def predict(
     condition.
     """
     layout = Layout(model, as_conditions(conditions))
+    model.check_labels(layout.conditions)
     window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
     return Prediction(Predictor(layout, window), layout.known_values())

@@ -60,7 +60,7 @@ def _data(view: View) -> Iterator[str]:
     if deadline := data.get("deadline"):
         yield f"Trials with no response by {deadline:g} s were modelled as timeouts."
     if view.skipped:
-        yield f"{count(len(view.skipped), 'subject')} had too few trials to be fitted."
+        yield f"{count(len(view.skipped), 'subject')} had too few usable trials to be fitted."
 
 
 def _fitting(view: View, cite: Citations) -> Iterator[str]:

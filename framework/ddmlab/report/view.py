@@ -8,10 +8,9 @@ from typing import Any
 import pandas as pd
 
 from ddmlab.errors import UserError, suggestion
-from ddmlab.labels import same_label
+from ddmlab.labels import BASE, same_label
 from ddmlab.report.words import OBJECTIVES, level
 
-BASE = "base"
 PAIR = ["model_a", "model_b"]
 
 _QUANTILE = re.compile(r"q\d+(\.\d+)?")

@@ -9,11 +9,12 @@ import attrs
 
 from ddmlab.errors import UserError, located
 from ddmlab.interfaces import registry
+from ddmlab.labels import BASE
 from ddmlab.study.document import Document
 from ddmlab.study.finder import shipped
 from ddmlab.study.models import depth_written, trace_inherited
 from ddmlab.study.plan import Plan, make_plan
-from ddmlab.study.scenarios import BASE, check_changes, trace_scenario, with_changes
+from ddmlab.study.scenarios import check_changes, trace_scenario, with_changes
 from ddmlab.study.schema import Sections
 
 _SHIPPED_HINT = (

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ddmlab.analyses.compare import selectors_for
+from ddmlab.labels import BASE
 from ddmlab.model.layout import Layout, Slot
 from ddmlab.report.words import count
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan
-from ddmlab.study.scenarios import BASE
 
 _MOST_LISTED = 12
 

@@ -10,11 +10,12 @@ from typing import Any
 from ddmlab.interfaces import registry
 from ddmlab.jobs import Runner
 from ddmlab.jobs.sources import version
+from ddmlab.labels import BASE
 from ddmlab.settings import unstructure
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan
 from ddmlab.study.results import FORMAT
-from ddmlab.study.scenarios import BASE, changes_between
+from ddmlab.study.scenarios import changes_between
 
 DATA_COPY = "data.csv"  # of trials that were given as a DataFrame
 

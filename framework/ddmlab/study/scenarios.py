@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ddmlab.errors import UserError
+from ddmlab.labels import BASE
 from ddmlab.settings import merged
 from ddmlab.study.models import depth_written
 
-BASE = "base"
 Content = Mapping[Any, Any]
 _FOR_THE_WHOLE_STUDY = ("title", "plugins", "scenarios")
 _PLUGIN_KEYS = ("bound", "solver", "drift", "start", "nondecision")

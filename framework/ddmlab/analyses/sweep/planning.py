@@ -70,9 +70,11 @@ def make_plan(
     generating, slots = [], {}
     for name, model in generate.items():
         with located("models", name):
+            model.check_labels(overall.conditions)
             generating.append(Generating.of(name, model, overall.conditions))
     for name, model in recover.items():
         with located("models", name):
+            model.check_labels(overall.conditions)
             slots[name] = Layout(model, overall.conditions).free
 
     known = dict.fromkeys([*(key for each in generating for key in each.own), TRIALS])

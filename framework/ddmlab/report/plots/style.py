@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from ddmlab.report.view import BASE, View
+from ddmlab.labels import BASE
+from ddmlab.report.view import View
 from ddmlab.report.words import printable
 
 INK, GREY, PALE = "#1a1a1a", "#707070", "#d4d4d4"
