@@ -164,7 +164,7 @@ def test_bic_needs_thousands_of_trials_to_find_the_collapse(run):
 
 def test_urgency_gating_is_told_from_its_rivals(run):
     result = run(written("rivals/urgency", replicates=5))
-    assert "BIC prefers `urgency` to `fixed` and `collapsing`" in result.finding
+    assert "BIC and PBCM each prefer `urgency` to `fixed` and `collapsing`" in result.finding
     pbcm = result.comparison.query("selector == 'pbcm' and model_b == 'urgency'")
     assert (pbcm["difference"] > pbcm["criterion"]).tolist() == [True, True]
     assert estimates(result, "urgency")["leak"] == pytest.approx(6, rel=0.25)
