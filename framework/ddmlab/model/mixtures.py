@@ -13,6 +13,7 @@ from ddmlab.model.problems import Poser
 from ddmlab.model.shapes import GAUSS_SIZES, uniform_table
 
 Mixture = tuple[np.ndarray, np.ndarray | None]
+_WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drift nodes, which leaves about ten of them
 _TIMES = np.geomspace(1e-4, 100, 400)
 
 
@@ -36,7 +37,8 @@ def split(poser: Poser, values: np.ndarray, effort: float) -> Mixture:
         apart = np.minimum(2 * np.sqrt(_after(poser, values, 1)[0]), values[..., A])
         barrier = np.clip(values[..., LEAK] * apart**2 / 12, 0, 1)
         spread = (apart * values[..., ETA] * (1 + barrier)).max(axis=1)
-        rules = layout.model.shape("drift").rules(1.5 / (spread * effort))
+        spacing = np.maximum(1.5 / (spread * effort), 0 if effort >= 1 else _WIDE_ENOUGH_TO_RACE)
+        rules = layout.model.shape("drift").rules(spacing)
         parts, weights = _vary_drift(parts, weights, *rules, 1e-7 if effort >= 1 else 1e-4)
     return parts, weights
 
