@@ -18,7 +18,7 @@ _WIDTHS = 32, 7, 30, 14, 8, 3, 24, 20
 def main(names: tuple[str, ...]) -> None:
     """Time ddmlab beside its peers, and exit with 1 if a goal is missed.
 
-    All the rows together take about five minutes. Leave the machine idle meanwhile.
+    All the rows together take about ten minutes. Leave the machine idle meanwhile.
     """
     click.echo(f"{hardware()}.\n{', '.join(f'{name} {version(name)}' for name in _PACKAGES)}.")
     click.echo("CPU times, with BLAS on one thread. Y is one prediction by PyDDM, collapsing.\n")

@@ -30,7 +30,7 @@ models:
       v: skill * drift
       z: 0.02
       eta: 0.003
-      sz: 0.002                               # a guess: it is illegible in our copy
+      sz: 0.002                               # assumed
       st: 0.13
       kappa: 0.002
       t_half: 0.35
