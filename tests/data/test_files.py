@@ -238,3 +238,10 @@ def test_a_guess_says_what_is_left_to_choose():
     guess = guess_settings(TRIALS.rename(columns={"response": "y"}))
     assert guess.settings == {"rt": "rt", "subject": "subject"}
     assert guess.to_choose[0].startswith("response")
+
+
+def test_a_row_of_totals_is_named_as_such(tmp_path):
+    path = tmp_path / "trials.csv"
+    path.write_text("id,response,rt\n" + "1,1,0.5\n1,0,0.7\n" * 80 + "Total,80,96\n")
+    with pytest.raises(UserError, match=r"row 162.*total"):
+        read_trials(path, subject="id")

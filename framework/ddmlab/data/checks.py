@@ -34,6 +34,8 @@ def check_unit(
         if (row := first_in_bad_part(odd, part)) is not None:
             helps = (how == "slow") == (unit == "s")
             remedy = f"Set `rt_unit: {other}`" if helps else "Convert them to seconds in `rt`"
+            if np.count_nonzero(timed & (part == part[row])) == 1:
+                remedy = f"If this row is a total, delete it. Otherwise: {remedy.lower()}"
             raise UserError(
                 f"Most response times here are too {how} to be real: this one is {rt[row]:g} s. "
                 f"{remedy}, and use one unit in all the data.",
