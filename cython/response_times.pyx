@@ -17,7 +17,7 @@ from table cimport (
     STENCIL, Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
     quartic_at, refine, refine_times, set_times, table_size,
 )
-from vector cimport In, Out, at_least, at_most, cloned, padded
+from vector cimport In, Out, at_least, at_most, cloned
 
 cdef enum:
     BATCH = 128  # draws that are inverted together

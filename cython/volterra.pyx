@@ -16,7 +16,7 @@ import numpy as np
 from marks cimport HAND_OVER, MODE_START, SIZE
 from slowest_mode cimport Basis, Course, MOST_NODES, SETTLING, follow_slowest_mode, is_steady
 from vector cimport (
-    In, LANES, LOWER, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
+    In, LANES, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
 )
 
 include "course.pxi"

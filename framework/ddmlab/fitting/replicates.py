@@ -18,7 +18,7 @@ from ddmlab.jobs import seeded
 from ddmlab.model.layout import Layout
 from ddmlab.model.model import Model
 from ddmlab.model.response_times import Predictor
-from ddmlab.model.simulation import draw_sample, solve, subject_values
+from ddmlab.model.simulation import draw_sample, subject_values
 
 
 @attrs.frozen(eq=False)
@@ -96,7 +96,7 @@ def simulate_dataset(
     samples, solved = [], None
     for session, predictor, row in zip(experiment.sessions, own, values, strict=True):
         if not (solved and solved.predictor is predictor and np.array_equal(solved.values, row)):
-            solved = solve(predictor, row)
+            solved = predictor.solved(row)
         samples.append(draw_sample(solved, session.counts, rng, session.tick))
     return Dataset.of(samples, settings.binning, experiment.averaged), layouts, values
 

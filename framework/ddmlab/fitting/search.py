@@ -116,7 +116,7 @@ class Search:
     def _refuse(self, point: np.ndarray) -> NoReturn:
         values = self.space.decode(point)[1]
         validity.check(self.layout, values)
-        self.objective.predictor(values).check_solved()
+        self.objective.predictor.solved(values)
         raise UserError(
             "No values within the ranges make every trial possible. If `ter` is fixed, some "
             f"responses (the fastest is {self.objective.bins.rt_extent[0]:g} s) may come before "

@@ -112,9 +112,8 @@ def _crossed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A copy of each part for each share, along a new third axis."""
     old = np.ones(parts.shape[:3]) if weights is None else weights
-    return np.repeat(parts[:, :, None], shares.shape[-1], axis=2), old[:, :, None] * shares[
-        ..., None
-    ]
+    copies = np.repeat(parts[:, :, None], shares.shape[-1], axis=2)
+    return copies, old[:, :, None] * shares[..., None]
 
 
 def _flattened(parts: np.ndarray, weights: np.ndarray) -> Mixture:

@@ -1,6 +1,6 @@
 """Exact predictions of a model whose parameters are all known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from ddmlab.errors import UserError
 from ddmlab.model import validity
 from ddmlab.model.layout import ST, TER, Layout
 from ddmlab.model.model import Model
-from ddmlab.model.response_times import Predictor, ResponseTimes, Times
+from ddmlab.model.response_times import Predictor, Times
 from ddmlab.settings import structure
 
 if TYPE_CHECKING:
@@ -33,9 +33,9 @@ class Prediction:
         validity.check(predictor.layout, values)
         self._predictor, self._values, self._window = predictor, values, predictor.window
         self.conditions = predictor.layout.conditions
-        self._solved = self._solve(latest=0.0)
+        self._solved = predictor.solved(values)
         self._shape = len(self.conditions), 2
-        ends = self._read("cdf", self._spread([self._window.earliest, self._window.latest]))
+        ends = _read(self._solved.cdf, self._spread([self._window.earliest, self._window.latest]))
         seen, timeouts = self._solved.seen(ends[..., 0], ends[..., 1])
         if not (total := ends[..., 1].sum(axis=1).max()) < 1.05:
             raise UserError(
@@ -51,7 +51,7 @@ class Prediction:
     def cdf(self, times: ArrayLike) -> np.ndarray:
         """The probability of each response by each time. The last axis is time."""
         times = np.clip(self._spread(times), self._window.earliest, self._window.latest)
-        return (self._read("cdf", times) - self._before) / self._seen
+        return (_read(self._solved.cdf, times) - self._before) / self._seen
 
     def logpdf(self, times: ArrayLike) -> np.ndarray:
         """The log of `pdf`, which stays finite where that underflows."""
@@ -59,9 +59,8 @@ class Prediction:
         inside = (
             np.isfinite(times) & (times >= self._window.earliest) & (times <= self._window.latest)
         )
-        solved = self._solve(latest=max(times[inside].max(initial=0), 1e-3))
-        with np.errstate(all="ignore"):
-            logs = solved.log_density(Times.grid(np.where(inside, times, 0))).reshape(times.shape)
+        solved = self._predictor.solved(self._values, max(times[inside].max(initial=0), 1e-3))
+        logs = _read(solved.log_density, np.where(inside, times, 0))
         return np.where(
             inside, logs - np.log(self._seen), np.where(np.isnan(times), np.nan, -np.inf)
         )
@@ -83,7 +82,9 @@ class Prediction:
     def mean_rt(self) -> np.ndarray:
         ends = self._spread([self._window.earliest, self._end])
         with np.errstate(all="ignore"):
-            moments = ends * self._read("cdf", ends) - self._read("integrated_cdf", ends)
+            moments = ends * _read(self._solved.cdf, ends) - _read(
+                self._solved.integrated_cdf, ends
+            )
             return (np.diff(moments) / self._seen)[..., 0] / self.probability
 
     @property
@@ -143,19 +144,14 @@ class Prediction:
         times = np.exp(low + width * np.clip(np.nan_to_num(under / (under - over)), 0, 1))
         return np.where(targets > 0, times.reshape(targets.shape), np.nan)
 
-    def _solve(self, latest: float) -> ResponseTimes:
-        with np.errstate(all="ignore"):
-            solved = self._predictor(self._values, latest=latest)
-            solved.check_solved()
-        return solved
-
     def _spread(self, times: ArrayLike) -> np.ndarray:
         times = np.atleast_1d(np.asarray(times, float))
         return np.broadcast_to(times, (*self._shape, times.shape[-1]))
 
-    def _read(self, what: str, times: np.ndarray) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            return getattr(self._solved, what)(Times.grid(times)).reshape(times.shape)
+
+def _read(reading: Callable[[Times], np.ndarray], times: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return reading(Times.grid(times)).reshape(times.shape)
 
 
 def summary_columns(

@@ -116,9 +116,8 @@ class Poser:
                 )
             else:
                 nodes, weights = _truncated_starts(shape, cells, extents, spacing / effort)
-            if (
-                self.has["sb"] and cells[:, SB].any()
-            ):  # what is left of it moves the midpoint, and so in effect the start
+            # What is left of `sb` moves the midpoint, and so in effect the start.
+            if self.has["sb"] and cells[:, SB].any():
                 moved, shares = _cells.gauss_starts(
                     extents, cells[:, SB], spacing, effort, 3**0.5, uniform_table(), GAUSS_SIZES
                 )

@@ -80,6 +80,13 @@ class Predictor:
         problems, problem = self.poser.pose(cells, row, row * block, latest, effort, node_effort)
         return ResponseTimes(self, values, cells, weights, problems, problem)
 
+    def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
+        """The distributions at full accuracy, or an error that says why there are none."""
+        with np.errstate(all="ignore"):
+            solved = self(values, latest=latest)
+            solved.check_solved()
+        return solved
+
     def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
         """Call the first solver that supports the problems, and name it in any fault."""
         for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):

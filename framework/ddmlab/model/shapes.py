@@ -98,8 +98,7 @@ class Shape:
     @cached_property
     def gauss_table(self) -> np.ndarray:
         """Nodes and weights of each of GAUSS_SIZES, by Stieltjes' recurrence."""
-        mean, sd = self._moments
-        x, weights = (self._fine_rule[0] - mean) / sd, self._fine_rule[1]
+        x, weights = self._standard_rule
         sizes = GAUSS_SIZES if self.bounded else GAUSS_SIZES[: 10 if self.is_normal else 5]
         jacobi = np.zeros((sizes[-1] + 1, sizes[-1] + 1))
         previous, current = np.zeros_like(x), np.sqrt(weights)
@@ -155,6 +154,11 @@ class Shape:
         mean = (x * weights).sum()
         return mean, math.sqrt(((x - mean) ** 2 * weights).sum())
 
+    @property
+    def _standard_rule(self) -> Rules:
+        (x, weights), (mean, sd) = self._fine_rule, self._moments
+        return (x - mean) / sd, weights
+
     @cached_property
     def stretch(self) -> float:
         """The SDs that one unit of Φ⁻¹(p) spans at most, with the thin tails discounted."""
@@ -164,13 +168,15 @@ class Shape:
     @cached_property
     def _widest_step(self) -> float:
         """The widest probit step that integrates this shape well; a corner needs a fine one."""
-        mean, sd = self._moments
-        x, weights = (self._fine_rule[0] - mean) / sd, self._fine_rule[1]
+
+        def mean_wave(x: np.ndarray, weights: np.ndarray) -> complex:
+            return np.exp(0.7j * np.arcsinh(x) / self.stretch) @ weights
+
+        exact = mean_wave(*self._standard_rule)
 
         def error(step: float) -> float:
-            shares, own = _probit_rule(step)
-            waves = np.exp(0.7j * np.arcsinh(self.ppf(shares)) / self.stretch)
-            return abs(waves @ own - np.exp(0.7j * np.arcsinh(x) / self.stretch) @ weights)
+            shares, weights = _probit_rule(step)
+            return abs(mean_wave(self.ppf(shares), weights) - exact)
 
         failing = [i for i, step in enumerate(PROBIT_STEPS) if error(step) > 3e-6 * (1 + 9 * step)]
         return PROBIT_STEPS[min(max(failing, default=-1) + 1, len(PROBIT_STEPS) - 1)]

@@ -97,14 +97,6 @@ def _keeps_within(low: float, high: float, mean: Any, move: float) -> bool:
     return not low <= mean <= high or low <= mean + move <= high
 
 
-def solve(predictor: Predictor, values: np.ndarray) -> ResponseTimes:
-    """The distributions from which to draw, for one row of values."""
-    with np.errstate(all="ignore"):
-        solved = predictor(values)
-        solved.check_solved()
-    return solved
-
-
 def draw_sample(
     solved: ResponseTimes, counts: np.ndarray, rng: np.random.Generator, tick: float = 0.0
 ) -> Sample:
@@ -173,7 +165,7 @@ def draw_trials(
         rng = seeded(seed, "subject", subject)
         own = subject_values(layout, np.empty(0), rng)
         if solved is None or not np.array_equal(own, values):
-            solved, values = solve(predictor, own), own
+            solved, values = predictor.solved(own), own
         samples.append(draw_sample(solved, counts, rng))
 
     outcome = np.concatenate([sample.outcome for sample in samples])
