@@ -8,9 +8,9 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 KERNELS = {
-    "ddmlab.model._cells": "cells.pyx",
-    "ddmlab.model._response_times": "response_times.pyx",
-    "ddmlab.fitting._descent": "descent.pyx",
+    "ddmlab.model.engine._cells": "cells.pyx",
+    "ddmlab.model.engine._response_times": "response_times.pyx",
+    "ddmlab.fitting.search._descent": "descent.pyx",
     "ddmlab.fitting._residuals": "residuals.pyx",
     "ddmlab_plugins.solvers._mesh": "mesh.pyx",
     "ddmlab_plugins.solvers._series": "series.pyx",

@@ -10,8 +10,8 @@ import pandas as pd
 
 import ddmlab
 from benchmarks.workload import COLLAPSING, FIXED, TRIALS
+from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.data import Trials
-from ddmlab.fitting.results import FitResult
 
 
 @attrs.frozen

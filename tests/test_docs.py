@@ -26,8 +26,8 @@ from click.testing import CliRunner
 
 import ddmlab
 import ddmlab.testing
+from ddmlab import registry
 from ddmlab.cli import main
-from ddmlab.interfaces import registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

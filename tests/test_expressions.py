@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ddmlab.errors import UserError
-from ddmlab.expressions import Expression
+from ddmlab.language.expressions import Expression
 
 nan = np.nan
 VALUES = {

@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from ddmlab.errors import UserError
-from ddmlab.settings import merged, structure, unstructure
+from ddmlab.language.merging import merged
+from ddmlab.language.structuring import structure, unstructure
 
 
 @attrs.frozen

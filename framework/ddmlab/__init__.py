@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ddmlab import plot as plot
     from ddmlab.analyses.compare import compare as compare
+    from ddmlab.analyses.fit.analysis import fit as fit
     from ddmlab.analyses.sweep import sweep as sweep
     from ddmlab.data import read_trials as read_trials
     from ddmlab.errors import UserError as UserError
-    from ddmlab.fitting.fit import fit as fit
     from ddmlab.fitting.fitted import Fitted as Fitted
     from ddmlab.fitting.loss import objective as objective
     from ddmlab.interfaces.bound import Bound as Bound
     from ddmlab.interfaces.bound import parameter as parameter
     from ddmlab.interfaces.distribution import VariabilityDistribution as VariabilityDistribution
     from ddmlab.interfaces.hooks import hookimpl as hookimpl
-    from ddmlab.interfaces.registry import register as register
     from ddmlab.interfaces.selector import Selector as Selector
     from ddmlab.interfaces.selector import Verdict as Verdict
     from ddmlab.interfaces.selector import Workbench as Workbench
@@ -24,17 +23,18 @@ if TYPE_CHECKING:
     from ddmlab.interfaces.solver import Problems as Problems
     from ddmlab.interfaces.solver import Solution as Solution
     from ddmlab.interfaces.solver import Solver as Solver
-    from ddmlab.model.model import Model as Model
-    from ddmlab.model.prediction import predict as predict
-    from ddmlab.model.simulation import simulate as simulate
-    from ddmlab.study.results import load as load
+    from ddmlab.model.engine.prediction import predict as predict
+    from ddmlab.model.engine.simulation import simulate as simulate
+    from ddmlab.model.spec.model import Model as Model
+    from ddmlab.registry.lookup import register as register
+    from ddmlab.results.results import load as load
     from ddmlab.study.running import run as run
 
 # Each name is imported on first use, so that the command line and workers start quickly.
 _HOMES = {
     "Bound": "interfaces.bound",
     "Fitted": "fitting.fitted",
-    "Model": "model.model",
+    "Model": "model.spec.model",
     "Problem": "interfaces.solver",
     "Problems": "interfaces.solver",
     "Selector": "interfaces.selector",
@@ -45,16 +45,16 @@ _HOMES = {
     "Verdict": "interfaces.selector",
     "Workbench": "interfaces.selector",
     "compare": "analyses.compare",
-    "fit": "fitting.fit",
+    "fit": "analyses.fit.analysis",
     "hookimpl": "interfaces.hooks",
-    "load": "study.results",
+    "load": "results.results",
     "objective": "fitting.loss",
     "parameter": "interfaces.bound",
-    "predict": "model.prediction",
+    "predict": "model.engine.prediction",
     "read_trials": "data",
-    "register": "interfaces.registry",
+    "register": "registry.lookup",
     "run": "study.running",
-    "simulate": "model.simulation",
+    "simulate": "model.engine.simulation",
     "sweep": "analyses.sweep",
 }
 __all__ = [*_HOMES, "plot"]

@@ -17,7 +17,7 @@ import click
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:
-    from ddmlab.study.results import StudyResult
+    from ddmlab.results.results import StudyResult
 
 _JOBS_FAILED, _MISTAKE, _INTERRUPTED = 1, 2, 130
 _PATH = click.Path(path_type=Path)
@@ -132,7 +132,7 @@ def report(folder: Path) -> None:
 @click.argument("folder", metavar="[DIR]", type=_PATH, required=False)
 def examples(folder: Path | None) -> None:
     """List the shipped studies, or copy them to DIR."""
-    from ddmlab.study.document import Document
+    from ddmlab.language.document import Document
     from ddmlab.study.finder import copy_shipped, shipped
 
     if folder is None:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import ddmlab
+from ddmlab.analyses.fit.analysis import fit_all
 from ddmlab.fitting.datasets import prepare
-from ddmlab.fitting.fit import fit_all
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Runner, Store
 

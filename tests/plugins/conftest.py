@@ -1,7 +1,7 @@
 import pytest
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.testing import parametrize_with_checks
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import special
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.testing import check_bound, parametrize_with_checks
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.testing import check_distribution, parametrize_with_checks
 
 BUILT_IN = {each.name: each.cls for each in registry.available("distribution") if each.built_in}

@@ -1,7 +1,7 @@
 import pytest
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 
 HEAD = "import attrs, numpy as np, ddmlab\n"
 BOUND = f"""{HEAD}

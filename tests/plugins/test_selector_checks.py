@@ -4,7 +4,7 @@ import attrs
 import pytest
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.testing import check_selector, parametrize_with_checks
 
 CALLS = itertools.count()

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.testing import check_solver, parametrize_with_checks
 from ddmlab_plugins.solvers.volterra import Volterra
 

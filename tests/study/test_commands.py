@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ddmlab
-from ddmlab.interfaces import registry
+from ddmlab import registry
 
 
 def python(*arguments):
@@ -136,11 +136,14 @@ def test_examples_are_listed_and_copied_but_replace_nothing(cli, write):
     assert cli("check", "copies/ratcliff2013/grid.yaml") == cli("check", "ratcliff2013/grid")
 
 
-def test_plugins_are_listed_with_the_packages_that_did_not_load(cli, write, monkeypatch, here):
+def test_plugins_are_listed_with_the_packages_that_did_not_load(
+    cli, write, monkeypatch, request, here
+):
     write("broken-1.dist-info/METADATA", "Name: broken\nVersion: 1\n")
     write("broken-1.dist-info/entry_points.txt", "[ddmlab]\nbroken = no_such_module\n")
     monkeypatch.syspath_prepend(here)
-    monkeypatch.setattr(registry, "installed", registry.installed.__wrapped__)
+    registry.installed.cache_clear()
+    request.addfinalizer(registry.installed.cache_clear)
     printed = cli("plugins")
     assert "kappa (0 to 1), t_half" in printed
     assert "The package broken raised ModuleNotFoundError" in printed

@@ -5,7 +5,7 @@ import pytest
 
 from ddmlab import limits
 from ddmlab.errors import UserError
-from ddmlab.study.document import Document
+from ddmlab.language.document import Document
 
 STUDY = """\
 title: Größe  # a comment

@@ -8,8 +8,8 @@ import pytest
 
 from ddmlab.errors import UserError
 from ddmlab.jobs import Job, Runner
-from ddmlab.study.folder import ResultsFolder
-from ddmlab.study.tables import read_table
+from ddmlab.results.csv import read_table
+from ddmlab.results.folder import ResultsFolder
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
 
@@ -26,7 +26,7 @@ def contents(path):
 
 
 def in_another_process(path, code):
-    script = f"from ddmlab.study.folder import *\nwith ResultsFolder('.') as folder: {code}"
+    script = f"from ddmlab.results.folder import *\nwith ResultsFolder('.') as folder: {code}"
     return subprocess.run([sys.executable, "-c", script], cwd=path, capture_output=True, text=True)
 
 

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ddmlab.data.sample import level_array
-from ddmlab.labels import Key, as_name, label_key, name_key, natural_order, value_key
+from ddmlab.language.labels import Matcher, as_name, label_key, name_key, natural_order, value_key
 
 _DECIMAL_COMMA = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
@@ -22,7 +22,7 @@ class Factor:
     levels: np.ndarray
 
     @classmethod
-    def of(cls, cells: Any, key_of: Key = label_key) -> "Factor":
+    def of(cls, cells: Any, key_of: Matcher = label_key) -> "Factor":
         """Cells that mean the same become one level, spelt as most of them are."""
         codes, distinct = _distinct(cells)
         labels = _without_commas(distinct.tolist())

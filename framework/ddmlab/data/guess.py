@@ -9,11 +9,11 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor
-from ddmlab.data.layout import NoHeader
+from ddmlab.data.read.header import NoHeader
 from ddmlab.data.settings import SLOWEST_TYPICAL_RT, DataSettings
-from ddmlab.data.table import Table
+from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError
-from ddmlab.labels import PLACEHOLDERS, as_numbers, fold, label_key
+from ddmlab.language.labels import PLACEHOLDERS, as_numbers, fold, label_key
 
 _MOST_LEVELS = 40
 
@@ -50,10 +50,10 @@ def guess_settings(source: Any) -> Guess:
     return Guess(keys, conditions, table.names, [])
 
 
-def _load(source: Any) -> tuple[Table, dict[str, Any]]:
-    from ddmlab.data.files import load_table  # brings in pandas
+def _load(source: Any) -> tuple[RawTable, dict[str, Any]]:
+    from ddmlab.data.read.files import load_table  # brings in pandas
 
-    def load(names: list[str] | None) -> Table:
+    def load(names: list[str] | None) -> RawTable:
         settings = DataSettings(names=tuple(names) if names else None)
         return load_table(source, settings, Path(), ("rt", "response", "correct"))
 
@@ -73,20 +73,20 @@ def _load(source: Any) -> tuple[Table, dict[str, Any]]:
     return load(names), {"names": names}
 
 
-def _best(table: Table, role: str, score: Callable[[str], int]) -> str | None:
+def _best(table: RawTable, role: str, score: Callable[[str], int]) -> str | None:
     """Of the columns whose names suggest the role, the one that scores highest, if any scores."""
     scores = {name: score(name) for name in table.names if roles.suggests(name, role)}
     return max((name for name in scores if scores[name]), key=scores.__getitem__, default=None)
 
 
-def _times(table: Table, name: str) -> np.ndarray:
+def _times(table: RawTable, name: str) -> np.ndarray:
     try:
         return as_numbers(table.cells(name), name)
     except UserError:
         return np.zeros(len(table))
 
 
-def _counts(table: Table, name: str, rows: np.ndarray) -> dict[Any, int]:
+def _counts(table: RawTable, name: str, rows: np.ndarray) -> dict[Any, int]:
     """How many of `rows` have each level, the commonest first."""
     factor = table.factor(name)
     counts = np.bincount(factor.codes[rows] + 1, minlength=len(factor.levels) + 1)[1:]
@@ -94,7 +94,7 @@ def _counts(table: Table, name: str, rows: np.ndarray) -> dict[Any, int]:
     return {level: n for level, n in pairs if n and label_key(level) not in PLACEHOLDERS}
 
 
-def _response(table: Table, rows: np.ndarray) -> dict[str, Any]:
+def _response(table: RawTable, rows: np.ndarray) -> dict[str, Any]:
     """Accuracy if the file has it or can give it, and otherwise the choice."""
 
     def flags(name: str) -> int:
@@ -119,7 +119,7 @@ def _response(table: Table, rows: np.ndarray) -> dict[str, Any]:
     return keys | ({"keep": f"{name} in {levels[:2]}"} if len(levels) > 2 else {})
 
 
-def _subject(table: Table, rows: np.ndarray) -> dict[str, Any]:
+def _subject(table: RawTable, rows: np.ndarray) -> dict[str, Any]:
     names = {fold(name): name for name in table.names}
     for name in (names[each] for each in roles.SUBJECT_NAMES if each in names):
         # An `id` may number the rows rather than the people.
@@ -128,7 +128,7 @@ def _subject(table: Table, rows: np.ndarray) -> dict[str, Any]:
     return {"subject": "file"} if len(table.paths) > 1 else {}
 
 
-def _conditions(table: Table, rows: np.ndarray, keys: dict[str, Any]) -> list[str]:
+def _conditions(table: RawTable, rows: np.ndarray, keys: dict[str, Any]) -> list[str]:
     response = Factor.of(table.evaluate(table.parse(keys["response"]))).codes
     rows = rows & (response >= 0)
     commonest = response[rows] == np.bincount(response[rows]).argmax()

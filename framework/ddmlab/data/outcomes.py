@@ -6,9 +6,9 @@ from ddmlab.data.factors import Factor, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import Table
+from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError, suggestion
-from ddmlab.labels import PLACEHOLDERS, value_key
+from ddmlab.language.labels import PLACEHOLDERS, value_key
 
 _NEAR_DEADLINE = 0.9  # as a share of it
 
@@ -42,7 +42,7 @@ def apply_window(
 
 
 def outcomes_of(
-    table: Table, response: Factor, responded: np.ndarray, settings: DataSettings
+    table: RawTable, response: Factor, responded: np.ndarray, settings: DataSettings
 ) -> np.ndarray:
     """UPPER or LOWER for each row, and TIMEOUT for the unused rows that hold anything else."""
     keys = [value_key(level) for level in response.levels]

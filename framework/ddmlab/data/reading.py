@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ddmlab.data import checks
 from ddmlab.data.factors import Factor, select
+from ddmlab.data.guards import checks
+from ddmlab.data.guards.timeouts import Timeouts
 from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
 from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of
 from ddmlab.data.sample import TIMEOUT, Window
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.subjects import open_ledger
-from ddmlab.data.table import Table
-from ddmlab.data.timeouts import Timeouts
+from ddmlab.data.table import RawTable
 from ddmlab.data.trials import Trials
 from ddmlab.errors import UserError, located, suggestion
-from ddmlab.expressions import Expression
-from ddmlab.labels import fold
-from ddmlab.settings import structure
+from ddmlab.language.expressions import Expression
+from ddmlab.language.labels import fold
+from ddmlab.language.structuring import structure
 
 
 def read_trials(source: Any = None, **keys: Any) -> Trials:
@@ -90,8 +90,8 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
     )
 
 
-def _load(settings: DataSettings, source: Any, folder: Path) -> Table:
-    from ddmlab.data.files import load_table  # brings in pandas
+def _load(settings: DataSettings, source: Any, folder: Path) -> RawTable:
+    from ddmlab.data.read.files import load_table  # brings in pandas
 
     if source is None and settings.file is None:
         raise UserError("Say where the trials are, as in `file: trials.csv`.")
@@ -111,7 +111,7 @@ def _load(settings: DataSettings, source: Any, folder: Path) -> Table:
     return table
 
 
-def _required(table: Table, key: str, text: str) -> Expression:
+def _required(table: RawTable, key: str, text: str) -> Expression:
     """The formula for the response or its time, whose columns every file must have."""
     with located(key):
         if text == key and key not in map(fold, table.names):
@@ -128,7 +128,7 @@ def _required(table: Table, key: str, text: str) -> Expression:
 
 
 def _apply_keep(
-    ledger: Ledger, table: Table, text: str | None, rt_formula: Expression
+    ledger: Ledger, table: RawTable, text: str | None, rt_formula: Expression
 ) -> tuple[Ledger, frozenset[str]]:
     """The ledger without the rows that `keep` drops, and the files' columns that it depends on."""
     if text is None:
@@ -151,7 +151,7 @@ def _apply_keep(
     return kept, table.origins_of(keep)
 
 
-def _blanks_note(table: Table, keep: Expression, undecided: np.ndarray) -> str:
+def _blanks_note(table: RawTable, keep: Expression, undecided: np.ndarray) -> str:
     """Someone who names the rows to drop may expect all others to stay."""
     name = max(sorted(keep.names), key=lambda x: (table.factor(x).codes[undecided] < 0).sum())
     return (
@@ -161,7 +161,7 @@ def _blanks_note(table: Table, keep: Expression, undecided: np.ndarray) -> str:
 
 
 def _seconds(
-    table: Table, formula: Expression, needed: np.ndarray, settings: DataSettings
+    table: RawTable, formula: Expression, needed: np.ndarray, settings: DataSettings
 ) -> np.ndarray:
     try:
         rt = table.numbers(formula, np.ones(len(table), bool))
@@ -171,7 +171,7 @@ def _seconds(
     return rt / (1000 if settings.rt_unit == "ms" else 1)
 
 
-def _predictors(table: Table, rt: Expression, response: Expression) -> tuple[str, ...]:
+def _predictors(table: RawTable, rt: Expression, response: Expression) -> tuple[str, ...]:
     """The columns that do not give away the response or its time."""
     outcomes = table.origins_of(rt), table.origins_of(response)
     return tuple(

@@ -2,7 +2,7 @@
 
 import re
 
-from ddmlab.labels import fold
+from ddmlab.language.labels import fold
 
 RT = r"\b(rts?|latency|(response|reaction|resp) ?time)\b"
 ACCURACY = r"\b(correct|corr|acc|accuracy)\b"

@@ -10,7 +10,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.errors import UserError
-from ddmlab.labels import as_level, label_key, natural_order
+from ddmlab.language.labels import as_level, label_key, natural_order
 
 UPPER, LOWER, TIMEOUT = 0, 1, 2
 

@@ -7,7 +7,7 @@ import attrs
 
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
-from ddmlab.labels import same_label
+from ddmlab.language.labels import same_label
 
 SLOWEST_TYPICAL_RT = 50.0  # seconds; a typical time beyond this is in milliseconds
 

@@ -6,12 +6,12 @@ from ddmlab.data.factors import Factor, combine
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.roles import SUBJECT_NAMES
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import Table
+from ddmlab.data.table import RawTable
 from ddmlab.errors import located
-from ddmlab.labels import fold
+from ddmlab.language.labels import fold
 
 
-def open_ledger(table: Table, settings: DataSettings) -> tuple[Ledger, list[str | None]]:
+def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[str | None]]:
     """A ledger that knows each row's subject, and the group of each subject."""
     names = settings.subject_columns
     with located("subject"):
@@ -46,7 +46,7 @@ def _twins_note(factor: Factor) -> str | None:
     )
 
 
-def _pooling_note(table: Table) -> str | None:
+def _pooling_note(table: RawTable) -> str | None:
     names = [name for name in table.names if fold(name) in SUBJECT_NAMES]
     several = [name for name in names if len(table.factor(name).levels) > 1]
     if not several and len(table.paths) < 2:

@@ -10,8 +10,8 @@ import numpy as np
 
 from ddmlab.data.factors import Factor, combine, select
 from ddmlab.errors import UserError, suggestion
-from ddmlab.expressions import Expression
-from ddmlab.labels import (
+from ddmlab.language.expressions import Expression
+from ddmlab.language.labels import (
     PLACEHOLDERS,
     as_numbers,
     fold,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @attrs.frozen(eq=False)
-class Table:
+class RawTable:
     """Columns as they were read, which are cleaned when first used.
 
     `file` indexes `paths` for each row. `filler` marks blank rows and repeats of the header.
@@ -44,7 +44,7 @@ class Table:
     @classmethod
     def of(
         cls, frames: Sequence["pd.DataFrame"], paths: Sequence[Path], fillers: Sequence[np.ndarray]
-    ) -> "Table":
+    ) -> "RawTable":
         import pandas as pd
 
         frame = pd.concat(frames) if len(frames) > 1 else frames[0]
@@ -128,7 +128,7 @@ class Table:
                 if value_key(cell := factor.levels[factor.codes[row]]) in PLACEHOLDERS:
                     raise not_a_number(f"`{name}`", cell, self.place(row))
 
-    def with_column(self, name: str, expression: Expression) -> "Table":
+    def with_column(self, name: str, expression: Expression) -> "RawTable":
         frame = self.frame.copy(deep=False)
         frame[name] = self.evaluate(expression)
         origins = self.origins | {name: self.origins_of(expression)}

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from ddmlab.data import checks, leaks
 from ddmlab.data.clock import find_tick, window_of_ticks
 from ddmlab.data.factors import Factor, combine, renumber, select
+from ddmlab.data.guards import checks, giveaways
+from ddmlab.data.guards.timeouts import Timeouts, check_none_missing
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
-from ddmlab.data.table import Table
-from ddmlab.data.timeouts import Timeouts, check_none_missing
+from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError
-from ddmlab.expressions import Expression
+from ddmlab.language.expressions import Expression
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ class Trials:
     ledger: Ledger
     window: Window
     columns: tuple[str, ...]
-    _source: Table
+    _source: RawTable
     _response: Factor
     _outcome: np.ndarray
     _rt: np.ndarray
@@ -147,11 +147,11 @@ class Trials:
         if columns == expression.names & set(self.all_columns):
             self._source.check_arithmetic(expression, self.ledger.used)
 
-    def checked_for_leaks(self, columns: Sequence[str]) -> "Trials":
+    def checked_for_giveaways(self, columns: Sequence[str]) -> "Trials":
         """Stop if one of the `columns` is the response over again, and note any that may be."""
         rows = self.ledger.used & (self._outcome != TIMEOUT)
         factors = {name: self._source.factor(name) for name in columns}
-        note = leaks.check(factors, self._response, self.ledger.subject, rows)
+        note = giveaways.check(factors, self._response, self.ledger.subject, rows)
         return attrs.evolve(self, ledger=self.ledger.noting(note))
 
     def place(self, row: int) -> str:

@@ -11,9 +11,9 @@ from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.labels import Label
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
+from ddmlab.language.labels import Label
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.spec.model import Model
 
 FEWEST_TRIALS, TRIALS_PER_PARAMETER = 20, 3
 
@@ -34,7 +34,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
     Mistakes in a model are placed at ("models", its name).
     """
     columns = columns_used(models, trials)
-    trials = trials.complete(columns).checked_for_leaks(columns)
+    trials = trials.complete(columns).checked_for_giveaways(columns)
     samples = trials.samples(columns)
 
     skipped, parameters = {}, dict[int, int]()

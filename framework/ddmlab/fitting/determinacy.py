@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ddmlab.model.layout import FIRST_EXTRA, Layout, Slot, V
-from ddmlab.model.model import TIME
+from ddmlab.language.parameters import TIME
+from ddmlab.model.engine.layout import FIRST_EXTRA, Layout, Slot, V
 
 _STEP = 1e-5  # of a parameter's range
 _EXACT = 1e-6
@@ -12,7 +12,7 @@ _COURSE_TIMES = np.geomspace(0.01, 5, 24)[:, None, None]
 
 def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
     """Free slots of a bound that another of its parameters has made fixed, wherever they hold."""
-    ranges = layout.model.bound_ranges
+    ranges = layout.model.bound_parameters
     flat = {
         name: np.abs(values[0, :, layout.column[name]] - declared.flat) < 1e-8
         for name, declared in ranges.items()
@@ -51,7 +51,7 @@ def exact_trade_offs(layout: Layout, free: np.ndarray) -> list[list[Slot]]:
 def _process(layout: Layout, free: np.ndarray) -> np.ndarray:
     """For each row, all the numbers from which predictions are made."""
     values = layout.values(free)
-    parts = [values[..., : FIRST_EXTRA + len(layout.model.bound_ranges)]]
+    parts = [values[..., : FIRST_EXTRA + len(layout.model.bound_parameters)]]
     if layout.course:
         known = {name: values[..., layout.column[name]] for name in layout.course_parameters}
         known |= {name: layout.conditions.columns[name] for name in layout.course_columns}

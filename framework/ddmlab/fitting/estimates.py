@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.fitting.nesting import contains, embed, flattened
 from ddmlab.fitting.objectives import Dataset, Objective, make_objective
-from ddmlab.fitting.search import DESCEND, Found, Search
+from ddmlab.fitting.search.nesting import contains, embed, flattened
+from ddmlab.fitting.search.race import DESCEND, Optimum, Search
+from ddmlab.fitting.search.reduced import reduced
+from ddmlab.fitting.search.starts import blind_starts
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.fitting.sketch import sketch
-from ddmlab.fitting.starts import blind_starts
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.spec.model import Model
 
 _SAME_MODEL = 0.05  # two solvers, or two meshes, may differ by this much over one model's value
 
@@ -68,7 +68,7 @@ class Fitter:
             embed(search.space, layout, layout.values(fit.free[None])) for layout, fit in nested
         ]
 
-        racing = self._on_sketch(search)
+        racing = self._on_reduced_sample(search)
         flat_values = racing.space.decode(embedded[0])[1] if flat else None
         starts = blind_starts(racing.objective, racing.space, flat_values)
         finalists, lead = racing.race(np.concatenate([starts, *embedded]))
@@ -78,15 +78,15 @@ class Fitter:
             if fit.value < found.value:
                 again = search.finish(point)
                 if fit.value < again.value < fit.value + _SAME_MODEL:
-                    again = Found(point[0], fit.value, fit.converged)
+                    again = Optimum(point[0], fit.value, fit.converged)
                 found = min(found, again, key=lambda each: each.value)
         return _estimate(search, found, found.value + (lead if racing is search else np.inf))
 
-    def _on_sketch(self, search: Search) -> Search:
+    def _on_reduced_sample(self, search: Search) -> Search:
         if search.objective.squared:
             return search
         model, (sample,) = search.layout.model, self.dataset.samples
-        if (smaller := sketch(sample, model)) is sample:
+        if (smaller := reduced(sample, model)) is sample:
             return search
         dataset = Dataset.of([smaller], self.settings.binning)
         rough = Search(make_objective(model, dataset, self.settings))
@@ -94,7 +94,7 @@ class Fitter:
         return rough if same else search
 
 
-def _estimate(search: Search, found: Found, runner_up: float = np.inf) -> Estimate:
+def _estimate(search: Search, found: Optimum, runner_up: float = np.inf) -> Estimate:
     free = search.space.decode(found.point[None])[0][0]
     at_limit = (found.point < 1e-9) | (found.point > 1 - 1e-9)
     return Estimate(free, at_limit, found.value, found.converged, runner_up)

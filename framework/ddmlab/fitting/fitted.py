@@ -6,17 +6,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ddmlab.fitting.columns import Columns, renamed_for_tables
 from ddmlab.fitting.determinacy import exact_trade_offs
 from ddmlab.fitting.estimates import Estimate
 from ddmlab.fitting.intervals import Bootstrap, interval
 from ddmlab.fitting.levels import columns_behind, levels_of
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model.layout import Layout, Slot
-from ddmlab.model.model import Model
-from ddmlab.model.prediction import Prediction, summary_columns
-from ddmlab.model.response_times import Predictor
+from ddmlab.model.engine.layout import Layout, Slot
+from ddmlab.model.engine.prediction import Prediction, summary_columns
+from ddmlab.model.engine.response_times import Predictor
+from ddmlab.model.spec.model import Model
+from ddmlab.results.columns import Columns, renamed_for_tables
 
 
 @attrs.frozen(eq=False)

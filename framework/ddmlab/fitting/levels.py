@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ddmlab.model.layout import Layout
+from ddmlab.model.engine.layout import Layout
 
 MOST_VALUES = 24  # a column with more, in an expression, is taken to be continuous
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ddmlab.analyses.fit.analysis import as_trials
 from ddmlab.errors import UserError
 from ddmlab.fitting.datasets import prepare
-from ddmlab.fitting.fit import as_trials
 from ddmlab.fitting.objectives import Objective, make_objective
+from ddmlab.fitting.search.space import Space
+from ddmlab.fitting.search.starts import blind_starts
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.fitting.space import Space
-from ddmlab.fitting.starts import blind_starts
-from ddmlab.model.model import Model
-from ddmlab.settings import structure
+from ddmlab.language.structuring import structure
+from ddmlab.model.spec.model import Model
 
 
 class Loss:

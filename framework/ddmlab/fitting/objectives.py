@@ -9,10 +9,10 @@ from ddmlab.data.bins import Binning, Bins, average_samples, bin_sample
 from ddmlab.data.sample import TIMEOUT, Sample
 from ddmlab.fitting import _residuals
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model import validity
-from ddmlab.model.layout import ST, Layout
-from ddmlab.model.model import Model
-from ddmlab.model.response_times import Predictor, ResponseTimes, Times
+from ddmlab.model.engine import validity
+from ddmlab.model.engine.layout import ST, Layout
+from ddmlab.model.engine.response_times import Predictor, ResponseTimes, Times
+from ddmlab.model.spec.model import Model
 
 _MOST_CELLS = 30_000  # solved at once, which bounds the memory of a batch
 

@@ -15,14 +15,14 @@ from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
-from ddmlab.model.response_times import Predictor
-from ddmlab.model.simulation import draw_sample, subject_values
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.response_times import Predictor
+from ddmlab.model.engine.simulation import draw_sample, subject_values
+from ddmlab.model.spec.model import Model
 
 
 @attrs.frozen(eq=False)
-class Session:
+class SubjectDesign:
     """All that a simulated subject takes from a real one."""
 
     conditions: Conditions
@@ -36,14 +36,14 @@ class Session:
 class Experiment:
     """The sessions behind one data set: one, or several whose trials are averaged."""
 
-    sessions: tuple[Session, ...]
+    sessions: tuple[SubjectDesign, ...]
     averaged: bool = False
 
     @classmethod
     def like(cls, dataset: Dataset) -> "Experiment":
         extent = dataset.bins.rt_extent
         sessions = (
-            Session(s.conditions, s.counts, s.window, s.tick, extent) for s in dataset.samples
+            SubjectDesign(s.conditions, s.counts, s.window, s.tick, extent) for s in dataset.samples
         )
         return cls(tuple(sessions), dataset.averaged)
 

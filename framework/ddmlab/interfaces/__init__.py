@@ -1,1 +1,1 @@
-"""The four kinds of plugin, and the registry that finds them."""
+"""The four kinds of plugin, and the hooks through which they are offered."""

@@ -6,24 +6,21 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
-
-@attrs.frozen
-class Range:
-    """A bound parameter's default range, and the value (if any) at which the bound is fixed."""
-
-    low: float
-    high: float
-    flat: float | None = None
+from ddmlab.language.parameters import ParameterRecord
 
 
-def parameter(low: float, high: float, *, flat: float | None = None) -> Any:
+def parameter(
+    low: float, high: float, *, flat: float | None = None, meaning: str = "", unit: str = ""
+) -> Any:
     """Declare a parameter of a bound, with the range in which it is estimated by default.
 
     If some value makes the bound fixed, give it as `flat`. A fit then starts from the fixed-bound
     fit too, and is never worse than it. Where several parameters have a `flat`, the bound is fixed
-    with all of them there.
+    with all of them there. The report shows its `meaning`, and its `unit`, such as "s" or "1/s".
     """
-    return attrs.field(metadata={Range: Range(low, high, flat)})
+    return attrs.field(
+        metadata={ParameterRecord: ParameterRecord(low, high, meaning, unit, flat=flat)}
+    )
 
 
 class Bound(ABC):
@@ -46,6 +43,10 @@ class Bound(ABC):
         """
 
 
-def declared_ranges(bound: type[Bound]) -> dict[str, Range]:
+def declared_parameters(bound: type[Bound]) -> dict[str, ParameterRecord]:
     fields = attrs.fields(bound) if attrs.has(bound) else ()
-    return {field.name: field.metadata[Range] for field in fields if Range in field.metadata}
+    return {
+        field.name: field.metadata[ParameterRecord]
+        for field in fields
+        if ParameterRecord in field.metadata
+    }

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ddmlab.jobs.job import Failure, Job, Outcome
+from ddmlab.jobs.job import Failure, Job, JobResult
 from ddmlab.jobs.pools import Pool
 
 _CHUNK_SECONDS = 0.2  # long beside the cost of sending, short beside a user's patience
@@ -58,7 +58,7 @@ class Dispatcher:
     def _submit(self, chunk: list[Ticket]) -> None:
         self._running[self._pool.submit([ticket.job for ticket in chunk])] = chunk
 
-    def receive(self) -> Iterator[tuple[list[Ticket], list[Outcome]]]:
+    def receive(self) -> Iterator[tuple[list[Ticket], list[JobResult]]]:
         """Wait for a chunk to end, and give the outcomes of all that have."""
         # On Windows, Ctrl-C cannot break into a wait that has no timeout.
         for future in wait(self._running, timeout=0.5, return_when=FIRST_COMPLETED).done:
@@ -71,7 +71,7 @@ class Dispatcher:
             self._chunk_size = max(1, min(fitting, 2 * self._chunk_size, _LARGEST_CHUNK))
             yield chunk, outcomes
 
-    def _lost(self, chunk: list[Ticket]) -> Iterator[tuple[list[Ticket], list[Outcome]]]:
+    def _lost(self, chunk: list[Ticket]) -> Iterator[tuple[list[Ticket], list[JobResult]]]:
         for ticket in chunk:
             ticket.deaths += 1
             if ticket.deaths < _MOST_DEATHS:

@@ -41,10 +41,10 @@ class Failure:
         return f"{self.label}: {self.message}" if self.label else self.message
 
 
-Outcome = bytes | Failure  # bytes are an encoded result
+JobResult = bytes | Failure  # bytes are an encoded result
 
 
-def run_jobs(jobs: Sequence[Job]) -> tuple[list[Outcome], float]:
+def run_jobs(jobs: Sequence[Job]) -> tuple[list[JobResult], float]:
     """Each job's outcome, and the seconds that they took together."""
     # Threaded BLAS would compete with the other workers, and sums in another order.
     with _thread_pools(len(sys.modules)).limit(limits=1):
@@ -52,14 +52,14 @@ def run_jobs(jobs: Sequence[Job]) -> tuple[list[Outcome], float]:
         return [_outcome(job) for job in jobs], time.perf_counter() - start
 
 
-def run_pickled_jobs(payload: bytes, sender_version: str) -> tuple[list[Outcome], float]:
+def run_pickled_jobs(payload: bytes, sender_version: str) -> tuple[list[JobResult], float]:
     """What a worker is asked to call."""
     if version("ddmlab") != sender_version:
         raise UserError(f"A worker has ddmlab {version('ddmlab')}, not {sender_version}")
     return run_jobs(pickle.loads(payload))
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobResult:
     try:
         return encode(job.function(*job.args))
     except UserError as error:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from ddmlab.errors import UserError
-from ddmlab.jobs.job import Job, Outcome, run_pickled_jobs
+from ddmlab.jobs.job import Job, JobResult, run_pickled_jobs
 from ddmlab.jobs.sources import version
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
@@ -49,7 +49,7 @@ class Pool:
     def _submit(self, *call: Any) -> Future:
         return self._executor.submit(*call)
 
-    def result(self, future: Future) -> tuple[list[Outcome], float] | None:
+    def result(self, future: Future) -> tuple[list[JobResult], float] | None:
         """What `run_jobs` returned, or None if a worker's death took the jobs with it."""
         try:
             return future.result()

@@ -12,7 +12,7 @@ from ddmlab.errors import UserError
 from ddmlab.jobs.dispatch import Dispatcher, Ticket
 from ddmlab.jobs.encoding import decode
 from ddmlab.jobs.fingerprints import Fingerprinter
-from ddmlab.jobs.job import Failure, Job, Outcome, run_jobs
+from ddmlab.jobs.job import Failure, Job, JobResult, run_jobs
 from ddmlab.jobs.pools import DaskPool, LocalPool, Pool
 from ddmlab.jobs.progress import progress_bar
 from ddmlab.jobs.store import Store
@@ -146,7 +146,7 @@ class Runner:
             while window and window[0].done:
                 yield window.popleft()
 
-    def _record(self, tickets: list[Ticket], outcomes: list[Outcome]) -> None:
+    def _record(self, tickets: list[Ticket], outcomes: list[JobResult]) -> None:
         finished = []
         for ticket, outcome in zip(tickets, outcomes, strict=True):
             ticket.result, ticket.done = outcome, True

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from ddmlab.fitting.diagnoses import MISFIT
+from ddmlab.analyses.fit.diagnoses import MISFIT
 from ddmlab.interfaces.selector import Verdict
-from ddmlab.labels import BASE
+from ddmlab.language.labels import BASE
 from ddmlab.report import words
 from ddmlab.report.view import PAIR, View, condition_columns, condition_label, distinct, split
 from ddmlab.report.words import count, listed, names, percent, selector_name

@@ -7,9 +7,9 @@ from typing import Any
 
 import attrs
 
+from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.interfaces import registry
-from ddmlab.model.parameters import STANDARD
+from ddmlab.language.parameters import STANDARD
 from ddmlab.report import words
 from ddmlab.report.references import Citations
 from ddmlab.report.view import View

@@ -12,7 +12,7 @@ from ddmlab.report.markup import render
 from ddmlab.report.methods import methods
 from ddmlab.report.references import Citations
 from ddmlab.report.sheets import of_comparisons, of_data, of_sweeps
-from ddmlab.report.sheets.sheet import Sheet
+from ddmlab.report.sheets.sheet import PanelFigure
 from ddmlab.report.tables import tables
 from ddmlab.report.tables.of_data import ledger
 from ddmlab.report.view import View
@@ -47,7 +47,7 @@ def write_report(result: Any, writing: Callable[[str], AbstractContextManager[Pa
         path.write_bytes(page.encode())
 
 
-def _sheets(view: View) -> Iterator[Sheet]:
+def _sheets(view: View) -> Iterator[PanelFigure]:
     compared = view.has("comparison")
     if compared:
         yield from of_comparisons.of_verdicts(view)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ddmlab.errors import UserError, suggestion
-from ddmlab.labels import BASE, same_label
+from ddmlab.language.labels import BASE, same_label
 from ddmlab.report.words import OBJECTIVES, level
 
 PAIR = ["model_a", "model_b"]

@@ -7,14 +7,15 @@ from typing import Any
 
 import attrs
 
+from ddmlab import registry
 from ddmlab.errors import UserError, located
-from ddmlab.interfaces import registry
-from ddmlab.labels import BASE
-from ddmlab.study.document import Document
+from ddmlab.language.document import Document
+from ddmlab.language.labels import BASE
+from ddmlab.language.merging import depth_written, merged
 from ddmlab.study.finder import shipped
-from ddmlab.study.models import depth_written, trace_inherited
+from ddmlab.study.models import trace_inherited
 from ddmlab.study.plan import Plan, make_plan
-from ddmlab.study.scenarios import check_changes, trace_scenario, with_changes
+from ddmlab.study.scenarios import check_changes, trace_scenario
 from ddmlab.study.schema import Sections
 
 _SHIPPED_HINT = (
@@ -81,7 +82,7 @@ def _checked(content: Mapping[str, Any], path: Path, data: Any, stack: ExitStack
     for name, changes in scenarios.items():
         check_changes(name, changes)
         try:
-            changed = Sections.read(with_changes(content, changes))
+            changed = Sections.read(merged(content, changes, null_removes=True))
             plans[name] = _plan(changed, path.parent, None if name in own else data)
         except UserError as error:
             trace_scenario(error, name, content, changes)

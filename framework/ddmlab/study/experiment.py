@@ -13,8 +13,8 @@ from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import Datasets, columns_used, prepare
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
-from ddmlab.model.model import Model
-from ddmlab.model.simulation import Design, draw_trials
+from ddmlab.model.engine.simulation import Design, draw_trials
+from ddmlab.model.spec.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd

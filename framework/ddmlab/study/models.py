@@ -5,10 +5,11 @@ from typing import Any
 
 import attrs
 
-from ddmlab.errors import Key, UserError, located, suggestion
-from ddmlab.model.model import Model, ModelSettings
-from ddmlab.model.selection import choose_models
-from ddmlab.settings import structure
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.language.merging import depth_written
+from ddmlab.language.structuring import structure
+from ddmlab.model.spec.model import Model, ModelSettings
+from ddmlab.model.spec.selection import choose_models
 
 Written = Mapping[str, Mapping[str, Any]]
 _KEYS = ("extends", *attrs.fields_dict(ModelSettings))
@@ -68,19 +69,6 @@ def trace_inherited(error: UserError, written: Written) -> None:
                 error.at = ("models", name, *keys)
                 error.message += f" (This arises in the model `{heir}`, which inherits it.)"
             return
-
-
-def depth_written(content: Any, keys: Sequence[Key]) -> int:
-    """How many of `keys` lead on through `content`."""
-    for depth, key in enumerate(keys):
-        entries = dict(enumerate(content)) if isinstance(content, list) else content
-        if not isinstance(entries, Mapping):
-            return depth
-        by_text = {str(each): value for each, value in entries.items()}
-        if str(key) not in by_text:
-            return depth
-        content = by_text[str(key)]
-    return len(keys)
 
 
 def known_models(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ddmlab.analyses.compare import selectors_for
-from ddmlab.labels import BASE
-from ddmlab.model.layout import Layout, Slot
+from ddmlab.language.labels import BASE
+from ddmlab.model.engine.layout import Layout, Slot
 from ddmlab.report.words import count
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan

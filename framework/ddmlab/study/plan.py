@@ -15,9 +15,9 @@ from ddmlab.data import DataSettings, Trials, load_trials
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets, prepare
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.labels import fold
-from ddmlab.model.model import Model
-from ddmlab.model.selection import choose_models
+from ddmlab.language.labels import fold
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.selection import choose_models
 from ddmlab.study.experiment import Experiment
 from ddmlab.study.models import build_models, known_models
 from ddmlab.study.predictions import Predictions

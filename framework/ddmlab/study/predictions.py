@@ -12,9 +12,9 @@ import numpy as np
 from ddmlab import limits
 from ddmlab.data.sample import Conditions, Window
 from ddmlab.errors import UserError, located
-from ddmlab.fitting.columns import renamed_for_tables
-from ddmlab.model.model import Model
-from ddmlab.model.prediction import RESPONSES, Prediction, predict, summary_columns
+from ddmlab.model.engine.prediction import RESPONSES, Prediction, predict, summary_columns
+from ddmlab.model.spec.model import Model
+from ddmlab.results.columns import renamed_for_tables
 from ddmlab.study.schema import PredictSection, TimeSteps
 
 if TYPE_CHECKING:

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ddmlab.interfaces import registry
+from ddmlab import registry
 from ddmlab.jobs import Runner
 from ddmlab.jobs.sources import version
-from ddmlab.labels import BASE
-from ddmlab.settings import unstructure
+from ddmlab.language.labels import BASE
+from ddmlab.language.merging import changes_between
+from ddmlab.language.structuring import unstructure
+from ddmlab.results.results import FORMAT
 from ddmlab.study.checked import Study
 from ddmlab.study.plan import Plan
-from ddmlab.study.results import FORMAT
-from ddmlab.study.scenarios import changes_between
 
 DATA_COPY = "data.csv"  # of trials that were given as a DataFrame
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ddmlab.analyses.compare import compare_all
+from ddmlab.analyses.fit.analysis import fit_all
+from ddmlab.analyses.fit.tables import TABLES as FIT_TABLES
 from ddmlab.analyses.sweep import sweep_tables
-from ddmlab.fitting.fit import fit_all
-from ddmlab.fitting.results import TABLES as FIT_TABLES
 from ddmlab.jobs import Runner
+from ddmlab.language.yaml_text import dump
+from ddmlab.results.folder import ResultsFolder
+from ddmlab.results.results import StudyResult, load
+from ddmlab.results.spool import Spool
 from ddmlab.study.checked import Study, open_study
 from ddmlab.study.finder import RESULTS, results_folders
-from ddmlab.study.folder import ResultsFolder
 from ddmlab.study.plan import Plan
 from ddmlab.study.record import DATA_COPY, filled_study, run_record
-from ddmlab.study.results import StudyResult, load
-from ddmlab.study.spool import Spool
-from ddmlab.study.syntax import dump
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.interfaces import registry
 from ddmlab.study.finder import write_new
 
 

@@ -13,8 +13,8 @@ from ddmlab.analyses.sweep import SweepSettings
 from ddmlab.data import DataSettings
 from ddmlab.errors import UserError
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model.simulation import Design
-from ddmlab.settings import structure
+from ddmlab.language.structuring import structure
+from ddmlab.model.engine.simulation import Design
 
 
 @attrs.frozen

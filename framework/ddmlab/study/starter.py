@@ -7,11 +7,11 @@ from typing import Any
 
 from ddmlab.data.guess import Guess, guess_settings
 from ddmlab.errors import UserError
+from ddmlab.language.yaml_text import dump
 from ddmlab.report.words import printable
 from ddmlab.study.checked import open_study
 from ddmlab.study.finder import shipped, write_new
 from ddmlab.study.record import moved
-from ddmlab.study.syntax import dump
 
 _REMARKS = {
     "file": "a path, a glob or a folder, from this file's folder",

@@ -8,8 +8,8 @@ from typing import Any
 
 import attrs
 
-from ddmlab.interfaces import registry
-from ddmlab.interfaces.offers import kind_of
+from ddmlab import registry
+from ddmlab.registry.offers import kind_of
 from ddmlab.testing import bounds, distributions, selectors, solvers
 
 __all__ = [

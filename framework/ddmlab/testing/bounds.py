@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from ddmlab.errors import UserError
-from ddmlab.interfaces.bound import declared_ranges
-from ddmlab.interfaces.plugin import Plugin
-from ddmlab.model.conformance import bounds
-from ddmlab.model.conformance.bounds import BoundProbe
-from ddmlab.model.model import Model
-from ddmlab.model.prediction import predict
+from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.model.engine.prediction import predict
+from ddmlab.model.spec.model import Model
+from ddmlab.registry.checks import bounds
+from ddmlab.registry.checks.bounds import BoundProbe
+from ddmlab.registry.plugin import Plugin
 from ddmlab.testing.solvers import PROMISE
 
 _MOST_CORNERS = 64
 
 
 def probe(plugin: Plugin, options: dict[str, Any]) -> BoundProbe:
-    count = len(declared_ranges(plugin.cls))
+    count = len(declared_parameters(plugin.cls))
     corners = list(itertools.islice(itertools.product((0, 1), repeat=count), _MOST_CORNERS))
     inside = np.random.default_rng(0).random((16, count))
     return BoundProbe.at(plugin, options, np.vstack([inside, corners]), latest=30)

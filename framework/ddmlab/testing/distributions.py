@@ -3,10 +3,10 @@
 import numpy as np
 
 from ddmlab.errors import UserError
-from ddmlab.model.conformance import distributions
-from ddmlab.model.conformance.distributions import DistributionProbe
-from ddmlab.model.model import Model
-from ddmlab.model.prediction import predict
+from ddmlab.model.engine.prediction import predict
+from ddmlab.model.spec.model import Model
+from ddmlab.registry.checks import distributions
+from ddmlab.registry.checks.distributions import DistributionProbe
 from ddmlab.testing.solvers import PROMISE
 
 probe = DistributionProbe

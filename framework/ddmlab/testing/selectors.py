@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.compare import compare
+from ddmlab.analyses.fit.analysis import fit
+from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.errors import UserError
-from ddmlab.fitting.fit import fit
-from ddmlab.fitting.results import FitResult
-from ddmlab.interfaces.plugin import Plugin
 from ddmlab.interfaces.selector import Verdict
-from ddmlab.model.model import Model
-from ddmlab.model.simulation import simulate
+from ddmlab.model.engine.simulation import simulate
+from ddmlab.model.spec.model import Model
+from ddmlab.registry.plugin import Plugin
 
 _PAIR = "unbiased", "biased"
 

@@ -6,12 +6,12 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.interfaces import registry
-from ddmlab.interfaces.plugin import Plugin
-from ddmlab.model.conformance import solvers
-from ddmlab.model.model import Model
-from ddmlab.model.prediction import Prediction, predict
+from ddmlab.model.engine.prediction import Prediction, predict
+from ddmlab.model.spec.model import Model
+from ddmlab.registry.checks import solvers
+from ddmlab.registry.plugin import Plugin
 
 PROMISE = 1e-5
 """The error of a CDF that the built-in solvers stay within."""
@@ -118,7 +118,7 @@ def keeps_the_density_ratio(probe: SolverProbe) -> None:
     for case, solved in probe.supported(_UNBIASED):
         t = solved.quantiles(_SHARES)[0, 0]
         model = _model(case, None)
-        bound = model.bound.plugin.cls(**{name: case[name] for name in model.bound_ranges})
+        bound = model.bound.plugin.cls(**{name: case[name] for name in model.bound_parameters})
         ratio = case["v"] * case["a"] * bound.fraction(t) / (1 + case.get("eta", 0) ** 2 * t)
         upper, lower = solved.logpdf(t)[0]
         probe.compare("the log ratio of the densities", case, upper - lower, ratio, allowed=100)

@@ -7,7 +7,6 @@ from concurrent.futures import Executor
 from itertools import combinations
 from typing import Any
 
-from ddmlab.analyses.compare.bench import Bench
 from ddmlab.analyses.compare.results import CompareResult, Judgement
 from ddmlab.analyses.compare.settings import (
     CompareSettings,
@@ -15,14 +14,15 @@ from ddmlab.analyses.compare.settings import (
     check_comparison,
     selectors_for,
 )
+from ddmlab.analyses.compare.workbench import PairWorkbench
+from ddmlab.analyses.fit.analysis import Models, by_name, fit
+from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.errors import UserError
-from ddmlab.fitting.fit import Models, by_name, fit
 from ddmlab.fitting.fitted import Fitted
-from ddmlab.fitting.results import FitResult
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.jobs import Runner
-from ddmlab.settings import structure
+from ddmlab.language.structuring import structure
 
 
 def compare(
@@ -109,7 +109,7 @@ def _verdict(
     choice: SelectorChoice, a: Fitted, b: Fitted, runner: Runner, key: tuple[Any, ...]
 ) -> Verdict:
     with choice.plugin.blamed():
-        verdict = choice.selector.select(a, b, Bench(a, b, runner, key))
+        verdict = choice.selector.select(a, b, PairWorkbench(a, b, runner, key))
     winners = a.name, b.name, Verdict.UNDECIDED
     if not isinstance(verdict, Verdict) or verdict.winner not in winners:
         raise UserError(

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from ddmlab.fitting.columns import Columns, stack
+from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.notebook import as_html
-from ddmlab.fitting.results import FitResult
 from ddmlab.interfaces.selector import Verdict
+from ddmlab.results.columns import Columns, stack
 
 if TYPE_CHECKING:
     import pandas as pd

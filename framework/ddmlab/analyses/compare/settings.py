@@ -6,13 +6,13 @@ from typing import Any
 
 import attrs
 
+from ddmlab import registry
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.interfaces import registry
-from ddmlab.interfaces.plugin import Plugin
 from ddmlab.interfaces.selector import Selector, Verdict
-from ddmlab.settings import unstructure
+from ddmlab.language.structuring import unstructure
+from ddmlab.registry.plugin import Plugin
 
 
 @attrs.frozen

@@ -11,9 +11,9 @@ from ddmlab.fitting.fitted import labelled
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Known
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model import validity
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
+from ddmlab.model.engine import validity
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.spec.model import Model
 
 _MOST_DRAWS = 10_000
 

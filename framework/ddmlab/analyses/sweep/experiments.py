@@ -7,9 +7,9 @@ from ddmlab.data.bins import average_samples
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import FEWEST_TRIALS, TRIALS_PER_PARAMETER, Datasets
-from ddmlab.fitting.replicates import Experiment, Session
+from ddmlab.fitting.replicates import Experiment, SubjectDesign
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model.simulation import Design
+from ddmlab.model.engine.simulation import Design
 
 EXACT_TRIALS = 1000  # in each condition, where the design gives none
 
@@ -18,7 +18,7 @@ EXACT_TRIALS = 1000  # in each condition, where the design gives none
 class Experiments:
     each: list[Experiment]
     """Replicates take these in turn."""
-    overall: Session
+    overall: SubjectDesign
     """Every condition, with its mean count. Exact predictions are made for this."""
 
     def of_replicate(self, replicate: int) -> Experiment:
@@ -61,11 +61,11 @@ class Template:
             design.subjects if averaged else 1,
         )
         conditions = design.conditions
-        session = Session(conditions, design.counts(conditions), self.window)
+        session = SubjectDesign(conditions, design.counts(conditions), self.window)
         return Experiments([Experiment((session,) * design.subjects, averaged)], session)
 
     def _copied(self, data: Datasets, trials: int | None) -> Experiments:
-        def recounted(session: Session, subjects: int = 1) -> Session:
+        def recounted(session: SubjectDesign, subjects: int = 1) -> SubjectDesign:
             if trials is None:
                 return session
             counts = Design(trials=trials, subjects=subjects).counts(session.conditions)
@@ -79,7 +79,7 @@ class Template:
         samples = [sample for each in data.by_subject.values() for sample in each.samples]
         bins = average_samples(samples, self.settings.binning)
         counts = bins.responses.sum(axis=1) + bins.timeouts
-        overall = Session(bins.conditions, counts, bins.window, rt_extent=bins.rt_extent)
+        overall = SubjectDesign(bins.conditions, counts, bins.window, rt_extent=bins.rt_extent)
         return Experiments(copies, recounted(overall))
 
 

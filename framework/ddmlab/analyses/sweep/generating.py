@@ -11,13 +11,13 @@ import numpy as np
 from ddmlab.analyses.sweep.grid import TRIALS, Point
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located
-from ddmlab.expressions import Expression
-from ddmlab.fitting.replicates import Session
-from ddmlab.model import validity
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
-from ddmlab.model.parameters import Parameter
-from ddmlab.model.response_times import Predictor
+from ddmlab.fitting.replicates import SubjectDesign
+from ddmlab.language.expressions import Expression
+from ddmlab.model.engine import validity
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.response_times import Predictor
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.parameters import Parameter
 
 _MOST_CELLS = 30_000  # checked at once
 _parse = functools.lru_cache(maxsize=1024)(Expression.parse)
@@ -92,7 +92,7 @@ class Generating:
         return numbers
 
     def check(
-        self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], session: Session
+        self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], session: SubjectDesign
     ) -> None:
         """Refuse impossible values. These points, by index, all set the keys of `numbers`."""
         with located("models", self.name):

@@ -79,7 +79,7 @@ def _crossed(grid: Block | tuple[Block, ...]) -> list[Point]:
 
 def _from_file(path: str, known: Collection[str], folder: Path) -> list[Point]:
     """A point for each row. A blank cell leaves each model its own value."""
-    from ddmlab.data.files import load_table
+    from ddmlab.data.read.files import load_table
 
     try:
         table = load_table(path, DataSettings(), folder, known)

@@ -12,7 +12,7 @@ from ddmlab.analyses.sweep.grid import TRIALS, Point
 from ddmlab.analyses.sweep.replicate import Analysis, Origin, run_replicate
 from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.jobs import Job
-from ddmlab.model.layout import Slot
+from ddmlab.model.engine.layout import Slot
 
 
 @attrs.frozen(eq=False)

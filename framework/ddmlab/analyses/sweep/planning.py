@@ -18,12 +18,12 @@ from ddmlab.analyses.sweep.settings import SweepSettings
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import Datasets
-from ddmlab.fitting.replicates import Session
+from ddmlab.fitting.replicates import SubjectDesign
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
-from ddmlab.model.selection import choose_models
-from ddmlab.model.simulation import Design
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.simulation import Design
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.selection import choose_models
 
 _TABLE_COLUMNS = {
     *("scenario", "point", "generating", "replicate", "model", "parameter", "level", "truth"),
@@ -126,7 +126,7 @@ def _checked_numbers(
     keys: Sequence[str],
     known: frozenset[str],
     generating: Sequence[Generating],
-    session: Session,
+    session: SubjectDesign,
 ) -> np.ndarray:
     numbers = np.empty((len(points), len(generating), len(keys)))
     alike: dict[frozenset[str], dict[int, Point]] = {}  # points that set the same keys

@@ -8,18 +8,18 @@ import numpy as np
 
 from ddmlab.analyses.compare import SelectorChoice, verdicts
 from ddmlab.analyses.sweep.generating import Generating
-from ddmlab.fitting.columns import Columns, renamed_for_tables
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fitted import Fitted
 from ddmlab.fitting.objectives import Dataset
-from ddmlab.fitting.replicates import Experiment, Known, Session, mean_slots, simulate_dataset
+from ddmlab.fitting.replicates import Experiment, Known, SubjectDesign, mean_slots, simulate_dataset
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Runner, seeded
-from ddmlab.model.layout import Layout
-from ddmlab.model.model import Model
-from ddmlab.model.parameters import STANDARD
-from ddmlab.model.prediction import Prediction, summary_columns
-from ddmlab.model.response_times import Predictor
+from ddmlab.language.parameters import STANDARD
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.prediction import Prediction, summary_columns
+from ddmlab.model.engine.response_times import Predictor
+from ddmlab.model.spec.model import Model
+from ddmlab.results.columns import Columns, renamed_for_tables
 
 
 @attrs.frozen(eq=False)
@@ -69,7 +69,7 @@ def run_replicate(
     analysis: Analysis,
     replicate: int,
     experiment: Experiment | None,
-    overall: Session | None,
+    overall: SubjectDesign | None,
 ) -> Outcome:
     """Fit trials from `experiment`, or with none, the exact predictions for `overall`.
 
@@ -100,7 +100,7 @@ def run_replicate(
 
 
 def _exact(
-    model: Model, session: Session, settings: FitSettings
+    model: Model, session: SubjectDesign, settings: FitSettings
 ) -> tuple[Dataset, Layout, np.ndarray, Columns]:
     """The model's predictions as a data set, the values behind it, and its rows in a table."""
     layout = Layout(model, session.conditions)
@@ -145,7 +145,7 @@ def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:
         if slot.name in STANDARD:
             unit = scale if STANDARD[slot.name].in_evidence_units else 1
         else:  # the units of a new parameter are not known
-            unit = 1 if scale == 1 or slot.name in layout.model.bound_ranges else np.nan
+            unit = 1 if scale == 1 or slot.name in layout.model.bound_parameters else np.nan
         if slot.name not in truth.model.parameters or (slot.name == "v" and truth.course):
             truths.append(np.nan)
             continue

@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from ddmlab.analyses.fit.analysis import Models, as_trials, by_name
 from ddmlab.analyses.sweep.experiments import Template
 from ddmlab.analyses.sweep.planning import make_plan
 from ddmlab.analyses.sweep.result import SweepResult
@@ -16,11 +17,10 @@ from ddmlab.analyses.sweep.tables import sweep_tables
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import Datasets, prepare
-from ddmlab.fitting.fit import Models, as_trials, by_name
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Runner
-from ddmlab.model.simulation import Design
-from ddmlab.settings import structure
+from ddmlab.language.structuring import structure
+from ddmlab.model.engine.simulation import Design
 
 
 def sweep(

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ddmlab.analyses.sweep.replicate import Outcome
-from ddmlab.fitting.columns import Columns
 from ddmlab.interfaces.selector import Verdict
-from ddmlab.model.layout import Slot
+from ddmlab.model.engine.layout import Slot
+from ddmlab.results.columns import Columns
 
 
 class Replicates:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ddmlab.analyses.sweep.plan import Plan
 from ddmlab.analyses.sweep.replicate import Outcome
 from ddmlab.analyses.sweep.summaries import Misses, Replicates
-from ddmlab.fitting.columns import Columns
 from ddmlab.jobs import Failure, Runner
+from ddmlab.results.columns import Columns
 
 if TYPE_CHECKING:
     import pandas as pd

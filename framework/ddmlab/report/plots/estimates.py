@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.interfaces import registry
-from ddmlab.interfaces.bound import declared_ranges
+from ddmlab.interfaces.bound import declared_parameters
 from ddmlab.report import words
 from ddmlab.report.plots import style
 from ddmlab.report.plots.style import label_axes, model_pen, plotting, text
@@ -119,7 +119,9 @@ def _generating_bound(view: View, times: np.ndarray) -> np.ndarray | None:
         return None
     with suppress(UserError):  # a study's own plugin may be gone by now
         plugin, options = registry.choose("bound", truth["bound"])
-        values = {name: truth["parameters"][name] for name in ("a", *declared_ranges(plugin.cls))}
+        values = {
+            name: truth["parameters"][name] for name in ("a", *declared_parameters(plugin.cls))
+        }
         if all(isinstance(each, int | float) for each in values.values()):
             height = values.pop("a") / 2
             bound = plugin.build(options | {name: np.array([[x]]) for name, x in values.items()})

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.errors import UserError
-from ddmlab.labels import natural_order
+from ddmlab.language.labels import natural_order
 from ddmlab.report import words
 from ddmlab.report.plots import style
 from ddmlab.report.plots.series import Series, averages, main_factor, summaries

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.interfaces import registry
-from ddmlab.model.shapes import Shape, shape_of
+from ddmlab.model.engine.shapes import Shape, shape_of
 from ddmlab.report.model_text import shape_name
 from ddmlab.report.plots import style
 from ddmlab.report.plots.fits import RAREST, quantile_probability, statistic_label

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.errors import UserError
-from ddmlab.labels import natural_order
+from ddmlab.language.labels import natural_order
 from ddmlab.report.plots.style import DATA, Pen, model_pen
 from ddmlab.report.view import View, condition_columns, distinct, quantile_columns, select
 

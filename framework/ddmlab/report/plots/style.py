@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from ddmlab.labels import BASE
+from ddmlab.language.labels import BASE
 from ddmlab.report.view import View
 from ddmlab.report.words import printable
 

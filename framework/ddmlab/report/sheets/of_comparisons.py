@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ddmlab.report import words
 from ddmlab.report.plots import comparisons, fits
 from ddmlab.report.sheets.of_sweeps import MOST_REPLICATE_ROWS, of_replicates
-from ddmlab.report.sheets.sheet import Sheet, panel
+from ddmlab.report.sheets.sheet import PanelFigure, panel
 from ddmlab.report.view import PAIR, View, distinct, quantile_columns
 
 _MOST_PANELS, _MOST_BARS = 6, 30
 
 
-def of_verdicts(view: View) -> Iterator[Sheet]:
+def of_verdicts(view: View) -> Iterator[PanelFigure]:
     contests = view["comparison"][["selector", *PAIR]].drop_duplicates().to_numpy()
     if len(view.subjects) > 1:
         panels = [
@@ -22,7 +22,7 @@ def of_verdicts(view: View) -> Iterator[Sheet]:
             f"The evidence from each {view.unit}. A difference above the criterion speaks for the "
             f"model that is subtracted.{words.first_of(len(panels), len(contests), 'comparison')}"
         )
-        yield Sheet("differences", caption, panels, columns=2, height=2.5)
+        yield PanelFigure("differences", caption, panels, columns=2, height=2.5)
     every = view.in_all_scenarios("comparison")
     bars = len(
         every.drop_duplicates([name for name in ("scenario", "selector", *PAIR) if name in every])
@@ -32,10 +32,10 @@ def of_verdicts(view: View) -> Iterator[Sheet]:
             len(view.scenarios) > 1
         )
         height = 0.55 + 0.26 * bars
-        yield Sheet("verdicts", f"{caption}.", [panel(comparisons.verdicts, view)], 1, height)
+        yield PanelFigure("verdicts", f"{caption}.", [panel(comparisons.verdicts, view)], 1, height)
 
 
-def of_pbcm(view: View) -> Iterator[Sheet]:
+def of_pbcm(view: View) -> Iterator[PanelFigure]:
     if len(view.subjects) > _MOST_PANELS or not view.has("pbcm"):
         return
     runs = (
@@ -54,10 +54,10 @@ def of_pbcm(view: View) -> Iterator[Sheet]:
         f"the most extreme 0.5%.{words.first_of(len(panels), len(runs), 'comparison')}"
     )
     if panels:
-        yield Sheet("pbcm", caption, panels, columns=2, height=2.6)
+        yield PanelFigure("pbcm", caption, panels, columns=2, height=2.6)
 
 
-def of_mimicry(view: View) -> Iterator[Sheet]:
+def of_mimicry(view: View) -> Iterator[PanelFigure]:
     pairs = view["comparison"][PAIR].drop_duplicates().to_numpy()[:3].tolist()
     fitted = distinct(view["fits"], "model")
     pairs = [pair for pair in pairs if set(pair) <= set(fitted)]
@@ -67,7 +67,7 @@ def of_mimicry(view: View) -> Iterator[Sheet]:
             "The fitted models' RT quantiles against each other, over all conditions and "
             "responses. On the grey diagonal, the models predict the same."
         )
-        yield Sheet("model_quantiles", caption, panels, height=2.6 if len(pairs) > 1 else 3.2)
+        yield PanelFigure("model_quantiles", caption, panels, height=2.6 if len(pairs) > 1 else 3.2)
     if len(view.subjects) == 1 and view.has("pbcm"):
         rows = len(view.in_all_scenarios("pbcm")) * view["fits"]["n_parameters"].sum()
         if rows <= MOST_REPLICATE_ROWS and view.has("recovery"):

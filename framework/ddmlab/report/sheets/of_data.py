@@ -10,7 +10,7 @@ from ddmlab.report.model_text import drift_changes
 from ddmlab.report.plots import conflict, distributions, estimates, fits
 from ddmlab.report.plots.series import combinations, is_covariate, main_factor
 from ddmlab.report.plots.style import Plot
-from ddmlab.report.sheets.sheet import Sheet, panel
+from ddmlab.report.sheets.sheet import PanelFigure, panel
 from ddmlab.report.view import View, condition_columns, condition_label, distinct, quantile_columns
 
 _FEW_SUBJECTS, _MOST_PARTS, _MOST_PANELS = 3, 6, 12
@@ -18,7 +18,7 @@ Parts = dict[str, dict[str, Any]]
 """Each panel's title, and the selectors that give it."""
 
 
-def of_bounds(view: View) -> Iterator[Sheet]:
+def of_bounds(view: View) -> Iterator[PanelFigure]:
     if not (moving := view.moving_models):
         return
     levels = [each for each in distinct(view["bounds"], "level") if each]
@@ -42,16 +42,16 @@ def of_bounds(view: View) -> Iterator[Sheet]:
         caption += " Thin lines are single subjects, and thick lines their mean."
     elif has_intervals:
         caption += " Bands are pointwise 95% bootstrap intervals."
-    yield Sheet("bounds", caption, panels, _columns(parts), 2.6, alike=True)
+    yield PanelFigure("bounds", caption, panels, _columns(parts), 2.6, alike=True)
     if len(view.subjects) > 1:
         caption = (
             f"The share of its height that the bound of {words.names(moving)} loses between the "
             f"10th and 90th percentiles of decision time, for each {view.unit}."
         ) + " Bars are 95% bootstrap intervals." * bool(has_intervals)
-        yield Sheet("collapse", caption, [panel(estimates.collapse, view)])
+        yield PanelFigure("collapse", caption, [panel(estimates.collapse, view)])
 
 
-def of_summaries(view: View) -> Iterator[Sheet]:
+def of_summaries(view: View) -> Iterator[PanelFigure]:
     table = view["observed" if view.fitted else "predictions"]
     factor, others = main_factor(table)
     parts = _within_limit(view, table, others, _MOST_PARTS)
@@ -66,7 +66,7 @@ def of_summaries(view: View) -> Iterator[Sheet]:
         ) + " Data are left out where a response is too rare for quantiles." * view.fitted
         panels = [panel(fits.quantiles, view, title, **own) for title, own in parts.items()]
         height = 3.2 if len(parts) < 3 else 2.6
-        yield Sheet("quantiles", caption, panels, _columns(parts), height, alike=True)
+        yield PanelFigure("quantiles", caption, panels, _columns(parts), height, alike=True)
     if factor:
         parts = _within_limit(view, table, others, 4)
         panels = [
@@ -82,10 +82,10 @@ def of_summaries(view: View) -> Iterator[Sheet]:
         caption += ", in tenths of its values." if is_covariate(table[factor]) else "."
         if mean := _mean_note(view, parts):
             caption += f"{mean} Bars are ± 1 standard error across subjects."
-        yield Sheet("means", caption, panels, height=2.1)
+        yield PanelFigure("means", caption, panels, height=2.1)
 
 
-def of_distributions(view: View) -> Iterator[Sheet]:
+def of_distributions(view: View) -> Iterator[PanelFigure]:
     table = view["histograms" if view.fitted else "distributions"]
     parts, note = _by_condition(view, table)
     what = "over histograms of the data" if view.fitted else "as predicted exactly"
@@ -102,7 +102,7 @@ def of_distributions(view: View) -> Iterator[Sheet]:
         yield _in_parts("cdfs", caption, distributions.cdfs, view, parts)
 
 
-def of_trials(view: View) -> Iterator[Sheet]:
+def of_trials(view: View) -> Iterator[PanelFigure]:
     parts, note = _by_condition(view, view["trials"])
     caption = (
         "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
@@ -111,7 +111,7 @@ def of_trials(view: View) -> Iterator[Sheet]:
     yield _in_parts("histograms", caption, distributions.histograms, view, parts)
 
 
-def of_conflict(view: View) -> Iterator[Sheet]:
+def of_conflict(view: View) -> Iterator[PanelFigure]:
     if not any(map(drift_changes, view.study["models"].values())):
         return
     table = view["histograms" if view.fitted else "distributions"]
@@ -122,7 +122,7 @@ def of_conflict(view: View) -> Iterator[Sheet]:
         len(view.subjects) > 1
     )
     caption = f"Delta plot: the effect of `{by}` on each RT quantile of the upper response.{mean}"
-    yield Sheet("delta", caption, [panel(conflict.delta, view, by=by)], height=2.8)
+    yield PanelFigure("delta", caption, [panel(conflict.delta, view, by=by)], height=2.8)
     panels = [
         panel(conflict.conditional_accuracy, view, title, condition=own)
         for title, own in conditions.items()
@@ -132,10 +132,10 @@ def of_conflict(view: View) -> Iterator[Sheet]:
         "at that fifth's median. The fifths are interpolated within the tabulated "
         f"distributions.{mean}"
     )
-    yield Sheet("conditional_accuracy", caption, panels, height=2.5, alike=True)
+    yield PanelFigure("conditional_accuracy", caption, panels, height=2.5, alike=True)
 
 
-def of_subjects(view: View) -> Iterator[Sheet]:
+def of_subjects(view: View) -> Iterator[PanelFigure]:
     if len(view.subjects) < 2:
         return
     parameters = view["parameters"]
@@ -145,7 +145,9 @@ def of_subjects(view: View) -> Iterator[Sheet]:
     if len(view.subjects) <= estimates.MOST_WITH_BARS and parameters["lower"].notna().any():
         caption += " Bars are 95% bootstrap intervals."
     panels = [panel(estimates.parameters, view, parameter=each) for each in free]
-    yield Sheet("parameters", f"{caption} {words.glossary(free)}", panels, columns=4, height=1.7)
+    yield PanelFigure(
+        "parameters", f"{caption} {words.glossary(free)}", panels, columns=4, height=1.7
+    )
     if _is_mean(view) and (columns := quantile_columns(view["observed"])):
         statistics = dict.fromkeys(["probability", columns[0], columns[-1]])
         panels = [panel(fits.agreement, view, statistic=each) for each in statistics]
@@ -153,7 +155,7 @@ def of_subjects(view: View) -> Iterator[Sheet]:
             "Predicted against observed values, with a point for each subject, condition and "
             "response (for probability, the upper one). On the diagonal they agree."
         )
-        yield Sheet("agreement", caption, panels, height=2.3)
+        yield PanelFigure("agreement", caption, panels, height=2.3)
 
 
 def _is_mean(view: View) -> bool:
@@ -210,8 +212,8 @@ def _columns(parts: Parts) -> int:
     return last if 1 < last <= 4 and last < len(parts) else 3
 
 
-def _in_parts(name: str, caption: str, plot: Plot, view: View, parts: Parts) -> Sheet:
+def _in_parts(name: str, caption: str, plot: Plot, view: View, parts: Parts) -> PanelFigure:
     panels = [panel(plot, view, title, **own) for title, own in parts.items()]
-    return Sheet(
+    return PanelFigure(
         name, caption, panels, _columns(parts), 2.8 if len(parts) == 1 else 1.9, alike=True
     )

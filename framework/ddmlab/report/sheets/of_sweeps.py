@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 
 from ddmlab.report import words
 from ddmlab.report.plots import comparisons, generating, recovery, style
-from ddmlab.report.sheets.sheet import Panel, Sheet, panel
+from ddmlab.report.sheets.sheet import Panel, PanelFigure, panel
 from ddmlab.report.view import PAIR, View, condition_label, distinct, quantile_columns, select
 
 MOST_REPLICATE_ROWS = 120_000
 _MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6
 
 
-def of_sweep(view: View) -> Iterator[Sheet]:
+def of_sweep(view: View) -> Iterator[PanelFigure]:
     if view.has("power") and len(view.points) > 1:
         yield from _power(view)
     judged = view["misses"][view["misses"]["points"] > 0]
@@ -35,7 +35,7 @@ def of_sweep(view: View) -> Iterator[Sheet]:
         yield from _correlations(view)
 
 
-def _power(view: View) -> Iterator[Sheet]:
+def _power(view: View) -> Iterator[PanelFigure]:
     runs = view["power"][["generating", *PAIR]].drop_duplicates().to_numpy()
     panels = [
         panel(comparisons.power, view, f"Simulated from {source}", generating=source, pair=pair)
@@ -48,10 +48,10 @@ def _power(view: View) -> Iterator[Sheet]:
     )
     lines = len(view["power"].drop_duplicates(["selector", *comparisons.power_axis(view, None)[1]]))
     if lines <= 16:
-        yield Sheet("power", caption, panels, columns=2, height=2.7)
+        yield PanelFigure("power", caption, panels, columns=2, height=2.7)
 
 
-def _misses(view: View, judged: pd.DataFrame) -> Iterator[Sheet]:
+def _misses(view: View, judged: pd.DataFrame) -> Iterator[PanelFigure]:
     models, sources = distinct(judged, "model")[:3], distinct(judged, "generating")
     panels = [panel(recovery.misses, view, each * (len(models) > 1), model=each) for each in models]
     caption = (
@@ -60,7 +60,7 @@ def _misses(view: View, judged: pd.DataFrame) -> Iterator[Sheet]:
         f"it, at any level. {words.glossary(distinct(judged, 'parameter'))}"
     )
     if len(sources) > 1:
-        yield Sheet("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
+        yield PanelFigure("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
     worst, model = judged.groupby(["generating", "model"], sort=False)["misses"].sum().idxmax()
     caption = (
         f"The relative error of each {view.estimate} of `{model}` at each grid point, in fits to "
@@ -71,13 +71,13 @@ def _misses(view: View, judged: pd.DataFrame) -> Iterator[Sheet]:
     )
     if (rows := _estimates(view, worst, model)) <= 40:
         panels = [panel(recovery.bias, view, generating=worst, model=model)]
-        yield Sheet("bias", caption, panels, 1, 0.7 + 0.16 * max(rows, 7))
+        yield PanelFigure("bias", caption, panels, 1, 0.7 + 0.16 * max(rows, 7))
 
 
-def _generating(view: View, sources: list[str]) -> Iterator[Sheet]:
+def _generating(view: View, sources: list[str]) -> Iterator[PanelFigure]:
     if len({str(view.study["models"][name]["variability"]) for name in sources}) > 1:
         caption = "The shapes of variability across trials, each at the same mean and SD."
-        yield Sheet("shapes", caption, [panel(generating.shapes, view)], height=2.5)
+        yield PanelFigure("shapes", caption, [panel(generating.shapes, view)], height=2.5)
     reference, *others = sources[: _MOST_ROWS + 1]
     columns = quantile_columns(view["generated"])
     statistics = {
@@ -99,7 +99,7 @@ def _generating(view: View, sources: list[str]) -> Iterator[Sheet]:
         f"the likelier one.{words.first_of(len(others), len(sources) - 1, 'model')}"
     )
     labels = f"Prediction of {reference}", "Prediction of the row's model"
-    yield Sheet(
+    yield PanelFigure(
         "generated", caption, panels, len(values), 1.5, row_names=others, axis_labels=labels
     )
 
@@ -114,7 +114,7 @@ def _blank(extent: Any, ax: Axes) -> None:
     style.note(ax, "none")
 
 
-def _recovery(view: View) -> Iterator[Sheet]:
+def _recovery(view: View) -> Iterator[PanelFigure]:
     table = view["bias"].dropna(subset=["truth", "median"])
     tolerance = view.sweep_setting("tolerance")
     cases = table[["generating", "model"]].drop_duplicates().to_numpy().tolist()
@@ -138,7 +138,9 @@ def _recovery(view: View) -> Iterator[Sheet]:
     )
     if len(cases) == 1:
         panels = [panel(recovery.recovery, view, parameter=name) for name in parameters]
-        yield Sheet("recovery", caption + words.glossary(parameters), panels, columns=4, height=1.8)
+        yield PanelFigure(
+            "recovery", caption + words.glossary(parameters), panels, columns=4, height=1.8
+        )
     else:
         varying = [key for key in ("model", "generating") if table[key].nunique() > 1]
         names = [" fitted to ".join(row) for row in table[varying].drop_duplicates().to_numpy()]
@@ -147,7 +149,7 @@ def _recovery(view: View) -> Iterator[Sheet]:
         whose = "a fitted model" if "model" in varying else "a generating model"
         caption += f"Each row is for {whose}. {words.glossary(parameters)}"
         labels = "True value", "Recovered value"
-        yield Sheet(
+        yield PanelFigure(
             "recovery", caption, panels, len(parameters), 1.5, row_names=names, axis_labels=labels
         )
 
@@ -163,10 +165,10 @@ def _recovery(view: View) -> Iterator[Sheet]:
             "of each grid point, and is straight through 0 if their proportions are kept."
         )
         chosen = {"parameter": "v", "generating": source, "model": model, "join": True}
-        yield Sheet("drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4)
+        yield PanelFigure("drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4)
 
 
-def _mimicry(view: View) -> Iterator[Sheet]:
+def _mimicry(view: View) -> Iterator[PanelFigure]:
     cases = view["bias"].drop_duplicates(["point", "generating"])
     panels = []
     for case in cases.head(_MOST_PANELS).to_dict("records"):
@@ -180,10 +182,10 @@ def _mimicry(view: View) -> Iterator[Sheet]:
         + ", averaged over replicates" * (view.sweep_setting("replicates") > 1)
         + f".{words.first_of(len(panels), len(cases), 'case')}"
     )
-    yield Sheet("mimicry", caption, panels, columns=2, height=2.7, alike=True)
+    yield PanelFigure("mimicry", caption, panels, columns=2, height=2.7, alike=True)
 
 
-def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
+def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[PanelFigure]:
     rows = recovery.replicates(view, **chosen)
     source, model = rows[["generating", "model"]].iloc[0]
     chosen |= {"generating": source, "model": model}
@@ -198,7 +200,7 @@ def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
     if view.averaged:
         caption += " A generating value is the mean of the simulated subjects' own."
     glossary = words.glossary(shown["parameter"])
-    yield Sheet(f"{prefix}recovered", f"{caption} {glossary}", panels, columns=4, height=1.6)
+    yield PanelFigure(f"{prefix}recovered", f"{caption} {glossary}", panels, columns=4, height=1.6)
 
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     for pair in recovery.correlated_pairs(rows):
@@ -209,10 +211,10 @@ def of_replicates(view: View, prefix: str, **chosen: Any) -> Iterator[Sheet]:
     ]
     if panels:
         caption = f"Trade-offs: the most correlated pairs of estimates (Pearson's r) of {data}."
-        yield Sheet(f"{prefix}trade_offs", caption, panels, height=2)
+        yield PanelFigure(f"{prefix}trade_offs", caption, panels, height=2)
 
 
-def _correlations(view: View) -> Iterator[Sheet]:
+def _correlations(view: View) -> Iterator[PanelFigure]:
     source, model = view["bias"].groupby(["generating", "model"], sort=False).size().idxmax()
     caption = (
         f"Correlations across replicates between the estimates of `{model}`, fitted to data "
@@ -220,7 +222,9 @@ def _correlations(view: View) -> Iterator[Sheet]:
     ) + f", as a mean over {len(view.points):,} grid points" * (len(view.points) > 1)
     if 1 < (size := _estimates(view, source, model)) <= 30:
         panels = [panel(recovery.correlations, view, generating=source, model=model)]
-        yield Sheet("correlations", f"{caption}.", panels, 1, 1.4 + 0.24 * min(size, 18), width=6)
+        yield PanelFigure(
+            "correlations", f"{caption}.", panels, 1, 1.4 + 0.24 * min(size, 18), width=6
+        )
 
 
 def _estimates(view: View, source: str, model: str) -> int:

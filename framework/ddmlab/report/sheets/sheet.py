@@ -52,7 +52,7 @@ def panel(plot: style.Plot, view: View, title: str = "", **selectors: Any) -> Pa
 
 
 @attrs.frozen
-class Sheet:
+class PanelFigure:
     """`height` is a panel's, in inches. `alike` gives all panels the same limits.
 
     A sheet with `row_names` is a matrix, whose columns each have one title and one x axis.

@@ -1,0 +1,56 @@
+"""Differences between groups of subjects, with Welch's intervals."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from ddmlab.fitting.intervals import critical_t
+from ddmlab.language.labels import natural_order
+from ddmlab.results.columns import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GROUP_COLUMNS = (
+    *("model", "parameter", "level", "group_a", "group_b"),
+    *("mean_a", "mean_b", "difference", "lower", "upper"),
+)
+
+
+@attrs.frozen
+class _Mean:
+    value: float
+    variance: float
+    subjects: int
+
+
+def group_columns(estimates: "pd.DataFrame", averaged: Mapping[str, int]) -> Iterator[Columns]:
+    """Every pair of groups, for each model, parameter and level of `estimates`.
+
+    Where each group was fitted as one average, `averaged` gives its number of subjects.
+    """
+    for key, rows in estimates.groupby(["model", "parameter", "level"], sort=False):
+        means = {}
+        for group, own in rows.groupby("group"):
+            values = own["estimate"]
+            if averaged:
+                means[group] = _Mean(values.item(), own["se"].item() ** 2, averaged[group])
+            else:
+                means[group] = _Mean(values.mean(), values.var() / len(values), len(values))
+        for a, b in combinations(sorted(means, key=natural_order), 2):
+            difference, margin = means[a].value - means[b].value, _margin(means[a], means[b])
+            cells = *key, a, b, means[a].value, means[b].value, difference
+            ends = difference - margin, difference + margin
+            yield dict(zip(GROUP_COLUMNS, cells + ends, strict=True))
+
+
+def _margin(a: _Mean, b: _Mean) -> float:
+    """Half of Welch's interval. It is unknown if a group has one subject, or nobody differs."""
+    variance = a.variance + b.variance
+    if min(a.subjects, b.subjects) < 2 or not variance > 0:
+        return np.nan
+    freedom = 1 / sum((each.variance / variance) ** 2 / (each.subjects - 1) for each in (a, b))
+    return critical_t(freedom) * variance**0.5

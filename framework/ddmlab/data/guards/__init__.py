@@ -1,0 +1,1 @@
+"""Checks for data that would give a wrong answer."""

@@ -1,0 +1,107 @@
+"""A fitted bound as a curve, and the share of it that is lost while decisions are being made."""
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.intervals import interval
+from ddmlab.fitting.levels import columns_behind, levels_of
+from ddmlab.model.engine.layout import LAPSE, ST, TER, A
+from ddmlab.model.engine.response_times import Predictor, Times
+from ddmlab.results.columns import Columns
+
+_MOST_CONDITIONS = 40  # of one level; beyond this, evenly spaced trials stand for the rest
+_ROWS_AT_A_TIME = 50
+_SHARES = np.array([0.1, 0.5, 0.9, 0.99])
+_SEARCHED_TIMES = np.geomspace(1e-4, 1e3, 113)
+_CURVE_TIMES = np.linspace(0, 1, 33) ** 1.5  # closer at first, where bounds fall fastest
+
+
+@attrs.frozen(eq=False)
+class Curve:
+    """One level's rows of the tables `bounds` and `collapse`."""
+
+    bounds: Columns
+    collapse: Columns
+
+
+def curves(fitted: Fitted) -> Iterator[Curve]:
+    """The bound at each level at which it differs, averaged over any continuous column."""
+    layout, predictor = fitted.layout, fitted.predictor
+    discrete, _ = columns_behind(layout, ["a", *fitted.model.bound_parameters])
+    for level, members in levels_of(layout, discrete).items():
+        conditions, weights = _representatives(members, fitted.counts[members])
+        values = fitted.values_with_replicates(conditions)
+        # A fixed bound loses nothing whenever its decisions fall, so replicates need no solving.
+        solved = values[:1] if fitted.model.bound.plugin.cls.is_fixed else values
+        times = _decision_times(predictor, solved, weights)
+        t10, t50, t90, t99 = times[0].tolist()
+        lost = _share_lost(predictor, values, weights, times)
+        curve = _heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
+        band = interval(curve, fitted.bootstrap, least=0)
+        spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
+        if fitted.bootstrap and fitted.bootstrap.may_be_fixed:
+            spread |= {"lower": spread["lower"].clip(max=0), "upper": spread["upper"].clip(min=0)}
+        yield Curve(
+            fitted.keyed(
+                level=level,
+                t=t99 * _CURVE_TIMES,
+                height=curve[0],
+                lower=band["lower"],
+                upper=band["upper"],
+            ),
+            fitted.keyed(level=level, t10=t10, t50=t50, t90=t90, share_lost=lost[:1], **spread),
+        )
+
+
+def _share_lost(
+    predictor: Predictor, values: np.ndarray, weights: np.ndarray, times: np.ndarray
+) -> np.ndarray:
+    """For each row, the share of the height at t10 that is gone by t90, given `_decision_times`."""
+    early, late = _heights(predictor, values, weights, times[:, [0, 2]]).T
+    return 1 - late / early
+
+
+def _heights(
+    predictor: Predictor, values: np.ndarray, weights: np.ndarray, t: np.ndarray
+) -> np.ndarray:
+    """The bound's distance from the midpoint, for each row of `values`, at one or its own times."""
+    rows, conditions, width = values.shape
+    own = np.broadcast_to(t, (rows, t.shape[1])).repeat(conditions, axis=0)
+    with np.errstate(all="ignore"):
+        fraction = predictor.builder.fraction(values.reshape(-1, width), own)
+        left = np.maximum(fraction, 0).reshape(rows, conditions, -1)
+        return ((values[..., A] * weights / 2)[..., None] * left).sum(axis=1)
+
+
+def _decision_times(predictor: Predictor, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row, t10, t50, t90 and t99 of the decisions that end within the data's window."""
+    window, ter = predictor.window, values[0, :, TER, None]
+    seen = np.clip(_SEARCHED_TIMES, np.maximum(window.earliest - ter, 0), window.latest - ter)
+    times = Times.grid(seen[:, None].repeat(2, axis=1))
+    decisions = values.copy()
+    decisions[..., [TER, ST, LAPSE]] = 0
+    with np.errstate(all="ignore"):
+        starts = range(0, len(values), _ROWS_AT_A_TIME)
+        cdfs = [predictor(decisions[i : i + _ROWS_AT_A_TIME]).cdf(times) for i in starts]
+        ended = np.concatenate(cdfs).reshape(*values.shape[:2], 2, -1).sum(axis=2)
+        ended -= ended[..., :1]
+        pooled = weights @ (ended / np.maximum(ended[..., -1:], 1e-300))
+        # On these axes the CDF is nearly straight.
+        scores, logs = _logit(pooled.clip(1e-9, 1 - 1e-9)), np.log(_SEARCHED_TIMES)
+        return np.exp([np.interp(_logit(_SHARES), row, logs) for row in scores])
+
+
+def _logit(shares: np.ndarray) -> np.ndarray:
+    return np.log(shares / (1 - shares))
+
+
+def _representatives(members: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Conditions, and weights that sum to 1, which stand for these."""
+    shares = counts / counts.sum()
+    if len(members) <= _MOST_CONDITIONS:
+        return members, shares
+    marks = (np.arange(_MOST_CONDITIONS) + 0.5) / _MOST_CONDITIONS
+    return members[shares.cumsum().searchsorted(marks)], np.full(len(marks), 1 / len(marks))

@@ -1,0 +1,60 @@
+"""Which models are special cases of others, and carrying values from one model to another."""
+
+import numpy as np
+
+from ddmlab.fitting.search.space import Space
+from ddmlab.fitting.search.starts import nearest_points
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.parameters import Parameter
+
+
+def flattened(model: Model) -> Model | None:
+    """The model with fixed bounds, if it has them at some values within its ranges."""
+    for name, declared in model.bound_parameters.items():
+        limits = model.parameters[name].range
+        if limits and declared.flat is not None and limits[0] <= declared.flat <= limits[1]:
+            return model.with_fixed_bound()
+    return None
+
+
+def contains(model: Model, other: Model) -> bool:
+    """Whether `other` is `model` with some of its free parameters fixed, tied or expressed."""
+    if (model.noise, model.variability) != (other.noise, other.variability) or model == other:
+        return False
+    if model.bound != other.bound:
+        flat = flattened(model)
+        return flat is not None and (flat == other or contains(flat, other))
+    return _covers_all(model, other) and not _covers_all(other, model)
+
+
+def _covers_all(model: Model, other: Model) -> bool:
+    theirs = other.parameters
+    return all(
+        name in theirs and _covers(own, theirs[name]) for name, own in model.parameters.items()
+    )
+
+
+def _covers(own: Parameter, theirs: Parameter) -> bool:
+    if own == theirs or not own.range:
+        return own == theirs
+    if theirs.expression:
+        return bool(own.by)
+    fixed = theirs.value if isinstance(theirs.value, float | int) else own.range[0]
+    low, high = theirs.range or (fixed, fixed)
+    return set(theirs.by) <= set(own.by) and own.range[0] <= low and high <= own.range[1]
+
+
+def embed(space: Space, source: Layout, values: np.ndarray) -> np.ndarray:
+    """The point nearest to another model's values. A bound that the other lacks is made flat."""
+    layout = space.layout
+    flat = {name: each.flat for name, each in layout.model.bound_parameters.items()}
+    targets, columns = np.zeros((*values.shape[:2], len(layout.column))), []
+    for name, i in layout.column.items():
+        if name in source.column or flat.get(name) is not None:
+            targets[..., i] = (
+                values[..., source.column[name]] if name in source.column else flat[name]
+            )
+            columns.append(i)
+    targets[..., layout.in_evidence_units] *= layout.model.noise / source.model.noise
+    return nearest_points(space, targets, columns, np.full((1, len(layout.free)), 0.5))

@@ -1,0 +1,126 @@
+"""Descending from many starts to the best optimum. See "The search" in docs/numerics.md."""
+
+from functools import cached_property
+from typing import NoReturn
+
+import attrs
+import numpy as np
+
+from ddmlab.errors import UserError
+from ddmlab.fitting.objectives import Objective
+from ddmlab.fitting.search._descent import Descent, State
+from ddmlab.fitting.search.space import Space, spread_evenly
+from ddmlab.model.engine import validity
+
+MOST_ROUNDS = 200
+NEAR = 0.3  # coarse grids cannot be trusted to order optima that are this close
+
+
+@attrs.frozen
+class Pace:
+    effort: float
+    tolerance: float
+    """A start has converged when it foresees a smaller gain."""
+    margin: float
+    """A start is dropped when it cannot hope to come this near the best."""
+    damping: float
+
+
+RACE = Pace(effort=0.42, tolerance=0.02, margin=1, damping=0.1)
+DESCEND = Pace(effort=1, tolerance=0.001, margin=0.02, damping=0.1)
+POLISH = attrs.evolve(DESCEND, damping=0.001)
+
+
+@attrs.frozen(eq=False)
+class Optimum:
+    point: np.ndarray
+    value: float
+    converged: bool
+
+
+class Search:
+    """Call its methods with numpy's errors ignored."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.layout = objective, objective.layout
+        self.space = Space(self.layout)
+
+    def race(self, points: np.ndarray) -> tuple[np.ndarray, float]:
+        """The optima worth finishing, and by how much the best beat any other, on coarse grids."""
+        raced = self._descend(points, RACE)
+        if not np.isfinite(raced.values_reached).any():
+            raced = self._descend(self._feasible(points), RACE)
+        heats = [raced, *self._rematch(raced.points_reached[raced.values_reached.argmin()])]
+        reached, values, states = (
+            np.concatenate([getattr(heat, name) for heat in heats])
+            for name in ("points_reached", "values_reached", "states_reached")
+        )
+        behind = values - values.min()
+        best, *others = behind.argsort()
+        distance = np.abs(reached - reached[best]) / self.space.moves_near(reached[best])
+        rivals = [i for i in others if distance[i].max() > 1 and states[i] == State.CONVERGED]
+        near = [i for i in rivals[:2] if behind[i] < NEAR]
+        return reached[[best, *near]], float(behind[rivals[0]]) if rivals else np.inf
+
+    def finish(self, points: np.ndarray, pace: Pace = POLISH) -> Optimum:
+        """The best optimum from these points, at full accuracy."""
+        finished = self._descend(points, pace)
+        if not np.isfinite(finished.values_reached).any():
+            finished = self._descend(self._feasible(points), DESCEND)
+        best = finished.values_reached.argmin()
+        converged = bool(finished.states_reached[best] == State.CONVERGED)
+        return Optimum(
+            finished.points_reached[best], float(finished.values_reached[best]), converged
+        )
+
+    def _rematch(self, winner: np.ndarray) -> list[Descent]:
+        """Race the winner against itself with `sz` at the other end of its room.
+
+        A start can lose its wide range of starts before the other parameters have arrived.
+        """
+        ranges = self.space.names == "sz"
+        if not ranges.any():
+            return []
+        other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
+        return [self._descend(np.array([winner, other]), RACE)]
+
+    @cached_property
+    def _colouring(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.space.colouring(self.objective.group_conditions)
+
+    def _descend(self, points: np.ndarray, pace: Pace) -> Descent:
+        objective = self.objective
+        descent = Descent(
+            points,
+            self.space.moves_near(points[0]),
+            *self._colouring,
+            objective.offsets,
+            objective.squared,
+            pace.tolerance,
+            pace.margin,
+            pace.damping,
+        )
+        while descent.running and descent.rounds < MOST_ROUNDS:
+            values = self.space.decode(descent.points())[1]
+            descent.update(objective.terms(values, descent.block, pace.effort))
+        return descent
+
+    def _feasible(self, points: np.ndarray) -> np.ndarray:
+        """When every start is impossible: the best of many, each partly moved across the box."""
+        count, size = 256, points.shape[1]
+        anywhere, chance = np.split(spread_evenly(count, 2 * size), 2, axis=1)
+        tried = np.where(chance < 0.4, anywhere, points[np.arange(count) % len(points)])
+        values = self.objective(self.space.decode(tried)[1])
+        if not np.isfinite(values).any():
+            self._refuse(points[:1])
+        return tried[values.argsort()[:4]]
+
+    def _refuse(self, point: np.ndarray) -> NoReturn:
+        values = self.space.decode(point)[1]
+        validity.check(self.layout, values)
+        self.objective.predictor.solved(values)
+        raise UserError(
+            "No values within the ranges make every trial possible. If `ter` is fixed, some "
+            f"responses (the fastest is {self.objective.bins.rt_extent[0]:g} s) may come before "
+            "it: free `ter`, add `lapse: free`, or trim them with `rt_range`."
+        )

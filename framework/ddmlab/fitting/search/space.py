@@ -1,0 +1,147 @@
+"""The unit box in which a model's free parameters are searched."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ddmlab.language.parameters import STANDARD
+from ddmlab.model.engine.layout import SB, SZ, TER, ZR, A, Layout
+
+SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
+START_ROOM = 0.95  # of the distance to the nearer bound, which starts may fill
+_ROOM_INPUTS = {"sb": ("a", "zr", "sz"), "sz": ("a", "zr", "sb"), "st": ("ter",)}
+
+
+class Space:
+    """`sb`, `sz` and `st` are searched as shares of the room that the other parameters leave them.
+
+    A parameter whose range spans a large ratio is searched in logs.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.names = names = np.array([slot.name for slot in layout.free], dtype=str)
+        ranges = np.array([slot.parameter.range for slot in layout.free], float).reshape(-1, 2)
+        self.low, self.high = ranges.T
+        self._squared = np.array([name in SPREADS for name in names], bool)
+        self._logged = (self.low > 0) & (self.high >= 20 * self.low) & ~self._squared
+        self._log_ratio = np.log(self.high[self._logged] / self.low[self._logged])
+        self._members = np.array([slot.conditions for slot in layout.free], bool)
+        self._roomed = [
+            (name, np.flatnonzero(names == name)) for name in _ROOM_INPUTS if name in names
+        ]
+
+    def decode(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The free parameters at each point of the box, and the values that they give."""
+        shares = np.where(self._squared, np.sqrt(points), points)
+        free = self.low + shares * (self.high - self.low)
+        free[:, self._logged] = self.low[self._logged] * np.exp(
+            points[:, self._logged] * self._log_ratio
+        )
+        return self._within_room(free, lambda i, width: self.low[i] + shares[:, i] * width)
+
+    def encode(self, free: np.ndarray) -> np.ndarray:
+        """The point nearest to each row of free parameters."""
+        free = np.clip(free, self.low, self.high)
+        shares = (free - self.low) / (self.high - self.low)
+
+        def note_share(i: np.ndarray, width: np.ndarray) -> np.ndarray:
+            shares[:, i] = np.minimum((free[:, i] - self.low[i]) / np.maximum(width, 1e-300), 1)
+            return self.low[i] + shares[:, i] * width
+
+        self._within_room(free.copy(), note_share)
+        points = np.where(self._squared, shares**2, shares)
+        points[:, self._logged] = (
+            np.log(free[:, self._logged] / self.low[self._logged]) / self._log_ratio
+        )
+        return np.clip(points, 0, 1)
+
+    def moves_near(self, point: np.ndarray) -> np.ndarray:
+        """The size of an unremarkable step in each coordinate, by which steps are damped.
+
+        A new parameter's is told from what it does to the model's own, whatever its range.
+        """
+        layout = self.layout
+        derived = [name for name in layout.expressions if name in STANDARD]
+        if not derived:
+            return self._usual_moves
+        nudges = np.diag(np.where(point < 0.5, 1e-9, -1e-9))
+        values = self.decode(np.vstack([point, point + nudges]))[1] * layout.to_unit_noise
+        changes = np.abs(values[1:] - values[0])[..., [layout.column[name] for name in derived]]
+        usual = [STANDARD[name].step or 0.5 for name in derived]
+        rates = np.nan_to_num(changes / usual).max(axis=(1, 2)) / 1e-9
+        return np.clip(2 / np.maximum(rates, 1e-9), 1e-8, self._usual_moves)
+
+    @cached_property
+    def _usual_moves(self) -> np.ndarray:
+        moves = np.full(len(self.names), 0.3)
+        for i, name in enumerate(self.names):
+            unit = self.layout.model.noise if name in ("v", "eta") else 1
+            width = (self.high[i] - self.low[i]) / unit
+            if self._logged[i]:
+                moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
+            elif name == "eta":
+                moves[i] = 2 / width**2
+            elif name in STANDARD and (step := STANDARD[name].step):
+                moves[i] = step / width
+        return np.minimum(moves, 0.3)
+
+    def colouring(self, group_conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Colours for coordinates, alike only where they touch no condition in common, and the
+        coordinate of each colour (or -1) that touches each of these conditions."""
+        touches = self._members.copy()
+        for name, slots in self._roomed:
+            inputs = set().union(*map(self.layout.inputs, _ROOM_INPUTS[name])) - {name}
+            for i in (i for i, each in enumerate(self.names) if each in inputs):
+                reached = (self._members[slots] & touches[i]).any(axis=1)
+                touches[i] |= self._members[slots[reached]].any(axis=0)
+        colours, columns = [], list[np.ndarray]()
+        for i, touched in enumerate(touches):
+            fitting = (c for c, column in enumerate(columns) if column[touched].max() < 0)
+            if (colour := next(fitting, len(columns))) == len(columns):
+                columns.append(np.full(len(touched), -1))
+            columns[colour][touched] = i
+            colours.append(colour)
+        return np.array(colours), np.ascontiguousarray(np.array(columns).T[group_conditions])
+
+    def _within_room(
+        self, free: np.ndarray, choose: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Set each spread in turn, by `choose(its slots, the width of the range left to them)`."""
+        for _, slots in self._roomed:
+            free[:, slots] = self.low[slots]
+        values = self.layout.values(free)
+        for name, slots in self._roomed:
+            room = self._room(name, values)
+            if len(slots) == 1:
+                room = room.min(axis=1, keepdims=True)
+            else:
+                room = np.where(self._members[slots], room[:, None], np.inf).min(axis=2)
+            width = np.maximum(np.minimum(room, self.high[slots]) - self.low[slots], 0)
+            free[:, slots] = choose(slots, width)
+            if name == "sb":  # which takes room from `sz`
+                values = self.layout.values(free)
+        return free, self.layout.values(free) if self._roomed else values
+
+    def _room(self, name: str, values: np.ndarray) -> np.ndarray:
+        # An unbounded shape needs no room, and is given as much as a uniform one has.
+        below, above, before = (reach or 0.5 for reach in self.layout.reaches)
+        if name == "st":
+            return values[..., TER] / before
+        down = values[..., A] * values[..., ZR]
+        up = values[..., A] - down
+        if name == "sb":
+            sz = values[..., SZ]
+            return 2 * 0.9 * np.minimum(down - below * sz, up - above * sz)
+        if self.layout.has["sb"]:
+            down, up = down - values[..., SB] / 2, up - values[..., SB] / 2
+        return np.minimum(down * (START_ROOM / below), up * (START_ROOM / above))
+
+
+def spread_evenly(count: int, size: int) -> np.ndarray:
+    """Points of the unit box that keep apart, the first of them its centre (Roberts' sequence)."""
+    root = 2.0
+    for _ in range(20):
+        root = (1 + root) ** (1 / (size + 1))
+    return (0.5 + np.outer(np.arange(count), root ** -np.arange(1.0, size + 1))) % 1

@@ -1,0 +1,1 @@
+"""What users write: YAML, settings, expressions, labels and the names of parameters."""

@@ -1,0 +1,106 @@
+"""The parameters that every model has, each with all that is known of it."""
+
+import attrs
+
+TIME = "t"
+EVIDENCE = "evidence"
+
+
+@attrs.frozen
+class ParameterRecord:
+    """What is known of a parameter before any study names it."""
+
+    low: float
+    high: float
+    meaning: str = ""
+    unit: str = ""
+    """In units of `EVIDENCE`, the range is for a noise of 1, and scales with the noise."""
+    default: float | None = None
+    """Its value in a model that does not name it. None is free."""
+    flat: float | None = None
+    """For a bound's parameter, the value at which the bound is fixed."""
+    step: float | None = None
+    """An unremarkable change in it, by which the search damps its steps."""
+    rule: str = ""
+    """What to say of an impossible value. It may name other parameters in braces."""
+    at_zero: str = ""
+    """What a model lacks where this is 0."""
+    at_most: str = ""
+    """What stops it from growing, where other parameters leave it only so much room."""
+
+    @property
+    def in_evidence_units(self) -> bool:
+        return self.unit == EVIDENCE
+
+
+STANDARD = {
+    "a": ParameterRecord(0.1, 10, "separation of the bounds", EVIDENCE, rule="It must be above 0."),
+    "v": ParameterRecord(-20, 20, "mean drift", EVIDENCE, step=1.0),
+    "eta": ParameterRecord(0, 6, "SD of the drift", EVIDENCE, 0, at_zero="variability in drift"),
+    "zr": ParameterRecord(
+        0.05,
+        0.95,
+        "relative start",
+        default=0.5,
+        step=0.1,
+        rule="It is a share of `a`, so it must lie between 0 and 1.",
+    ),
+    "sz": ParameterRecord(
+        0,
+        9.5,
+        "range of the start",
+        EVIDENCE,
+        default=0,
+        rule="With `a` {a:g} and `zr` {zr:g}, some starts would lie past a bound. Make it smaller.",
+        at_zero="variability in the start",
+        at_most="starts reach almost to a bound",
+    ),
+    "sb": ParameterRecord(
+        0,
+        9.5,
+        "range of each bound",
+        EVIDENCE,
+        default=0,
+        rule="With `a` {a:g} and `zr` {zr:g}, a shifted bound would pass the start. "
+        "Make it smaller.",
+        at_zero="variability in the bounds",
+        at_most="shifted bounds reach almost to the start",
+    ),
+    "ter": ParameterRecord(0, 5, "mean non-decision time", "s", step=0.1),
+    "st": ParameterRecord(
+        0,
+        2,
+        "range of the non-decision time",
+        "s",
+        default=0,
+        rule="With `ter` {ter:g}, some non-decision times would be negative. Make it smaller.",
+        at_zero="variability in non-decision time",
+        at_most="the shortest non-decision time is 0",
+    ),
+    "lapse": ParameterRecord(
+        0,
+        0.5,
+        "share of lapses",
+        default=0,
+        step=0.05,
+        rule="It is a share of trials, so it must lie between 0 and 1.",
+        at_zero="lapses",
+    ),
+    "leak": ParameterRecord(0, 20, "leak", "1/s", default=0, step=3.0, at_zero="leak"),
+}
+
+FOREIGN = {
+    "z": "`zr`, the start as a share of `a` (0.5 is unbiased)",
+    "w": "`zr`, the start as a share of `a` (0.5 is unbiased)",
+    "x0": "`zr`, the start as a share of `a` (0.5 is unbiased)",
+    "t0": "`ter`, the mean non-decision time (if yours is the shortest, add half of `st`)",
+    "t": "`ter`, the mean non-decision time",
+    "ndt": "`ter`, the mean non-decision time",
+    "sv": "`eta`, the SD of the drift across trials",
+    "st0": "`st`, the full range of the non-decision time, which is centred on `ter`",
+    "sw": "`sz`, the full range of the start in the units of `a` (your share times `a`)",
+    "szr": "`sz`, the full range of the start in the units of `a` (your share times `a`)",
+    "B": "`a`, the full separation of the bounds (twice the distance from the midpoint)",
+    "s": "`noise`, beside `parameters` and not inside it",
+    "noise": "`noise` beside `parameters`, not inside it",
+}

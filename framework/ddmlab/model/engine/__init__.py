@@ -1,0 +1,1 @@
+"""From the values of parameters to distributions of response times."""

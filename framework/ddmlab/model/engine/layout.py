@@ -1,0 +1,195 @@
+"""A model laid over conditions: from a vector of free values to every condition's parameters."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab import limits
+from ddmlab.data.sample import Conditions
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.language.labels import as_numbers, label_key, value_key
+from ddmlab.language.parameters import STANDARD, TIME
+from ddmlab.model.engine._cells import Column
+from ddmlab.model.engine.shapes import Shape, shape_of
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.parameters import Parameter
+
+TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA = map(int, Column)
+_COLUMN_NAMES = [column.name.lower() for column in Column][:FIRST_EXTRA]
+_COLUMN_NAMES[SHIFT] = "shift by sb"  # so that a parameter may be called `shift`
+
+
+@attrs.frozen(eq=False)
+class Slot:
+    """One number of a model: a parameter at one level of its `by`."""
+
+    name: str
+    level: str
+    conditions: np.ndarray
+    """Whether it holds in each condition."""
+    parameter: Parameter
+    value: float | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}[{self.level}]" if self.level else self.name
+
+
+class Layout:
+    """Values are arrays whose last axes are condition and column; `column` finds a parameter's.
+
+    The columns are those of `Column`, then the bound's parameters, then what a drift that changes
+    in time is made from. Together these decide what is solved. New parameters come last.
+    """
+
+    def __init__(self, model: Model, conditions: Conditions) -> None:
+        self.model, self.conditions = model, conditions
+        self.has = {name: model.parameters[name].value != 0 for name in STANDARD}
+        model.columns(conditions.columns)  # which refuses a `by` that they lack
+        self.expressions = model.expressions(conditions.columns)
+        changing = "v" in self.expressions and TIME in self.expressions["v"].names
+        self.course = self.expressions.pop("v") if changing else None
+
+        inputs = sorted(self.course.names - {TIME}) if self.course else []
+        self.course_parameters = [name for name in inputs if name in model.parameters]
+        self.course_columns = [name for name in inputs if name not in model.parameters]
+        names = [*_COLUMN_NAMES, *model.bound_parameters]
+        self.first_course_column = len(names)
+        names += [f"{name} in v" for name in self.course_parameters]
+        names += ["condition in v"] * bool(self.course_columns)
+        self.solved_width = len(names)
+        names += [name for name in model.parameters if name not in names]
+        self.column = {name: i for i, name in enumerate(names)}
+
+        slots = []
+        for name, parameter in model.parameters.items():
+            if not parameter.expression:
+                with located("parameters", name):
+                    slots += self._slots(name, parameter)
+        self.slots = slots
+        self.free = [slot for slot in slots if slot.value is None]
+        self.fixed = [slot for slot in slots if slot.value is not None]
+
+        # Every value is read from [free..., fixed..., 0, 1, 2, ...].
+        count = len(conditions)
+        self._constants = np.array([slot.value for slot in self.fixed] + list(range(count)), float)
+        self._source = np.full((count, len(names)), len(slots))
+        for i, slot in enumerate(self.free + self.fixed):
+            self._source[slot.conditions, self.column[slot.name]] = i
+        if self.course_columns:
+            example = self._levels(self.course_columns)[1]
+            self._source[:, self.column["condition in v"]] += example
+
+    def values(self, free: np.ndarray, fixed: np.ndarray | None = None) -> np.ndarray:
+        """The values for each row of `free`, and optionally of other `fixed` values."""
+        count = len(self.free)
+        numbers = np.empty((len(free), count + len(self._constants)))
+        numbers[:, :count], numbers[:, count:] = free, self._constants
+        if fixed is not None:
+            numbers[:, count : count + len(self.fixed)] = fixed
+        values = numbers.take(self._source, axis=1)
+        for name, expression in self.expressions.items():
+            known = {
+                each: values[..., self.column[each]]
+                if each in self.model.parameters
+                else self.conditions.columns[each]
+                for each in expression.names
+            }
+            with located("parameters", name):
+                values[..., self.column[name]] = as_numbers(expression.evaluate(known), name)
+        for i, name in enumerate(self.course_parameters, self.first_course_column):
+            values[..., i] = values[..., self.column[name]]
+        return values
+
+    def known_values(self) -> np.ndarray:
+        """The one row of values of a model that has no free parameter."""
+        if self.free:
+            name = self.free[0].name
+            raise UserError(
+                f"`{name}` is free, but here every parameter needs a value. Give it one.",
+                ("parameters", name),
+            )
+        return self.values(np.empty((1, 0)))
+
+    def read(self, values: np.ndarray, slots: list[Slot]) -> np.ndarray:
+        """Each slot's mean over its conditions, for each row of `values`."""
+        members = np.array([slot.conditions for slot in slots]).T
+        own = values[..., [self.column[slot.name] for slot in slots]]
+        return (own * members).sum(axis=1) / members.sum(axis=0)
+
+    def shape(self, role: str) -> Shape:
+        choice = self.model.variability[role]
+        return shape_of(choice.plugin, choice.options)
+
+    def inputs(self, name: str) -> set[str]:
+        """The parameters on which `name` depends, itself included."""
+        expression = self.course if name == "v" and self.course else self.expressions.get(name)
+        names = expression.names & self.model.parameters.keys() if expression else ()
+        return {name}.union(*(self.inputs(each) for each in names))
+
+    @cached_property
+    def in_evidence_units(self) -> np.ndarray:
+        return np.array([n in STANDARD and STANDARD[n].in_evidence_units for n in self.column])
+
+    @cached_property
+    def to_unit_noise(self) -> np.ndarray:
+        return np.where(self.in_evidence_units, 1 / self.model.noise, 1.0)
+
+    @cached_property
+    def reaches(self) -> tuple[float, float, float]:
+        """The room that a start needs below and above it, and `ter` below it, per unit of range."""
+        start = self.shape("start").reach if self.has["sz"] else (0.0, 0.0)
+        return *start, self.shape("nondecision").reach[0] if self.has["st"] else 0.0
+
+    def _levels(self, columns: Any) -> tuple[list[tuple], np.ndarray]:
+        """Each condition's levels, and the first condition that has the same."""
+        levels = list(zip(*(self.conditions.columns[c].tolist() for c in columns), strict=True))
+        first: dict[tuple, int] = {}
+        return levels, np.array([first.setdefault(level, i) for i, level in enumerate(levels)])
+
+    def _slots(self, name: str, parameter: Parameter) -> list[Slot]:
+        value = _by_key(parameter.value)
+        if not parameter.by:
+            everywhere = np.ones(len(self.conditions), bool)
+            return [Slot(name, "", everywhere, parameter, value)]
+        levels, example = self._levels(parameter.by)
+        firsts = np.unique(example)
+        if len(firsts) > limits.LEVELS:
+            raise UserError(
+                f"This has {len(firsts):,} levels, and the limit is {limits.LEVELS:,}. For a "
+                f"continuous column write an expression, such as `{name}: k * {parameter.by[0]}`.",
+                ("by",),
+            )
+        return [
+            Slot(
+                name,
+                ", ".join(map(str, levels[i])),
+                example == i,
+                parameter,
+                None if parameter.free else _value_at(value, parameter.by, levels[i]),
+            )
+            for i in firsts
+        ]
+
+
+def _by_key(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {label_key(level): _by_key(each) for level, each in value.items()}
+    return value
+
+
+def _value_at(value: Any, by: tuple[str, ...], levels: tuple) -> float:
+    """A fixed parameter's value at these levels of its `by`. Several columns nest their maps."""
+    for column, level in zip(by, levels, strict=True):
+        if isinstance(value, dict):
+            key = label_key(level) if label_key(level) in value else value_key(level)  # 05 is 5
+            if key not in value:
+                hint = suggestion(level, value) if isinstance(level, str) else ""
+                raise UserError(f"Add a value for {column} {level}. {hint}".strip(), ("value",))
+            value = value[key]
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise UserError(f"Give a number for each level, not `{value}`.", ("value",))
+    return value

@@ -1,0 +1,267 @@
+"""Response-time distributions: decision times from any solver, with all that is added to them."""
+
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ddmlab.data.sample import Window
+from ddmlab.errors import UserError
+from ddmlab.interfaces.solver import Problems, Solution, Solver
+from ddmlab.model.engine import _response_times, mixtures
+from ddmlab.model.engine.layout import LAPSE, ST, TER, Layout
+from ddmlab.model.engine.problems import ProblemBuilder
+from ddmlab.model.engine.shapes import SD_OF_RANGE
+
+LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
+_NO_SHAPE = np.array([-1.0, 1.0]), np.zeros((1, 5))
+_SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
+
+
+@attrs.frozen(eq=False)
+class Times:
+    """Response times at which to read the distributions, by condition and then by response."""
+
+    rts: np.ndarray
+    offsets: np.ndarray
+    """Where the times of each response of each condition begin, and where the last end."""
+
+    @classmethod
+    def grid(cls, rts: np.ndarray) -> "Times":
+        """From an array with axes condition, response and time."""
+        conditions, _, each = rts.shape
+        return cls(np.ascontiguousarray(rts, float).ravel(), np.arange(2 * conditions + 1) * each)
+
+    @cached_property
+    def cell(self) -> np.ndarray:
+        """Twice the condition, plus the response, of each time."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    @cached_property
+    def condition(self) -> np.ndarray:
+        return self.cell // 2
+
+
+class Predictor:
+    """Solves a model, over its conditions, for any batch of parameter values."""
+
+    def __init__(
+        self, layout: Layout, window: Window, observed: tuple[float, float] | None = None
+    ) -> None:
+        model = layout.model
+        self.layout, self.window, self.builder = layout, window, ProblemBuilder(layout)
+        self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
+        self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
+        self.lapse_range = (0.0, 0.0)
+        if layout.has["lapse"]:
+            rt_range = window.rt_range if window.rt_range and window.rt_range[1] < np.inf else None
+            lapse_range = model.lapse_range or rt_range or observed
+            if lapse_range is None:
+                raise UserError(
+                    "Lapses need a span of RTs. Give the model `lapse_range: [earliest, latest]`.",
+                    ("parameters", "lapse"),
+                )
+            self.lapse_range = lapse_range
+
+    def __call__(
+        self, values: np.ndarray, block: int = 1, latest: float = 0.0, effort: float = 1.0
+    ) -> "ResponseTimes":
+        """The distributions for each row of `values`, which must be valid.
+
+        In each `block` of rows, all but the first differ from it by finite-difference steps.
+        `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
+        """
+        node_effort = effort * (1.7 if latest else 1)  # log densities need more than CDFs do
+        scaled = values * self.layout.to_unit_noise
+        parts, weights = mixtures.split(self.builder, scaled, node_effort)
+        cells = parts.reshape(-1, parts.shape[-1])
+        row = len(cells) // len(values)
+        problems, problem = self.builder.build(cells, row, row * block, latest, effort, node_effort)
+        return ResponseTimes(self, values, cells, weights, problems, problem)
+
+    def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
+        """The distributions at full accuracy, or an error that says why there are none."""
+        with np.errstate(all="ignore"):
+            solved = self(values, latest=latest)
+            solved.check_solved()
+        return solved
+
+    def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
+        """Call the first solver that supports the problems, and name it in any fault."""
+        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
+            try:
+                if solver.supports(problems):
+                    answer = getattr(solver, method)(problems, *arguments)
+                    if method == "solve" and not isinstance(answer, Solution):
+                        raise TypeError("`solve` must return a ddmlab.Solution")
+                    return answer
+            except UserError:
+                raise
+            except Exception as error:
+                raise choice.plugin.fault(error) from error
+        raise UserError(
+            f"{self.layout.model.solvers[-1].plugin} cannot solve this model. Remove `solver`, "
+            "and one that can will be chosen.",
+            ("solver",),
+        )
+
+
+@attrs.define(eq=False)
+class ResponseTimes:
+    """Each method gives a row for each row of `values`, with NaN where it could not be solved.
+
+    The distributions are those before the window trims them: see `seen`.
+    """
+
+    predictor: Predictor
+    values: np.ndarray
+    cells: np.ndarray
+    weights: np.ndarray | None
+    problems: Problems
+    problem: np.ndarray
+    """Which of the problems is each cell's."""
+    _solution: Solution | None = None
+
+    @property
+    def solution(self) -> Solution:
+        if self._solution is None:
+            self._solution = self.predictor.ask_solver("solve", self.problems)
+        return self._solution
+
+    def cdf(self, times: Times) -> np.ndarray:
+        result = self._mixed(self._read(times, CDF), times)
+        if self.predictor.layout.has["lapse"]:
+            low, high = self.predictor.lapse_range
+            lapse = self.values[:, times.condition, LAPSE]
+            result += lapse * (np.clip((times.rts - low) / (high - low), 0, 1) / 2 - result)
+        return result
+
+    def integrated_cdf(self, times: Times) -> np.ndarray:
+        result = self._mixed(self._read(times, INTEGRATED_CDF), times)
+        if self.predictor.layout.has["lapse"]:
+            low, high = self.predictor.lapse_range
+            within = np.clip(times.rts, low, high)
+            guessed = (within - low) ** 2 / (2 * (high - low)) + np.maximum(times.rts - high, 0)
+            result += self.values[:, times.condition, LAPSE] * (guessed / 2 - result)
+        return result
+
+    def log_density(self, times: Times) -> np.ndarray:
+        result = self._pointwise(times)
+        if result is None:
+            result = self._read(times, LOG_DENSITY)
+        if self.weights is not None:
+            parts = result.reshape(*self.weights.shape[:2], len(times.rts))
+            largest = np.maximum(parts.max(axis=1), -1e300)
+            result = largest + np.log(self._mixed(np.exp(parts - largest[:, None]), times))
+        if self.predictor.layout.has["lapse"]:
+            low, high = self.predictor.lapse_range
+            lapse = self.values[..., LAPSE]
+            guess = np.log(lapse / (2 * (high - low)))[:, times.condition]
+            guess[:, (times.rts < low) | (times.rts > high)] = -np.inf
+            result = np.logaddexp(result + np.log1p(-lapse)[:, times.condition], guess)
+        return result
+
+    def seen(self, at_earliest: np.ndarray, at_latest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The probability that a trial is in the data at all, and that it is there as a timeout.
+
+        This is the one rule for `rt_range` and `deadline`. The arguments are the CDFs at the ends
+        of the window, with the response on their last axis.
+        """
+        window = self.predictor.window
+        unanswered = 1 - at_latest[..., 0] - at_latest[..., 1]
+        if window.has_timeouts:
+            timeouts = np.maximum(unanswered, 0)
+        elif window.latest < np.inf:
+            timeouts = np.zeros_like(unanswered)
+        else:
+            timeouts = np.maximum(unanswered - _SOLVER_ERROR, 0)
+        if window.rt_range is None:
+            return np.ones(timeouts.shape), timeouts
+        return (at_latest - at_earliest).sum(axis=-1) + timeouts, timeouts
+
+    def draw(self, counts: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The response and RT of counts[row, condition] trials, in that order, untrimmed."""
+        solution, layout = self.solution, self.predictor.layout
+        each = counts[:, None]
+        if self.weights is not None:
+            shares = self.weights / self.weights.sum(axis=1, keepdims=True)
+            each = rng.multinomial(counts, shares.transpose(0, 2, 1)).transpose(0, 2, 1)
+        by_condition = self.problem.reshape(each.shape).transpose(0, 2, 1).ravel()
+        response, rt = _response_times.draw(
+            solution.times,
+            solution.sizes,
+            solution.mesh,
+            solution.log_densities,
+            by_condition,
+            each.transpose(0, 2, 1).ravel(),
+            rng.random(counts.sum()),
+        )
+        if self.weights is not None:  # or a condition's trials would come sorted by part
+            order = np.lexsort((rng.random(len(rt)), np.arange(counts.size).repeat(counts.ravel())))
+            response, rt = response[order], rt[order]
+
+        def on_each_trial(values: np.ndarray) -> np.ndarray:
+            return values.ravel().repeat(counts.ravel())
+
+        ter, sd = self.values[..., TER], self.values[..., ST] * SD_OF_RANGE
+        rt += on_each_trial(ter)
+        if layout.has["st"]:
+            shape, shares = layout.shape("nondecision"), rng.random(len(rt))
+            if not shape.bounded:
+                shares += (1 - shares) * on_each_trial(shape.cdf(-ter / np.maximum(sd, 1e-100)))
+            rt += on_each_trial(sd) * shape.ppf(shares)
+        if layout.has["lapse"]:
+            lapsed = np.flatnonzero(rng.random(len(rt)) < on_each_trial(self.values[..., LAPSE]))
+            response[lapsed] = rng.integers(2, size=len(lapsed))
+            rt[lapsed] = rng.uniform(*self.predictor.lapse_range, len(lapsed))
+        return response, rt
+
+    def check_solved(self) -> None:
+        """Refuse, by name, a model that could not be solved to the promised accuracy."""
+        solution, layout = self.solution, self.predictor.layout
+        failed = np.flatnonzero(solution.sizes[solution.mesh[self.problem]] == 0)
+        if len(failed):
+            condition = layout.conditions.describe(failed[0] % len(layout.conditions))
+            raise UserError(
+                f"{layout.model.bound.plugin} cannot be solved accurately at these values "
+                f"({condition}). The bound must be finite and continuous, with no jump, and the "
+                "drift finite. If they are, bring any extreme parameter nearer its default range.",
+                ("bound",),
+            )
+
+    def _pointwise(self, times: Times) -> np.ndarray | None:
+        """Log densities straight from the solver, where a solution would serve too few trials."""
+        layout = self.predictor.layout
+        rows = len(self.cells) // len(layout.conditions)
+        if layout.has["st"] or not 0 < rows * len(times.rts) <= 8 * len(self.problems):
+            return None
+        if layout.has["sz"] and not self.predictor.builder.start_shape.bounded:
+            return None  # only a mesh can tell how close such starts must lie
+        t = (times.rts - self.cells[:, TER].reshape(rows, -1)[:, times.condition]).ravel()
+        problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
+        points = problem, np.tile(times.cell % 2, rows), np.maximum(t, 1e-100)
+        logs = self.predictor.ask_solver("log_densities", self.problems, *points)
+        return None if logs is None else np.where(t > 0, logs, -np.inf).reshape(rows, -1)
+
+    def _read(self, times: Times, reading: int) -> np.ndarray:
+        solution, (edges, quartics) = self.solution, self.predictor.pieces
+        return _response_times.read(
+            solution.times,
+            solution.sizes,
+            solution.mesh,
+            solution.log_densities,
+            self.problem,
+            self.cells[:, TER : ST + 1],
+            edges,
+            quartics,
+            times.rts,
+            times.offsets,
+            reading,
+        )
+
+    def _mixed(self, parts: np.ndarray, times: Times) -> np.ndarray:
+        if self.weights is None:
+            return parts
+        weights = self.weights[..., times.condition]
+        return (parts.reshape(weights.shape) * weights).sum(axis=1)

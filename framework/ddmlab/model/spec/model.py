@@ -1,0 +1,209 @@
+"""A model as its user describes it, before it meets any conditions."""
+
+import math
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import attrs
+
+from ddmlab.data.sample import Conditions
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.language.expressions import Expression
+from ddmlab.language.merging import merged
+from ddmlab.language.parameters import STANDARD, TIME, ParameterRecord
+from ddmlab.language.structuring import structure, unstructure
+from ddmlab.model.spec.choices import Choice, chosen, chosen_solvers, fixed_bound
+from ddmlab.model.spec.naming import mentions, used_parameters, with_defaults
+from ddmlab.model.spec.parameters import Parameter
+
+
+@attrs.frozen
+class Variability:
+    drift: Any = "normal"
+    start: Any = "uniform"
+    nondecision: Any = "uniform"
+
+
+@attrs.frozen
+class ModelSettings:
+    """The keys of a model in a study."""
+
+    bound: Any = "fixed"
+    parameters: dict[str, Any] = attrs.field(factory=dict)
+    noise: float = 1.0
+    variability: Variability = Variability()
+    lapse_range: tuple[float, float] | None = None
+    solver: Any = None
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 < self.noise < math.inf:
+            raise UserError("Give a positive number, such as 1 or 0.1.", ("noise",))
+        if self.lapse_range and not 0 <= self.lapse_range[0] < self.lapse_range[1] < math.inf:
+            raise UserError("Give two times in seconds, the earlier first.", ("lapse_range",))
+
+
+@attrs.frozen(init=False, repr=False)
+class Model:
+    """A diffusion model. The keywords are those of a model in a study.
+
+    They are `bound`, `parameters`, `noise`, `variability`, `lapse_range` and `solver`. `extends`
+    takes another Model, and `name` labels this one in tables. Wherever a plugin is named, its class
+    may stand instead.
+    """
+
+    name: str = attrs.field(eq=False)
+    noise: float
+    lapse_range: tuple[float, float] | None
+    bound: Choice
+    variability: dict[str, Choice]
+    solvers: tuple[Choice, ...]
+    """By priority, or the one that is named."""
+    parameters: dict[str, Parameter]
+    """Every parameter, with the defaults of those that were not named."""
+    named: frozenset[str] = attrs.field(eq=False)
+    _keys: dict[str, Any] = attrs.field(eq=False)
+
+    def __init__(self, *, name: str = "", extends: "Model | None" = None, **keys: Any) -> None:
+        own = keys.get("parameters") or {}
+        if extends is not None:
+            keys = merged(extends._keys, keys)
+        settings = structure(ModelSettings, keys)
+        with located("bound"):
+            bound = chosen("bound", settings.bound)
+        ranges = declared_parameters(bound.plugin.cls)
+        variability = {}
+        for role, written in attrs.asdict(settings.variability, recurse=False).items():
+            with located("variability", role):
+                variability[role] = chosen("distribution", written)
+        with located("solver"):
+            solvers = chosen_solvers(settings.solver)
+        with located("parameters"):
+            named = used_parameters(
+                settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name
+            )
+            parameters = with_defaults(named, ranges, settings.noise)
+        keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
+        self.__attrs_init__(
+            name or bound.plugin.name,
+            settings.noise,
+            settings.lapse_range,
+            bound,
+            variability,
+            solvers,
+            parameters,
+            frozenset(named),
+            keys,
+        )
+
+    def __repr__(self) -> str:
+        keys = {"name": self.name, **self._keys}
+        return f"Model({', '.join(f'{key}={value!r}' for key, value in keys.items())})"
+
+    @property
+    def bound_parameters(self) -> dict[str, ParameterRecord]:
+        return declared_parameters(self.bound.plugin.cls)
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name, parameter in self.parameters.items() if parameter.free]
+
+    def with_values(self, values: Mapping[str, Any]) -> "Model":
+        """This model with some parameters written anew. Its plugins are not looked up again."""
+        return self._with(self.bound, values)
+
+    def with_fixed_bound(self) -> "Model":
+        """This model without its bound's parameters, and with bounds that do not move."""
+        return self._with(fixed_bound(), {})
+
+    def expressions(self, columns: Collection[str]) -> dict[str, Expression]:
+        """The parsed expressions, each after those that it uses."""
+        known = frozenset({*self.parameters, *columns})
+        pending = {}
+        for name, parameter in self.parameters.items():
+            if parameter.expression:
+                with located("parameters", name):
+                    parsed = _parse(parameter.expression, known | {TIME})
+                    self._check_names(name, parsed, columns)
+                    pending[name] = parsed
+        ordered: dict[str, Expression] = {}
+        while pending:
+            ready = [name for name, each in pending.items() if not each.names & pending.keys()]
+            if not ready:
+                raise UserError(
+                    f"The expressions for {', '.join(f'`{name}`' for name in pending)} go round in "
+                    "a circle. Give one of them a value, or make it `free`.",
+                    ("parameters", next(iter(pending))),
+                )
+            ordered |= {name: pending.pop(name) for name in ready}
+        return ordered
+
+    def columns(self, available: Collection[str]) -> list[str]:
+        """Those of the `available` columns that this model uses."""
+        used = {name for each in self.expressions(available).values() for name in each.names}
+        for name, parameter in self.parameters.items():
+            for column in parameter.by:
+                if column not in available:
+                    hint = suggestion(column, available) if available else _NO_COLUMNS
+                    raise UserError(
+                        f"There is no column `{column}`. {hint}", ("parameters", name, "by")
+                    )
+                used.add(column)
+        return [column for column in available if column in used]
+
+    def check_labels(self, conditions: Conditions) -> None:
+        """Refuse a misspelt label. A design may hold a column at one level, to show just that."""
+        levels = {name: x for name, x in conditions.columns.items() if (x != x[0]).any()}
+        for name, expression in self.expressions(conditions.columns).items():
+            with located("parameters", name):
+                expression.check_labels(levels)
+
+    def written(self) -> dict[str, Any]:
+        """The model as a study would give it, with every default filled in."""
+        parameters = {name: parameter.written() for name, parameter in self.parameters.items()}
+        if "lapse" not in self.named:
+            del parameters["lapse"]  # naming it turns off the check for fast guesses
+        return {
+            "bound": self.bound.written(),
+            "noise": self.noise,
+            "variability": {role: choice.written() for role, choice in self.variability.items()},
+            "lapse_range": unstructure(self.lapse_range),
+            "solver": self.solvers[0].written() if self._keys.get("solver") else None,
+            "parameters": parameters,
+        }
+
+    def _with(self, bound: Choice, values: Mapping[str, Any]) -> "Model":
+        ranges = declared_parameters(bound.plugin.cls)
+        with located("parameters"):
+            written = {key: self.parameters[key] for key in self._keys["parameters"]} | dict(values)
+            named = used_parameters(written, values, [*STANDARD, *ranges], bound.plugin.name)
+            parameters = with_defaults(named, ranges, self.noise)
+        keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
+        fields = attrs.asdict(self, recurse=False)
+        fields |= {
+            "bound": bound,
+            "parameters": parameters,
+            "named": frozenset(named),
+            "_keys": keys,
+        }
+        model = object.__new__(Model)
+        model.__attrs_init__(*fields.values())
+        return model
+
+    def _check_names(self, name: str, expression: Expression, columns: Collection[str]) -> None:
+        if TIME in expression.names and name != "v" and TIME not in columns:
+            raise UserError(
+                f"Only `v` may use `{TIME}`, the time in the trial. For bounds that move, choose a "
+                "`bound`."
+            )
+        reserved = {*self.parameters, *([TIME] if name == "v" else [])}
+        for clash in sorted(expression.names & reserved & set(columns)):
+            meaning = "the time in the trial" if clash == TIME else "a parameter"
+            raise UserError(f"`{clash}` is both a column and {meaning}. Rename the column.")
+        if "v" in expression.names and mentions(self.parameters["v"].expression, TIME):
+            raise UserError("`v` changes in time, so no other parameter can be made from it.")
+
+
+_NO_COLUMNS = "Give `data` that has it, or list it under `design.factors`."
+_parse = lru_cache(maxsize=256)(Expression.parse)

@@ -1,0 +1,71 @@
+"""From the parameters that a model names to all that it has."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import attrs
+
+from ddmlab import registry
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.language.parameters import FOREIGN, STANDARD, TIME, ParameterRecord
+from ddmlab.model.spec.parameters import Parameter
+
+
+def mentions(expression: str, name: str) -> bool:
+    return bool(expression and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", expression))
+
+
+def used_parameters(
+    written: Mapping[str, Any], own: Collection[str], roots: list[str], bound: str
+) -> dict[str, Parameter]:
+    """The parameters that something uses. Others are mistakes, unless they were inherited."""
+    parameters = {}
+    for name, each in written.items():
+        with located(name):
+            parameters[name] = Parameter.read(each)
+    used = [name for name in roots if name in parameters]
+    for user in used:
+        text = parameters[user].expression
+        used += [name for name in parameters if name not in used and mentions(text, name)]
+    for name in parameters:
+        if name == TIME or (name not in used and name in own):
+            raise UserError(_unused(name, roots, bound), (name,))
+    return {name: parameter for name, parameter in parameters.items() if name in used}
+
+
+def _unused(name: str, roots: list[str], bound: str) -> str:
+    if name in FOREIGN:
+        return f"Tools differ in what they mean by `{name}`. Write {FOREIGN[name]}."
+    owners = [
+        each.name for each in registry.available("bound") if name in declared_parameters(each.cls)
+    ]
+    if owners:
+        return f"The `{bound}` bound has no `{name}`. Remove it, or set `bound: {owners[0]}`."
+    return f"Nothing uses `{name}`. {suggestion(name, roots)}"
+
+
+def with_defaults(
+    named: Mapping[str, Parameter], ranges: Mapping[str, ParameterRecord], noise: float
+) -> dict[str, Parameter]:
+    limits = {name: (each.low, each.high) for name, each in ranges.items()}
+    parameters = {}
+    for name, standard in STANDARD.items():
+        scale = noise if standard.in_evidence_units else 1
+        limits[name] = round(standard.low * scale, 12), round(standard.high * scale, 12)
+        parameters[name] = Parameter(standard.default)
+    parameters |= dict.fromkeys(ranges, Parameter()) | dict(named)
+    for name, parameter in parameters.items():
+        if parameter.free and parameter.range is None:
+            if name not in limits:
+                raise UserError(
+                    f"`{name}` is new, so it has no default range. Write {{range: [low, high]}}.",
+                    (name,),
+                )
+            parameters[name] = parameter = attrs.evolve(parameter, range=limits[name])
+        if parameter.range and parameter.start is not None:
+            low, high = parameter.range
+            if not low <= parameter.start <= high:
+                raise UserError(f"Start within the range, {low:g} to {high:g}.", (name, "start"))
+    return parameters

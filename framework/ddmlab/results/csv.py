@@ -1,0 +1,81 @@
+"""Result tables as CSV in which a spreadsheet keeps text as text and numbers as numbers."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+from ddmlab.errors import UserError
+from ddmlab.language.labels import FORMULA, unescaped
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LABEL_COLUMNS = frozenset(
+    {"generating", "group", "level", "model", "model_a", "model_b", "parameter", "scenario"}
+    | {"selector", "subject", "winner", "group_a", "group_b", "message"}
+)
+_ROWS_AT_A_TIME = 50_000
+_FLOAT = "%.10g"
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_BOOLEANS = {"True": True, "False": False}
+
+
+def csv_text(parts: Iterable[pd.DataFrame]) -> Iterator[str]:
+    """A table, from parts with like columns. `DataFrame.to_csv` takes several times as long."""
+    for index, part in enumerate(parts):
+        if index == 0:
+            yield ",".join(map(_cell, part.columns)) + "\n"
+        for start in range(0, len(part), _ROWS_AT_A_TIME):
+            rows = part.iloc[start : start + _ROWS_AT_A_TIME]
+            columns = [_cells(column) for _, column in rows.items()]
+            yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+
+
+def _cells(column: pd.Series) -> list[str]:
+    if column.dtype == object:  # factorising would take True for 1
+        cell = functools.lru_cache(maxsize=None, typed=True)(_cell)
+        return list(map(cell, column.where(column.notna(), "").tolist()))
+    codes, distinct = column.factorize()
+    cells = map(_FLOAT.__mod__ if column.dtype.kind == "f" else _cell, distinct.tolist())
+    return np.array([*cells, ""], dtype=object)[codes].tolist()  # a missing value's code is -1
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return _FLOAT % value
+    text = str(value)
+    if FORMULA.match(text) and (text == "-inf" or not _NUMBER.fullmatch(text)):
+        text = "'" + text  # text that looks disarmed already gets one more
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def read_table(path: str | Path, content: IO[bytes] | None = None) -> pd.DataFrame:
+    """A result table as it was written. Label columns are text, in which a blank is ""."""
+    import pandas as pd
+
+    try:
+        frame = pd.read_csv(content or path, dtype=object, na_filter=False, skip_blank_lines=False)
+    except (OSError, ValueError) as error:
+        message = f"Could not read this table ({str(error).strip()}). Run the study again."
+        raise UserError(message, source=str(path)) from None
+    return pd.DataFrame({unescaped(name): _typed(cells) for name, cells in frame.items()})
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    distinct = [cell for cell in column.unique() if cell]
+    if column.name not in _LABEL_COLUMNS:
+        if all(map(_NUMBER.fullmatch, distinct)):
+            try:
+                return column.astype(np.int64)
+            except (ValueError, OverflowError):
+                return column.where(column != "").astype(float)
+        if _BOOLEANS.keys() >= set(distinct):
+            return column.map(_BOOLEANS)
+    return column.map({"": ""} | {cell: unescaped(cell) for cell in distinct}).astype(str)
