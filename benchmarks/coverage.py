@@ -10,7 +10,6 @@ import pandas as pd
 
 import ddmlab
 from benchmarks.workload import COLLAPSING, FIXED, TRIALS
-from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.data import Trials
 
 
@@ -89,7 +88,7 @@ def simulated(case: Case, fits: int, seed: int) -> Trials:
     return ddmlab.read_trials(table, subject="subject", group="sample" if case.averaged else None)
 
 
-def coverage(case: Case, result: FitResult) -> pd.DataFrame:
+def coverage(case: Case, result: ddmlab.Results) -> pd.DataFrame:
     """For each quantity, the percentage of intervals that hold the truth, or lie to either side."""
     # With nothing to estimate, a fit's tables hold the true values.
     known = ddmlab.fit(case.truth, simulated(attrs.evolve(case, averaged=0), 1, seed=0))
@@ -108,7 +107,7 @@ def coverage(case: Case, result: FitResult) -> pd.DataFrame:
     return rows.groupby("name", sort=False).agg(medians | means)
 
 
-def quantities(result: FitResult, t: float) -> pd.DataFrame:
+def quantities(result: ddmlab.Results, t: float) -> pd.DataFrame:
     """Parameters that have intervals or are true, the share lost, and the bound's height at `t`."""
     parameters = result.parameters
     if parameters.free.any():

@@ -17,7 +17,7 @@ import click
 from ddmlab.errors import UserError
 
 if TYPE_CHECKING:
-    from ddmlab.results.results import StudyResult
+    from ddmlab.results.results import Results
 
 _JOBS_FAILED, _MISTAKE, _INTERRUPTED = 1, 2, 130
 _PATH = click.Path(path_type=Path)
@@ -97,8 +97,8 @@ def run(
         with open_study(path, data) as study:
             _show([study.title, *data_lines(study, with_skipped=False)], gap=index > 0)
             result = run_study(study, folder, options)
-        _show_result(result, options.report)
-        failed |= bool(result.run["failures"])
+        _show_result(result, folder, options.report)
+        failed |= bool(result.failures)
     if failed:
         sys.exit(_JOBS_FAILED)
 
@@ -148,7 +148,7 @@ def examples(folder: Path | None) -> None:
 @main.command()
 def plugins() -> None:
     """List the installed plugins, with their parameters."""
-    from ddmlab.study.catalogue import plugin_lines
+    from ddmlab.study.plugin_list import plugin_lines
 
     _show(plugin_lines())
 
@@ -192,22 +192,21 @@ def _show(lines: Iterable[str], gap: bool = False) -> None:
     click.echo("\n".join(map(printable, lines)))
 
 
-def _show_result(result: StudyResult, report: bool) -> None:
+def _show_result(result: Results, folder: Path, report: bool) -> None:
     from rich.console import Console
 
-    from ddmlab.report.summary import terminal_summary
     from ddmlab.study.running import REPORT
 
     click.echo()
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(terminal_summary(result), soft_wrap=not console.is_terminal)
+    console.print(result.report.summary(), soft_wrap=not console.is_terminal)
     click.echo()
-    jobs, failures = result.run["jobs"], result.run["failures"]
+    jobs, failures = result.run["jobs"], result.failures
     if any(jobs.values()) or failures:
         failed = f", {len(failures):,} failed" if failures else ""
         click.echo(f"Jobs: {jobs['computed']:,} computed, {jobs['reused']:,} reused{failed}")
-    click.echo(f"Results: {result.folder}")
+    click.echo(f"Results: {folder}")
     if report:
-        click.echo(f"Report: {result.folder / REPORT}")
+        click.echo(f"Report: {folder / REPORT}")
     if failures:
         click.echo("Some jobs failed. run.json lists them all.", err=True)

@@ -4,39 +4,15 @@ Each function takes the result of `fit`, `compare`, `sweep`, `run` or `load`, dr
 new figure, and returns the axes.
 """
 
-from ddmlab.report.plots.comparisons import differences, pbcm, power, verdicts
-from ddmlab.report.plots.conflict import conditional_accuracy, delta
-from ddmlab.report.plots.distributions import cdfs, densities, histograms
-from ddmlab.report.plots.estimates import bounds, collapse, parameters
-from ddmlab.report.plots.fits import accuracy, agreement, mean_rt, model_quantiles, quantiles
-from ddmlab.report.plots.generating import generated, mimicry, shapes
-from ddmlab.report.plots.recovery import bias, correlations, misses, recovered, recovery, trade_off
+from ddmlab.analyses.compare.plots import differences, pbcm, verdicts
+from ddmlab.analyses.compare.replicate_plots import recovered, trade_off
+from ddmlab.analyses.fit.plots.conflict import conditional_accuracy, delta
+from ddmlab.analyses.fit.plots.distributions import cdfs, densities
+from ddmlab.analyses.fit.plots.estimates import bounds, collapse, parameters
+from ddmlab.analyses.fit.plots.fits import accuracy, agreement, mean_rt, model_quantiles, quantiles
+from ddmlab.analyses.simulate.figures import histograms
+from ddmlab.analyses.sweep.plots.generating import generated, mimicry, shapes
+from ddmlab.analyses.sweep.plots.power import power
+from ddmlab.analyses.sweep.plots.recovery import bias, correlations, misses, recovery
 
-__all__ = [
-    "accuracy",
-    "agreement",
-    "bias",
-    "bounds",
-    "cdfs",
-    "collapse",
-    "conditional_accuracy",
-    "correlations",
-    "delta",
-    "densities",
-    "differences",
-    "generated",
-    "histograms",
-    "mean_rt",
-    "mimicry",
-    "misses",
-    "model_quantiles",
-    "parameters",
-    "pbcm",
-    "power",
-    "quantiles",
-    "recovered",
-    "recovery",
-    "shapes",
-    "trade_off",
-    "verdicts",
-]
+__all__ = [name for name in dir() if not name.startswith("_")]

@@ -42,8 +42,8 @@ def test_all_pairs_are_compared_for_every_subject_and_tallied(models, simulated)
     biased = ddmlab.Model(extends=models["fixed"], parameters={"zr": "free"})
     result = ddmlab.compare(models | {"biased": biased}, simulated(0.5, subjects=2))
     assert len(result.comparison) == 6
-    assert list(result.tables()) == ["comparison"]
-    assert "bic, fixed against collapsing: collapsing 2" in repr(result)
+    assert {"fits", "comparison"} <= result.tables().keys() and "pbcm" not in result.tables
+    assert "BIC prefers `collapsing` to `fixed` and `biased` for 2 of 2" in repr(result)
 
 
 def test_the_seed_decides_the_replicates_wherever_they_run(collapsed):
@@ -89,5 +89,5 @@ def test_arguments_that_cannot_work_are_refused(models, collapsed):
 def test_a_notebook_shows_the_verdicts_with_names_as_text(models, simulated):
     named = {"fixed": models["fixed"], "<b>mine": models["collapsing"]}
     html = ddmlab.compare(named, simulated(0.5, subjects=2), jobs=1)._repr_html_()
-    assert "<td>&lt;b&gt;mine</td>" in html and "&lt;b&gt;mine 2</li>" in html
+    assert "<td>&lt;b&gt;mine</td>" in html and "prefers <code>&lt;b&gt;mine</code>" in html
     assert "<b>" not in html

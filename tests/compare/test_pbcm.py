@@ -3,8 +3,6 @@ import pandas as pd
 import pytest
 
 import ddmlab
-from ddmlab.analyses.compare import CompareSettings, compare_all
-from ddmlab.jobs import Runner, Store
 from ddmlab_plugins.selectors.classification import Classifier
 
 
@@ -92,15 +90,16 @@ def test_by_default_each_subject_of_an_average_is_simulated_from_their_own_fit(m
     assert truths.tolist() == pytest.approx([own.mean()] * 5)
 
 
-def test_more_replicates_reuse_the_stored_ones(collapsed, tmp_path):
+def test_more_replicates_reuse_the_stored_ones(simulated, tmp_path):
     def run(replicates):
-        with Store(tmp_path / "jobs") as store, Runner(1, store=store) as runner:
-            settings = CompareSettings((pbcm(replicates),))
-            return compare_all(collapsed, settings, runner, 0).pbcm, runner
+        fixed = {"parameters": {"v": {"by": "level"}}}
+        models = {"fixed": fixed, "collapsing": {"extends": "fixed", "bound": "linear"}}
+        study = {"models": models, "compare": {"selectors": [pbcm(replicates)]}}
+        return ddmlab.run(study, tmp_path, data=simulated(0.5).table, jobs=1, report=False)
 
-    few, _ = run(5)
-    more, runner = run(8)
-    assert (runner.reused, runner.computed) == (10, 6)
+    few, result = run(5).pbcm, run(8)
+    more = result.pbcm
+    assert result.run["jobs"]["computed"] == 6
     pd.testing.assert_frame_equal(more.query("replicate <= 5").reset_index(drop=True), few)
     assert more.difference[more.generating == "collapsing"].is_unique
 
@@ -110,7 +109,7 @@ def test_failed_replicates_are_counted(simulated):
     late = ddmlab.Model(parameters={"v": {"by": "level"}, "ter": {"range": [0.1, 5]}})
     models = {"late": late, "biased": ddmlab.Model(extends=late, parameters={"zr": "free"})}
     data = ddmlab.read_trials(simulated(0).table, rt_range=[0.2, 2.5])
-    with pytest.warns(UserWarning, match="Replicates failed.*rt_range"):
+    with pytest.warns(UserWarning, match="Jobs failed.*rt_range"):
         result = ddmlab.compare(models, data, pbcm(8, method="uninformed"), jobs=1)
     row, blank = result.comparison.iloc[0], result.pbcm.difference.isna().sum()
     assert (row.winner, row.failed) == ("undecided", blank)

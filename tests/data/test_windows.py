@@ -7,7 +7,7 @@ import pytest
 import ddmlab
 from ddmlab.errors import UserError
 from ddmlab.fitting.datasets import prepare
-from ddmlab.fitting.replicates import Experiment, Known, simulate_dataset
+from ddmlab.fitting.replicates import Experiment, Known, Replicate
 from ddmlab.fitting.settings import FitSettings
 
 TRUTH = {"a": 1.6, "v": 1, "ter": 0.3}
@@ -100,7 +100,7 @@ def test_averages_and_replicates_keep_each_subjects_ticks():
     settings = FitSettings(level="average")
     real = prepare({"free": ddmlab.Model()}, trials, settings).by_subject["all"]
     rng = np.random.default_rng(0)
-    replicate, *_ = simulate_dataset(Known(KNOWN), Experiment.like(real), settings, rng)
-    for own, copy in zip(real.samples, replicate.samples, strict=True):
+    replicate = Replicate.simulated(Known(KNOWN), Experiment.like(real), settings, rng)
+    for own, copy in zip(real.samples, replicate.dataset.samples, strict=True):
         assert copy.window == own.window
         np.testing.assert_allclose(np.unique(copy.rt), np.unique(own.rt), atol=1e-4)

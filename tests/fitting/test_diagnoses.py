@@ -2,6 +2,7 @@ import attrs
 import pytest
 
 import ddmlab
+from ddmlab.analyses.fit.tables import FitTables
 
 DRIFT = {"v": "k * c", "k": {"range": [0, 5]}}
 
@@ -92,5 +93,5 @@ def test_the_search_is_mentioned_only_if_it_is_in_doubt(converged, gap, kinds):
     result = diagnosed({})
     (fitted,) = result.fitted
     estimate = attrs.evolve(fitted.estimate, converged=converged, runner_up=fitted.value + gap)
-    changed = attrs.evolve(result, fitted=[attrs.evolve(fitted, estimate=estimate)])
+    changed = FitTables([attrs.evolve(fitted, estimate=estimate)])
     assert list(changed.diagnoses.kind) == kinds

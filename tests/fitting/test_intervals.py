@@ -2,10 +2,6 @@ import numpy as np
 import pytest
 
 import ddmlab
-from ddmlab.analyses.fit.analysis import fit_all
-from ddmlab.fitting.datasets import prepare
-from ddmlab.fitting.settings import FitSettings
-from ddmlab.jobs import Runner, Store
 
 TRUE = {"a": 1.5, "v": 1.0, "ter": 0.3}
 
@@ -72,9 +68,7 @@ def test_an_average_of_subjects_who_differ_is_not_taken_for_misfit():
 
 
 def test_more_replicates_reuse_those_that_are_stored(tmp_path):
-    models = {"fixed": ddmlab.Model()}
     for intervals, computed in (20, 21), (25, 5):
-        settings = FitSettings(intervals=intervals)
-        with Store(tmp_path / "jobs") as store, Runner(1, store=store) as runner:
-            fit_all(models, prepare(models, simulated(), settings), settings, runner, seed=0)
-        assert runner.computed == computed
+        study = {"models": {"fixed": {}}, "fit": {"intervals": intervals}}
+        result = ddmlab.run(study, tmp_path, data=simulated().table, jobs=1, report=False)
+        assert result.run["jobs"]["computed"] == computed

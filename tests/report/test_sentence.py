@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
         "design": {"trials": 200, "subjects": 4},
         "models": MODELS,
         "simulate": {"model": "truth"},
-        "compare": {},
+        "compare": {"selectors": ["bic", "aic"]},
     }
     return ddmlab.run(study, tmp_path_factory.mktemp("finding"), jobs=1, report=False).folder
 

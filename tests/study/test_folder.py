@@ -145,4 +145,6 @@ def test_a_table_is_read_back_as_it_was_written(tmp_path):
     )
     with ResultsFolder(tmp_path) as folder:
         folder.write_table("t.csv", [frame])
-    pd.testing.assert_frame_equal(read_table(tmp_path / "t.csv"), frame, check_exact=True)
+    pd.testing.assert_frame_equal(
+        read_table(tmp_path / "t.csv", ["subject", "level"]), frame, check_exact=True
+    )

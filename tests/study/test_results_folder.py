@@ -116,12 +116,12 @@ def test_a_change_recomputes_only_what_it_touches(write, small):
 def test_results_load_and_say_where_they_came_from(write, small):
     run(write("small.yaml", small))
     result = ddmlab.load("out")
-    assert result.run["format"] == 1
+    assert result.run["format"] == 2
     assert {"ddmlab", "numpy", "python"} <= result.run["versions"].keys()
     assert len(result.run["data_hash"]) == 64
     assert result.run["ledger"]["subjects"]["2"]["used"] == len(result.trials) / 2 == 300
     assert result.finding in repr(result)
-    assert not hasattr(result, "pbcm")
+    assert result.pbcm.empty and not hasattr(result, "bias")
 
 
 def test_results_of_format_1_open_whole(here, cli, tables):
@@ -152,7 +152,7 @@ def test_a_result_keeps_its_tables_when_the_folder_is_used_again(here, small):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [(json.dumps({"format": 2}), "Upgrade ddmlab"), ("[]", "damaged"), (None, "no finished")],
+    [(json.dumps({"format": 3}), "Upgrade ddmlab"), ("[]", "damaged"), (None, "no finished")],
 )
 def test_results_that_cannot_be_read_are_refused(write, text, words):
     write("out/run.json" if text else "out/notes.txt", text or "")

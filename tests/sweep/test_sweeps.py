@@ -134,7 +134,7 @@ def test_a_failed_job_is_counted_and_the_rest_go_on():
             return np.exp(-self.rate * t)
 
     brittle = Model(extends=KNOWN, bound=Brittle)
-    with pytest.warns(UserWarning, match=r"2 of 4 jobs failed.*point 1 \(rate 7\).*unlucky"):
+    with pytest.warns(UserWarning, match=r"Jobs failed \(2 in all.*point 1 \(rate 7\).*unlucky"):
         result = sweep(brittle, grid={"rate": [7, 0.1]}, replicates=2)
     assert result.fits["point"].tolist() == [2, 2]
     assert result.misses["points"].tolist() == [1, 1, 1]
@@ -145,5 +145,5 @@ def test_a_failed_job_is_counted_and_the_rest_go_on():
 def test_a_notebook_shows_misses_and_power_with_names_as_text():
     biased = Model(extends=FITTED, name="<b>mine", parameters={"zr": "free"})
     html = sweep(recover=[FITTED, biased], selectors="bic", replicates=2)._repr_html_()
-    assert "<th>misses</th>" in html and "<th>share</th>" in html
+    assert "Recovery of each parameter" in html and "Verdicts, as shares" in html
     assert "<td>&lt;b&gt;mine</td>" in html and "<b>" not in html

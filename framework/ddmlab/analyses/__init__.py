@@ -1,1 +1,1 @@
-"""Comparing fitted models, and sweeping over simulated ones."""
+"""One package for each analysis. CONTRIBUTING.md shows how to add one."""

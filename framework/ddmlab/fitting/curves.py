@@ -1,16 +1,16 @@
 """A fitted bound as a curve, and the share of it that is lost while decisions are being made."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import numpy as np
 
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
 from ddmlab.fitting.levels import columns_behind, levels_of
 from ddmlab.model.engine.layout import LAPSE, ST, TER, A
 from ddmlab.model.engine.response_times import Predictor, Times
-from ddmlab.results.columns import Columns
 
 _MOST_CONDITIONS = 40  # of one level; beyond this, evenly spaced trials stand for the rest
 _ROWS_AT_A_TIME = 50
@@ -23,11 +23,11 @@ _CURVE_TIMES = np.linspace(0, 1, 33) ** 1.5  # closer at first, where bounds fal
 class Curve:
     """One level's rows of the tables `bounds` and `collapse`."""
 
-    bounds: Columns
-    collapse: Columns
+    bounds: dict[str, Any]
+    collapse: dict[str, Any]
 
 
-def curves(fitted: Fitted) -> Iterator[Curve]:
+def curves(fitted: Fit) -> Iterator[Curve]:
     """The bound at each level at which it differs, averaged over any continuous column."""
     layout, predictor = fitted.layout, fitted.predictor
     discrete, _ = columns_behind(layout, ["a", *fitted.model.bound_parameters])

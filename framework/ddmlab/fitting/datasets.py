@@ -1,17 +1,18 @@
 """From trials to the data sets that are fitted, stopping wherever a fit would mislead."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import attrs
 import numpy as np
 
-from ddmlab.data import Trials
+from ddmlab.data import Trials, read_trials
 from ddmlab.data.bins import average_samples, bin_samples
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.language.labels import Label
+from ddmlab.language.labels import Label, fold
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 
@@ -26,6 +27,16 @@ class Datasets:
     """An average goes by its group's name, or `all`."""
     skipped: dict[str, str]
     """Why each subject who is not fitted was left out."""
+
+
+def as_trials(data: Any) -> Trials:
+    """Data that come bare are split by their column `subject`, as simulated trials have one."""
+    if isinstance(data, Trials):
+        return data
+    trials = read_trials(data)
+    if "subject" in map(fold, trials.columns) and len(trials.levels("subject")) > 1:
+        return read_trials(data, subject="subject")
+    return trials
 
 
 def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) -> Datasets:

@@ -25,6 +25,7 @@ class Estimate:
     at_limit: np.ndarray
     value: float
     converged: bool
+    solvers: frozenset[str]
     runner_up: float = np.inf
     """The value of the best optimum that the search found elsewhere, or infinity."""
 
@@ -97,9 +98,11 @@ class Fitter:
 def _estimate(search: Search, found: Optimum, runner_up: float = np.inf) -> Estimate:
     free = search.space.decode(found.point[None])[0][0]
     at_limit = (found.point < 1e-9) | (found.point > 1 - 1e-9)
-    return Estimate(free, at_limit, found.value, found.converged, runner_up)
+    solvers = frozenset(search.objective.predictor.solvers_used)
+    return Estimate(free, at_limit, found.value, found.converged, solvers, runner_up)
 
 
 def _unfitted(objective: Objective) -> Estimate:
     value = float(objective(objective.layout.known_values())[0])
-    return Estimate(np.empty(0), np.empty(0, bool), value, converged=True)
+    solvers = frozenset(objective.predictor.solvers_used)
+    return Estimate(np.empty(0), np.empty(0, bool), value, converged=True, solvers=solvers)

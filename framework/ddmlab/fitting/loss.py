@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ddmlab.analyses.fit.analysis import as_trials
 from ddmlab.errors import UserError
-from ddmlab.fitting.datasets import prepare
+from ddmlab.fitting.datasets import as_trials, prepare
 from ddmlab.fitting.objectives import Objective, make_objective
 from ddmlab.fitting.search.space import Space
 from ddmlab.fitting.search.starts import blind_starts

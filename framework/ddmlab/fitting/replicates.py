@@ -4,17 +4,18 @@ A replicate goes through what the real data went through: the same cell counts, 
 binning, averaging and search.
 """
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
 
 import attrs
 import numpy as np
 
 from ddmlab.data.sample import Conditions, Window
-from ddmlab.fitting.estimates import Estimate, Fitter
+from ddmlab.fitting.estimates import Fitter
+from ddmlab.fitting.fit import Fit, FitTask
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.jobs import seeded
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.response_times import Predictor
 from ddmlab.model.engine.simulation import draw_sample, subject_values
@@ -34,33 +35,33 @@ class SubjectDesign:
 
 @attrs.frozen(eq=False)
 class Experiment:
-    """The sessions behind one data set: one, or several whose trials are averaged."""
+    """The subjects behind one data set: one, or several whose quantiles are averaged."""
 
-    sessions: tuple[SubjectDesign, ...]
+    subjects: tuple[SubjectDesign, ...]
     averaged: bool = False
 
     @classmethod
     def like(cls, dataset: Dataset) -> "Experiment":
         extent = dataset.bins.rt_extent
-        sessions = (
+        subjects = (
             SubjectDesign(s.conditions, s.counts, s.window, s.tick, extent) for s in dataset.samples
         )
-        return cls(tuple(sessions), dataset.averaged)
+        return cls(tuple(subjects), dataset.averaged)
 
 
-class Source(Protocol):
+class Truth(Protocol):
     """Where a replicate's generating values come from."""
 
     @property
     def model(self) -> Model: ...
 
     def values(self, layouts: Sequence[Layout], rng: np.random.Generator) -> Sequence[np.ndarray]:
-        """A row of values for each session, given the model laid over its conditions."""
+        """A row of values for each subject, given the model laid over its conditions."""
 
 
 @attrs.frozen(eq=False)
 class Known:
-    """A model at given values of its free slots, by label: one set, or one for each session."""
+    """A model at given values of its free slots, by label: one set, or one for each subject."""
 
     model: Model
     free: tuple[dict[str, float], ...] = ({},)
@@ -75,49 +76,63 @@ class Known:
 
 @attrs.frozen(eq=False)
 class Replicate:
-    """`truth` holds the generating model's named values, averaged over the sessions."""
+    """A data set with a known truth: a layout and a row of values for each of its subjects."""
 
-    truth: dict[str, float]
-    estimates: tuple[Estimate, ...]
+    dataset: Dataset
+    settings: FitSettings
+    layouts: Sequence[Layout]
+    values: Sequence[np.ndarray]
+    solvers: set[str]
 
+    @classmethod
+    def simulated(
+        cls, source: Truth, experiment: Experiment, settings: FitSettings, rng: np.random.Generator
+    ) -> "Replicate":
+        predictors: dict[tuple[Conditions, Window], Predictor] = {}
+        for subject in experiment.subjects:
+            if (key := (subject.conditions, subject.window)) not in predictors:
+                layout = Layout(source.model, subject.conditions)
+                predictors[key] = Predictor(layout, subject.window, subject.rt_extent)
+        own = [predictors[subject.conditions, subject.window] for subject in experiment.subjects]
+        layouts = [predictor.layout for predictor in own]
+        values = source.values(layouts, rng)
+        samples, solved = [], None
+        for subject, predictor, row in zip(experiment.subjects, own, values, strict=True):
+            if not (
+                solved and solved.predictor is predictor and np.array_equal(solved.values, row)
+            ):
+                solved = predictor.solved(row)
+            samples.append(draw_sample(solved, subject.counts, rng, subject.tick))
+        dataset = Dataset.of(samples, settings.binning, experiment.averaged)
+        return cls(dataset, settings, layouts, values, own[0].solvers_used)
 
-def simulate_dataset(
-    source: Source, experiment: Experiment, settings: FitSettings, rng: np.random.Generator
-) -> tuple[Dataset, list[Layout], Sequence[np.ndarray]]:
-    """One simulated data set, with each session's layout and generating values."""
-    predictors: dict[tuple[Conditions, Window], Predictor] = {}
-    for session in experiment.sessions:
-        if (key := (session.conditions, session.window)) not in predictors:
-            layout = Layout(source.model, session.conditions)
-            predictors[key] = Predictor(layout, session.window, session.rt_extent)
-    own = [predictors[session.conditions, session.window] for session in experiment.sessions]
-    layouts = [predictor.layout for predictor in own]
-    values = source.values(layouts, rng)
-    samples, solved = [], None
-    for session, predictor, row in zip(experiment.sessions, own, values, strict=True):
-        if not (solved and solved.predictor is predictor and np.array_equal(solved.values, row)):
-            solved = predictor.solved(row)
-        samples.append(draw_sample(solved, session.counts, rng, session.tick))
-    return Dataset.of(samples, settings.binning, experiment.averaged), layouts, values
+    def refit(
+        self, models: Mapping[str, Model], others: tuple[Model, ...], from_truth: bool = False
+    ) -> list[Fit]:
+        """Each model's fit: as real data get it, or else by a search from the true values alone."""
+        fitter, fits = Fitter(self.dataset, self.settings), []
+        for name, model in models.items():
+            task = FitTask(name, "all", model, self.dataset, self.settings, others)
+            if from_truth:
+                fits.append(task.solved(fitter.fit_from(model, *self.mean_subject)))
+            else:
+                fits.append(task.solved(fitter.fit(model, others)))
+        return fits
 
+    @cached_property
+    def truth(self) -> dict[str, float]:
+        """The value of each slot, by label, averaged over the subjects who have it."""
+        seen: dict[str, list[float]] = {}
+        for layout, row in zip(self.layouts, self.values, strict=True):
+            for slot, value in zip(layout.slots, layout.read(row, layout.slots)[0], strict=True):
+                seen.setdefault(slot.label, []).append(value)
+        return {label: float(sum(each) / len(each)) for label, each in seen.items()}
 
-def simulate_and_refit(
-    source: Source,
-    experiment: Experiment,
-    models: tuple[Model, ...],
-    settings: FitSettings,
-    key: tuple[Any, ...],
-) -> Replicate:
-    """The job of one replicate. `key` seeds it: the study's seed, then what the replicate is."""
-    dataset, layouts, values = simulate_dataset(source, experiment, settings, seeded(*key))
-    fitter = Fitter(dataset, settings)
-    return Replicate(mean_slots(layouts, values), tuple(fitter.fit(m, models) for m in models))
-
-
-def mean_slots(layouts: Sequence[Layout], values: Sequence[np.ndarray]) -> dict[str, float]:
-    """The value of each slot, by label, averaged over the sessions that have it."""
-    seen: dict[str, list[float]] = {}
-    for layout, row in zip(layouts, values, strict=True):
-        for slot, value in zip(layout.slots, layout.read(row, layout.slots)[0], strict=True):
-            seen.setdefault(slot.label, []).append(value)
-    return {label: float(sum(each) / len(each)) for label, each in seen.items()}
+    @cached_property
+    def mean_subject(self) -> tuple[Layout, np.ndarray]:
+        """The layout and values of the one subject, or of the subjects' mean."""
+        if len(self.layouts) == 1:
+            return self.layouts[0], self.values[0]
+        layout = Layout(self.layouts[0].model, self.dataset.bins.conditions)
+        means = np.array([[self.truth[slot.label] for slot in layout.free + layout.fixed]])
+        return layout, layout.values(*np.split(means, [len(layout.free)], axis=1))

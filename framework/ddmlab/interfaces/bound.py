@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
+from ddmlab.interfaces.description import Describable
 from ddmlab.language.parameters import ParameterRecord
 
 
@@ -23,7 +24,7 @@ def parameter(
     )
 
 
-class Bound(ABC):
+class Bound(Describable, ABC):
     """How the distance between the bounds changes within a trial.
 
     Write it as a frozen attrs class. Fields made by `ddmlab.parameter` are model parameters. Any
@@ -31,7 +32,7 @@ class Bound(ABC):
     """
 
     is_fixed: ClassVar[bool] = False
-    """Bounds that never move can be solved by series."""
+    """Bounds that never move are quicker to solve."""
 
     @abstractmethod
     def fraction(self, t: np.ndarray) -> np.ndarray:

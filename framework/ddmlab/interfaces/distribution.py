@@ -5,8 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from ddmlab.interfaces.description import Describable
 
-class VariabilityDistribution(ABC):
+
+class VariabilityDistribution(Describable, ABC):
     """The shape of the variability in drift, start or non-decision time.
 
     Write it as a frozen attrs class, whose fields are its options, at any location and scale: it

@@ -2,20 +2,34 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_checkable
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ddmlab.interfaces.description import Description
+
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ddmlab.fitting.fitted import Fitted
-    from ddmlab.fitting.replicates import Replicate
-
 Subjects = Literal["individual", "identical", "single"]
 Method = Literal["parametric", "resampled", "uninformed"]
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """One model's fit to one data set."""
+
+    name: str
+    model: Any
+    """The `ddmlab.Model`."""
+    value: float
+    """Of the objective. Lower is better."""
+    n_parameters: int
+    n_trials: float
+    free: dict[str, float]
+    """The estimates, by labels such as `a` and `v[10]`."""
 
 
 @attrs.frozen(eq=False)
@@ -25,7 +39,8 @@ class Refits:
     generating: str
     differences: np.ndarray
     """For each replicate, the first model's value less the second's. NaN where it failed."""
-    replicates: "tuple[Replicate | None, ...]"
+    replicates: tuple[Any, ...]
+    """What the recovery table is made from."""
 
 
 @attrs.frozen(eq=False)
@@ -68,23 +83,23 @@ class Workbench(Protocol):
     def trials(self) -> "pd.DataFrame":
         """The trials: subject (counted from 0), the condition's columns, response and rt."""
 
-    def collapse(self, fitted: "Fitted") -> float:
+    def collapse(self, fitted: Fitted) -> float:
         """The largest `share_lost` of the fit's rows in the collapse table."""
 
-    def fit(self, fitted: "Fitted", rows: ArrayLike) -> "Fitted":
+    def fit(self, fitted: Fitted, rows: ArrayLike) -> Fitted:
         """The same model, fitted to some `rows` of the trials: a mask, or their positions."""
 
-    def score(self, fitted: "Fitted", rows: ArrayLike) -> float:
+    def score(self, fitted: Fitted, rows: ArrayLike) -> float:
         """The objective on some `rows` of the trials, at the estimates of `fitted`."""
 
     def simulate_and_score(
-        self, generating: "Fitted", replicates: int, subjects: Subjects = "individual"
+        self, generating: Fitted, replicates: int, subjects: Subjects = "individual"
     ) -> np.ndarray:
         """The objective on each simulated data set at the estimates of `generating`, or NaN."""
 
     def simulate_and_refit(
         self,
-        generating: "Fitted",
+        generating: Fitted,
         replicates: int,
         subjects: Subjects = "individual",
         method: Method = "parametric",
@@ -100,11 +115,8 @@ class Selector(ABC):
     """Chooses between two fitted models. Write it as a frozen attrs class; fields are options."""
 
     @abstractmethod
-    def select(self, a: "Fitted", b: "Fitted", bench: Workbench) -> Verdict:
-        """Judge two fits to the same data.
-
-        Each has `name`, `model`, `value` (of the objective), `n_parameters`, `n_trials` and `free`.
-        """
+    def select(self, a: Fitted, b: Fitted, workbench: Workbench) -> Verdict:
+        """Judge two fits to the same data."""
 
     def check(self, objective: str, exact: bool) -> None:  # noqa: B027 (optional)
         """Raise `ddmlab.UserError` to refuse an objective, or fits to exact predictions."""
@@ -112,3 +124,7 @@ class Selector(ABC):
     def count_fits(self, subjects: int) -> int:
         """The fits that one verdict takes, on data from this many subjects."""
         return 0
+
+    def describe_methods(self, averaged: bool) -> Description | None:
+        """Optional: this selector's part of a report's methods, for subjects or their average."""
+        return None

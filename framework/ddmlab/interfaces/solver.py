@@ -11,6 +11,8 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
+from ddmlab.interfaces.description import Describable
+
 Rows = np.ndarray | slice
 OverTime = Callable[[np.ndarray, Rows], np.ndarray]
 """Takes times (one row for all, or one each) and which processes, and gives a row for each."""
@@ -156,7 +158,7 @@ class Solution:
         return cls(table[:, 0].copy(), sizes, np.arange(len(solved)), logs)
 
 
-class Solver(ABC):
+class Solver(Describable, ABC):
     """Finds when, and at which bound, the process ends. Write it as a frozen attrs class.
 
     Non-decision time, lapses, truncation, quantiles and sampling are all added by the core.

@@ -1,1 +1,1 @@
-"""Results as people read them: a sentence, a summary, figures and a page."""
+"""Results as people read them: a finding, a summary and a page, made of chapters."""

@@ -1,6 +1,5 @@
 """A study's models in prose."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -10,31 +9,20 @@ import attrs
 from ddmlab import registry
 from ddmlab.errors import UserError
 from ddmlab.language.parameters import STANDARD
+from ddmlab.model.spec.model import Variability
 from ddmlab.report import words
-from ddmlab.report.references import Citations
-from ddmlab.report.view import View
+from ddmlab.report.references import RATCLIFF_1978, RATCLIFF_MCKOON_2008, Citations
+from ddmlab.report.view import View, is_free
 from ddmlab.report.words import listed, names
 
 Written = Mapping[str, Any]
 _MOST_DESCRIBED = 12
 _FREE = " was estimated"
-_FRACTIONS = {
-    "hyperbolic": "1 − kappa·t/(t + t_half)",
-    "weibull": "1 − kappa·(1 − exp(−(t/t_scale)^shape))",
-    "exponential": "1 − kappa·(1 − exp(−t/t_scale))",
-    "linear": "1 − rate·t",
-}
 _VARYING = {
     "drift": ("eta", "drift"),
     "start": ("sz", "start"),
     "nondecision": ("st", "non-decision time"),
 }
-
-
-def drift_changes(model: Written) -> bool:
-    """Whether the drift depends on the time within a trial."""
-    drift = model["parameters"]["v"]
-    return isinstance(drift, str) and bool(re.search(r"(?<!\w)t(?!\w)", drift))
 
 
 def shape_name(written: Any) -> str:
@@ -49,16 +37,15 @@ def shape_name(written: Any) -> str:
 def model_sentences(view: View, cite: Citations) -> Iterator[str]:
     models: Mapping[str, Written] = view.study["models"]
     used = [name for name in STANDARD if any(_is_used(each, name) for each in models.values())]
-    parameters = listed(f"the {words.MEANINGS[name]} (`{name}`)" for name in used)
+    parameters = listed(f"the {STANDARD[name].meaning} (`{name}`)" for name in used)
     yield (
-        f"In the diffusion model ({cite('diffusion', 'review')}), noisy evidence accumulates until "
-        "it reaches one of two bounds, and a response time is that decision time plus a "
-        f"non-decision time. The parameters are {parameters}, "
-        "with time in seconds."
+        f"In the diffusion model ({cite(RATCLIFF_1978, RATCLIFF_MCKOON_2008)}), noisy evidence "
+        "accumulates until it reaches one of two bounds, and a response time is that decision time "
+        f"plus a non-decision time. The parameters are {parameters}, with time in seconds."
     )
     told: dict[str, dict[str, str]] = {}
     for name, model in list(models.items())[:_MOST_DESCRIBED]:
-        facts = _facts(model, cite)
+        facts = _facts(model)
         differences = {other: _differences(facts, own) for other, own in told.items()}
         like = min(differences, key=lambda other: len(differences[other]), default=None)
         if like is not None and len(differences[like]) <= 4:
@@ -69,48 +56,20 @@ def model_sentences(view: View, cite: Citations) -> Iterator[str]:
         told[name] = facts
     if len(models) > _MOST_DESCRIBED:
         yield f"The other {len(models) - _MOST_DESCRIBED} models are given in study.yaml."
-    shapes = {
-        words.plugin(each) for model in models.values() for each in model["variability"].values()
-    }
-    if shapes - {"normal", "uniform"}:
+    if any(model["variability"] != attrs.asdict(Variability()) for model in models.values()):
         yield (
             "Each distribution was moved and scaled to the same mean and SD, a range standing for "
             "√12 SDs. An unbounded one was truncated at the bounds or at time 0."
         )
 
 
-def solver_sentence(view: View, cite: Citations) -> str:
-    ways = []
-    for model in view.study["models"].values():
-        solver = model["solver"] and words.plugin(model["solver"])
-        plain = model["bound"] == "fixed" and not (_is_used(model, "leak") or drift_changes(model))
-        solver = solver or ("series" if plain else "volterra")
-        if solver == "series":
-            ways.append(f"by series expansions (cf. {cite('navarro')})")
-        elif solver == "volterra":
-            ways.append(f"from integral equations ({cite('buonocore', 'smith')})")
-        else:
-            ways.append(f"by the solver {solver}")
-    how = listed(dict.fromkeys(ways), last="or")
-    how += ", as each model needed" * (len(set(ways)) > 1)
-    return f"Decision-time distributions were computed {how}."
-
-
 def _is_used(model: Written, parameter: str) -> bool:
     return model["parameters"].get(parameter, 0) != 0
 
 
-def _facts(model: Written, cite: Citations) -> dict[str, str]:
+def _facts(model: Written) -> dict[str, str]:
     """A clause for each thing in which models can differ."""
-    bound = words.plugin(model["bound"])
-    facts = {"the bounds": f"the bounds were {bound}"}
-    if bound in _FRACTIONS:
-        source = f" ({cite('voskuilen')})" if bound == "hyperbolic" else ""
-        facts["the bounds"] += (
-            f", at ±(a/2)·[{_FRACTIONS[bound]}] from the midpoint at decision time t{source}"
-        )
-    elif bound != "fixed":
-        facts["the bounds"] = f"the bounds followed the plugin {bound}"
+    facts = {"the bounds": f"the bounds were {words.plugin(model['bound'])}"}
     facts["the noise"] = f"the noise had an SD of {model['noise']:g} per √s"
     for role, (parameter, what) in _VARYING.items():
         if _is_used(model, parameter):
@@ -138,16 +97,12 @@ def _in_full(name: str, model: Written, facts: Mapping[str, str]) -> str:
     if shapes := [facts[key] for _, what in _VARYING.values() if (key := f"the {what}") in facts]:
         text += f" Across trials, {listed(shapes)}."
     parameters = {key: each for key, each in model["parameters"].items() if each != 0}
-    free = [key for key, each in parameters.items() if _is_free(each)]
+    free = [key for key, each in parameters.items() if is_free(each)]
     if free:
         text += f" It estimated {listed((f'`{key}`' + _by(parameters[key]) for key in free), 30)}."
     if fixed := [facts[key] for key in parameters if key not in free]:
         text += f" The value of {listed(fixed, 30)}."
     return text
-
-
-def _is_free(written: Any) -> bool:
-    return written == "free" or (isinstance(written, Mapping) and "value" not in written)
 
 
 def _by(written: Any) -> str:
@@ -156,7 +111,7 @@ def _by(written: Any) -> str:
 
 
 def _value(written: Any) -> str:
-    if _is_free(written):
+    if is_free(written):
         return f"estimated{_by(written)}"
     if not isinstance(written, Mapping):
         return f"`{written}`" if isinstance(written, str) else f"{written:g}".replace("-", "−")

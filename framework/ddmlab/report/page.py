@@ -1,45 +1,43 @@
 """report.html, which needs no other file, and each of its figures as PNG and SVG."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
-from ddmlab.report import cautions
-from ddmlab.report.finding import finding
+import pandas as pd
+
+from ddmlab.report.figures import drawing
 from ddmlab.report.markup import render
 from ddmlab.report.methods import methods
 from ddmlab.report.references import Citations
-from ddmlab.report.sheets import of_comparisons, of_data, of_sweeps
-from ddmlab.report.sheets.sheet import PanelFigure
-from ddmlab.report.tables import tables
-from ddmlab.report.tables.of_data import ledger
+from ddmlab.report.report import Report
+from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.view import View
 
 
-def write_report(result: Any, writing: Callable[[str], AbstractContextManager[Path]]) -> None:
+def write_report(report: Report, writing: Callable[[str], AbstractContextManager[Path]]) -> None:
     """`writing` takes a file's name, and gives the path to write it to."""
-    view, figures, cite = View(result), [], Citations()
-    for sheet in _sheets(view):
-        images = sheet.images()
+    view, figures, cite = report.view, [], Citations()
+    for figure in (figure for chapter in report.by_prominence for figure in chapter.figures()):
+        images = drawing.images(figure)
         for kind, content in images.items():
-            with writing(f"figures/{sheet.name}.{kind}") as path:
+            with writing(f"figures/{figure.name}.{kind}") as path:
                 path.write_bytes(content)
         svg = b64encode(images["svg"]).decode()
-        figures.append({"name": sheet.name, "caption": sheet.caption, "svg": svg})
+        figures.append({"name": figure.name, "caption": figure.caption, "svg": svg})
     page = render(
         "report.html",
         title=view.study["title"],
-        finding=finding(view),
+        finding=report.finding(),
         scenarios=view.scenarios[1:],
         figures=figures,
-        tables=list(tables(view)),
-        diagnoses=cautions.diagnoses(view),
-        fitted=view.fitted,
-        ledger=ledger(view),
-        omissions=cautions.omissions(view),
-        methods=methods(view, cite),
+        tables=list(report.tables()),
+        diagnoses=report.diagnoses(),
+        fitted=any(chapter.is_about_data for chapter in report.chapters),
+        ledger=_ledger(view),
+        omissions=report.omissions(),
+        methods=methods(view, report.chapters, cite),
         references=cite.references,
         run=view.run,
     )
@@ -47,22 +45,17 @@ def write_report(result: Any, writing: Callable[[str], AbstractContextManager[Pa
         path.write_bytes(page.encode())
 
 
-def _sheets(view: View) -> Iterator[PanelFigure]:
-    compared = view.has("comparison")
-    if compared:
-        yield from of_comparisons.of_verdicts(view)
-        yield from of_comparisons.of_pbcm(view)
-    if view.fitted:
-        yield from of_data.of_bounds(view)
-    if view.fitted or view.has("distributions"):
-        yield from of_data.of_summaries(view)
-        yield from of_data.of_distributions(view)
-        yield from of_data.of_conflict(view)
-    if view.fitted:
-        yield from of_data.of_subjects(view)
-    elif view.has("trials"):
-        yield from of_data.of_trials(view)
-    if compared:
-        yield from of_comparisons.of_mimicry(view)
-    if view.has("bias"):
-        yield from of_sweeps.of_sweep(view)
+def _ledger(view: View) -> TextTable | None:
+    if not (total := view.run["ledger"]):
+        return None
+    accounts = total["subjects"].values()
+    fates = {"Read": [each["read"] for each in accounts]}
+    for why in total["dropped"]:
+        fates[f"Dropped: {why}"] = [each["dropped"].get(why, 0) for each in accounts]
+    fates["Used"] = [each["used"] for each in accounts]
+    frame = pd.DataFrame(
+        [(fate, sum(counts), min(counts), max(counts)) for fate, counts in fates.items()],
+        columns=["rows", "in all", "fewest for a subject", "most for a subject"],
+    )
+    caption = f"What became of each row of the {'simulated ' * view.run['simulated']}data."
+    return table(caption, frame if len(accounts) > 1 else frame.iloc[:, :2], "")

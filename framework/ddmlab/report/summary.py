@@ -1,42 +1,40 @@
 """The finding and its main table, for a terminal or a notebook."""
 
+from collections.abc import Iterable
+from io import StringIO
 from itertools import accumulate, islice
 from typing import Any
 
 from rich import box
-from rich.console import Group
+from rich.console import Console, Group
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ddmlab.report import cautions, words
-from ddmlab.report.finding import finding
-from ddmlab.report.tables import Table, tables
-from ddmlab.report.view import View
+from ddmlab.report import words
+from ddmlab.report.text_table import TextTable
 
 _TERMINAL_ROWS, _TERMINAL_WIDTH, _TERMINAL_NOTES = 16, 80, 3
 
 
-def terminal_summary(result: Any) -> Group:
-    view = View.of(result)
-    parts: list[Any] = [_text(finding(view), "bold")]
-    for table in islice(tables(view), 1):
+def terminal_summary(finding: str, tables: Iterable[TextTable], notes: list[str]) -> Group:
+    parts: list[Any] = [_text(finding, "bold")]
+    for table in islice(tables, 1):
         parts += ["", *_for_terminal(table)]
-    notes = [*cautions.omissions(view), *cautions.diagnoses(view)]
     parts += [_text(f"• {note}") for note in notes[:_TERMINAL_NOTES]]
     if (rest := len(notes) - _TERMINAL_NOTES) > 0:
-        parts.append(_text(f"The report has {words.count(rest, 'more note')}.", "dim"))
+        more = words.count(rest, "more caution")
+        parts.append(_text(f"The report, or `.cautions` in Python, has {more}.", "dim"))
     return Group(*parts)
 
 
-def notebook_html(result: Any) -> str:
-    from ddmlab.report.markup import render
+def plain_text(summary: Group) -> str:
+    text = StringIO()
+    console = Console(file=text, width=_TERMINAL_WIDTH, color_system=None, force_jupyter=False)
+    console.print(summary, soft_wrap=True)
+    return text.getvalue().rstrip()
 
-    view = View.of(result)
-    notes = [*cautions.omissions(view), *cautions.diagnoses(view)]
-    return render("notebook.html", finding=finding(view), tables=tables(view), notes=notes)
 
-
-def _for_terminal(table: Table) -> tuple[Text, Grid]:
+def _for_terminal(table: TextTable) -> tuple[Text, Grid]:
     """Labels that hold in every row go into the caption, and the last columns go if need be."""
     alike = [
         c for c in table.columns if not c.numeric and c.cells.count(c.cells[0]) == table.total > 1

@@ -1,40 +1,16 @@
 """Names, numbers and lists as a reader expects them. Names are set off by backticks."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-OBJECTIVES = {"g2": "G²", "chi2": "χ²", "likelihood": "−2 ln L"}
-
-_SELECTORS = {"bic": "BIC", "aic": "AIC", "adjusted_bic": "adjusted BIC", "pbcm": "PBCM"}
-MEANINGS = {
-    "a": "separation of the bounds",
-    "v": "mean drift",
-    "eta": "SD of the drift",
-    "zr": "relative start",
-    "sz": "range of the start",
-    "sb": "range of each bound",
-    "ter": "mean non-decision time",
-    "st": "range of the non-decision time",
-    "lapse": "share of lapses",
-    "leak": "leak",
-    "kappa": "share of the bound that is lost in the end",
-    "t_half": "time by which half of that is lost",
-    "t_scale": "time scale of the collapse",
-    "shape": "abruptness of the collapse",
-    "rate": "share of the bound that is lost each second",
-}
-_UNITS = {"ter": "s", "st": "s", "t_half": "s", "t_scale": "s", "leak": "1/s", "rate": "1/s"}
-
-
-def selector_name(selector: str) -> str:
-    name, space, options = selector.partition(" ")
-    return _SELECTORS.get(name, name) + space + options
+MOST_CLAUSES = 4
 
 
 def plugin(written: Any) -> str:
     """A plugin as a study names it, with any options."""
-    if not isinstance(written, Mapping):
+    if not isinstance(written, Mapping) or "name" not in written:
         return str(written)
     options = ", ".join(f"{key} {level(x)}" for key, x in written.items() if key != "name")
     return f"{written['name']} ({options})"
@@ -42,17 +18,6 @@ def plugin(written: Any) -> str:
 
 def parameter_label(parameter: str, level: str = "") -> str:
     return f"{parameter}[{level}]" if level else parameter
-
-
-def with_unit(label: str) -> str:
-    unit = _UNITS.get(label.partition("[")[0])
-    return f"{label} ({unit})" if unit else label
-
-
-def glossary(parameters: Iterable[str]) -> str:
-    """What the parameters' names stand for."""
-    known = [f"`{name}`: {MEANINGS[name]}" for name in parameters if name in MEANINGS]
-    return f"{'; '.join(known)}." if known else ""
 
 
 def first_of(shown: int, total: int, noun: str) -> str:
@@ -99,6 +64,28 @@ def listed(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def first_few(items: Iterable[str], most: int = 12) -> str:
+    items = list(items)
+    return ", ".join(items[:most] + ["…"] * (len(items) > most))
+
+
+def shortened(clauses: list[str], noun: str) -> list[str]:
+    """As many clauses as one sentence can hold."""
+    if len(clauses) <= MOST_CLAUSES:
+        return clauses
+    shown = MOST_CLAUSES - 1
+    return [*clauses[:shown], f"the report has {count(len(clauses) - shown, f'more {noun}')}"]
+
+
+def without_numbers(message: str) -> str:
+    """What messages of one kind have in common."""
+    return re.sub(r"-?\d[\d.e-]*", "", message)
+
+
+def span(low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys([percent(low), percent(high)]))
 
 
 def names(items: Iterable[Any], most: int = 12, last: str = "and") -> str:

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 Columns = dict[str, Any]
 """Part of a table. Each value is a list or an array, or a scalar that holds in every row."""
 
-_TAKEN = re.compile(
-    r"scenario|point|generating|replicate|model|subject|response|probability|mean_rt|q[\d.]+|n"
-    r"|rt_low|rt_high|observed|predicted|rt|cdf|pdf"
+# What tables with conditions call their own columns, so that any other column is a condition.
+OWN_COLUMN = re.compile(
+    r"scenario|point|generating|replicate|model|subject|response|(probability|mean_rt)(_se)?"
+    r"|q[\d.]+|n|rt_low|rt_high|observed|predicted|rt|cdf|pdf"
 )
 
 
@@ -25,7 +26,7 @@ def renamed_for_tables(conditions: Conditions) -> Conditions:
     columns = {}
     for name, levels in conditions.columns.items():
         shown = name
-        while _TAKEN.fullmatch(shown) or (shown != name and shown in conditions.columns):
+        while OWN_COLUMN.fullmatch(shown) or (shown != name and shown in conditions.columns):
             shown = f"condition_{shown}"
         columns[shown] = levels
     return Conditions(columns, len(conditions))

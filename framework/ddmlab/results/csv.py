@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -16,10 +17,7 @@ from ddmlab.language.labels import FORMULA, unescaped
 if TYPE_CHECKING:
     import pandas as pd
 
-_LABEL_COLUMNS = frozenset(
-    {"generating", "group", "level", "model", "model_a", "model_b", "parameter", "scenario"}
-    | {"selector", "subject", "winner", "group_a", "group_b", "message"}
-)
+_LARGEST_HELD = 4_000_000  # bytes
 _ROWS_AT_A_TIME = 50_000
 _FLOAT = "%.10g"
 _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
@@ -56,8 +54,8 @@ def _cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def read_table(path: str | Path, content: IO[bytes] | None = None) -> pd.DataFrame:
-    """A result table as it was written. Label columns are text, in which a blank is ""."""
+def read_table(path: str | Path, labels: Collection[str], content: IO[bytes] | None = None) -> pd.DataFrame:
+    """A result table as it was written. The columns of `labels` are text, in which a blank is ""."""
     import pandas as pd
 
     try:
@@ -65,12 +63,13 @@ def read_table(path: str | Path, content: IO[bytes] | None = None) -> pd.DataFra
     except (OSError, ValueError) as error:
         message = f"Could not read this table ({str(error).strip()}). Run the study again."
         raise UserError(message, source=str(path)) from None
-    return pd.DataFrame({unescaped(name): _typed(cells) for name, cells in frame.items()})
+    columns = {unescaped(name): _typed(cells, name in labels) for name, cells in frame.items()}
+    return pd.DataFrame(columns)
 
 
-def _typed(column: pd.Series) -> pd.Series:
+def _typed(column: pd.Series, is_label: bool) -> pd.Series:
     distinct = [cell for cell in column.unique() if cell]
-    if column.name not in _LABEL_COLUMNS:
+    if not is_label:
         if all(map(_NUMBER.fullmatch, distinct)):
             try:
                 return column.astype(np.int64)
@@ -79,3 +78,25 @@ def _typed(column: pd.Series) -> pd.Series:
         if _BOOLEANS.keys() >= set(distinct):
             return column.map(_BOOLEANS)
     return column.map({"": ""} | {cell: unescaped(cell) for cell in distinct}).astype(str)
+
+
+class TableFile:
+    """A table that is parsed on first use, and is never mistaken for a later run's."""
+
+    def __init__(self, path: Path, labels: Collection[str]) -> None:
+        self._path, self._labels, status = path, labels, path.stat()
+        self._written = status.st_mtime_ns
+        self._content = path.read_bytes() if status.st_size <= _LARGEST_HELD else None
+
+    def read(self) -> pd.DataFrame:
+        if self._content is not None:
+            return read_table(self._path, self._labels, io.BytesIO(self._content))
+        if not self._path.exists() or self._path.stat().st_mtime_ns != self._written:
+            raise UserError(
+                "This table has changed since the results were loaded. Load them again, and give "
+                "each run its own `out`.",
+                source=str(self._path),
+            )
+        return read_table(self._path, self._labels)
+
+

@@ -1,106 +1,121 @@
-"""A results folder, read back."""
+"""What any run gives, whether it is a study or a call from Python."""
 
 from __future__ import annotations
 
-import io
-import json
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ddmlab.errors import UserError
-from ddmlab.language.document import Document
-from ddmlab.results.csv import read_table
+import attrs
+
+from ddmlab.results.tables import Rows, made
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 1
-_LARGEST_HELD = 4_000_000  # bytes
+FORMAT = 2
 
 
-class StudyResult:
-    """Each table is an attribute named like its file, such as `.fits`, and `.tables` lists them.
+class TableNames(list[str]):
+    """The names of the tables that have rows. Calling it gives those tables, by name."""
 
-    `.study` holds study.yaml, and `.run` holds run.json.
-    """
+    def __init__(self, results: Results, names: list[str]) -> None:
+        super().__init__(names)
+        self._results = results
 
-    def __init__(self, folder: Path, study: dict[str, Any], run: dict[str, Any]) -> None:
-        self.folder, self.study, self.run = folder, study, run
-        paths = {name: folder.absolute() / f"{name}.csv" for name in run["tables"]}
-        self._files = {name: _TableFile(path) for name, path in paths.items() if path.is_file()}
-        self.tables = list(self._files)
+    def __call__(self) -> dict[str, pd.DataFrame]:
+        return {name: self._results.table(name) for name in self}
+
+
+@attrs.define(eq=False, repr=False, slots=False)
+class Results:
+    """Each table is an attribute named like its file, such as `.fits`, and is made on first use."""
+
+    _parts: Mapping[str, Sequence[Rows]]
+    _record: Callable[[], tuple[dict[str, Any], ...]]
+    """Gives `study` and `run`."""
+    _report: Callable[[Results], Any]
+    """Gives their `Report`, which puts them into words."""
+    folder: Path | None = None
+    _kept: Mapping[str, Any] = attrs.Factory(dict)
+    """Further attributes, for what a call from Python leaves in memory."""
+    _frames: dict[str, pd.DataFrame] = attrs.field(factory=dict, init=False)
+
+    @cached_property
+    def tables(self) -> TableNames:
+        if self.folder:  # which has no empty file, and may have huge ones
+            return TableNames(self, [name for name in self.run["tables"] if self.has_table(name)])
+        return TableNames(self, [name for name in self._parts if len(self.table(name))])
+
+    @cached_property
+    def _study_and_run(self) -> tuple[dict[str, Any], ...]:
+        return self._record()
+
+    @property
+    def study(self) -> dict[str, Any]:
+        """What was asked for, with every default filled in, as study.yaml has it."""
+        return self._study_and_run[0]
+
+    @property
+    def run(self) -> dict[str, Any]:
+        """What the run did, as run.json has it."""
+        return self._study_and_run[1]
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        return self.run["skipped"]
+
+    @property
+    def failures(self) -> list[str]:
+        return self.run["failures"]
+
+    @property
+    def report(self) -> Any:
+        return self._report(self)
 
     @cached_property
     def finding(self) -> str:
-        """What the study found, in one sentence."""
-        from ddmlab.report.finding import finding
+        return self.report.finding()
 
-        return finding(self)
+    @cached_property
+    def cautions(self) -> list[str]:
+        """What to know before trusting the finding."""
+        return self.report.cautions()
 
-    def _repr_html_(self) -> str:
-        from ddmlab.report.summary import notebook_html
+    def has_table(self, name: str) -> bool:
+        return name in self._parts
 
-        return notebook_html(self)
+    def table(self, name: str) -> pd.DataFrame:
+        import pandas as pd
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        files = vars(self).get("_files", {})
-        if name in files:
-            return files[name].frame
-        message = f"These results have no table {name!r}. They have {', '.join(files) or 'none'}."
-        if failures := vars(self).get("run", {}).get("failures"):
-            message += f" Jobs failed ({len(failures):,} in all). The first: {failures[0]}"
+        if name not in self._frames:
+            parts = [made(part) for part in self._parts[name]]
+            self._frames[name] = pd.concat(parts, ignore_index=True) if parts[1:] else parts[0]
+        return self._frames[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # copying and unpickling ask before there are any fields
+            raise AttributeError(name)
+        if name in self._parts:
+            return self.table(name)
+        if name in self._kept:
+            return self._kept[name]
+        message = f"These results have no table {name!r}. They have {', '.join(self._parts) or 'none'}."
+        if self.failures:
+            message += f" {failure_note(self.failures)}"
         raise AttributeError(message)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.tables]
+        return [*super().__dir__(), *self._parts]
 
     def __repr__(self) -> str:
-        return f"{self.finding}\nResults in {self.folder}: {', '.join(self.tables)}"
+        place = f"Results in {self.folder}" if self.folder else "Tables"
+        return f"{self.report.text()}\n{place}: {', '.join(self.tables)}"
+
+    def _repr_html_(self) -> str:
+        return self.report.html()
 
 
-class _TableFile:
-    """A table that is parsed on first use, and is never mistaken for a later run's."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, status = path, path.stat()
-        self._written = status.st_mtime_ns
-        self._content = path.read_bytes() if status.st_size <= _LARGEST_HELD else None
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        if self._content is not None:
-            return read_table(self._path, io.BytesIO(self._content))
-        if not self._path.exists() or self._path.stat().st_mtime_ns != self._written:
-            raise UserError(
-                "This table has changed since the results were loaded. Load them again, and give "
-                "each run its own `out`.",
-                source=str(self._path),
-            )
-        return read_table(self._path)
-
-
-def load(folder: str | Path) -> StudyResult:
-    """The results that a run left in `folder`. Nothing is fitted again."""
-    folder = Path(folder)
-    path = folder / "run.json"
-    try:
-        run = json.loads(path.read_bytes())
-        written_in = int(run["format"])
-        if written_in == FORMAT:
-            run["tables"] = list(run["tables"])
-    except OSError as error:
-        raise UserError(
-            f"There are no finished results here (run.json: {error.strerror}). Give the folder "
-            "that `ddmlab run` wrote, such as results/quickstart, or run the study again.",
-            source=str(folder),
-        ) from None
-    except (ValueError, TypeError, KeyError):
-        raise UserError("This file is damaged. Run the study again.", source=str(path)) from None
-    if written_in != FORMAT:
-        raise UserError(
-            f"These results are in format {written_in}, and this ddmlab reads format {FORMAT}. "
-            "Upgrade ddmlab.",
-            source=str(path),
-        )
-    return StudyResult(folder, Document.read(folder / "study.yaml").content, run)
+def failure_note(failures: Sequence[Any]) -> str:
+    return f"Jobs failed ({len(failures):,} in all). The first: {failures[0]}"

@@ -17,6 +17,11 @@ class Spool:
         self._scratch = scratch
         self._columns: dict[str, list[str]] = {}
         self._offsets: dict[str, list[int]] = {}
+        self._empty: list[str] = []
+
+    @property
+    def empty_names(self) -> list[str]:
+        return [name for name in dict.fromkeys(self._empty) if name not in self._columns]
 
     @property
     def names(self) -> list[str]:
@@ -24,6 +29,7 @@ class Spool:
 
     def add(self, name: str, part: pd.DataFrame) -> None:
         if part.empty:
+            self._empty.append(name)
             return
         columns, place = self._columns.setdefault(name, []), 0
         for column in part.columns:

@@ -8,16 +8,16 @@ from typing import Any
 import attrs
 
 from ddmlab import registry
+from ddmlab.analyses.protocol import Analysis, Setup
 from ddmlab.errors import UserError, located
 from ddmlab.language.document import Document
 from ddmlab.language.labels import BASE
-from ddmlab.language.merging import depth_written, merged
+from ddmlab.language.merging import Content, depth_written, merged
 from ddmlab.study.finder import shipped
 from ddmlab.study.models import trace_inherited
-from ddmlab.study.plan import Plan, make_plan
-from ddmlab.study.scenarios import check_changes, trace_scenario
-from ddmlab.study.schema import Sections
+from ddmlab.study.schema import Sections, plan_sections, read_sections
 
+_FOR_THE_WHOLE_STUDY = ("title", "plugins", "scenarios")
 _SHIPPED_HINT = (
     "\nThis study ships with ddmlab. To change it, copy it with `ddmlab examples DIR`, or write "
     "one for your own columns with `ddmlab new study NAME --data FILE`."
@@ -26,19 +26,26 @@ _SHIPPED_HINT = (
 
 @attrs.frozen(eq=False)
 class Study:
-    """`plans` begins with the study as written. Paths in them are relative to `folder`."""
+    """`setups` begins with the study as written. Paths in them are relative to `folder`."""
 
     name: str
     folder: Path
-    plans: dict[str, Plan]
+    sections: Sections
+    setups: dict[str, Setup]
     outside_data: Any
     """The path, paths or DataFrame given in place of the study's own trials, if any."""
     own_data: frozenset[str]
     """The scenarios that name their own file all the same."""
 
     @property
-    def base(self) -> Plan:
-        return self.plans[BASE]
+    def base(self) -> Setup:
+        return self.setups[BASE]
+
+    @property
+    def analyses(self) -> list[Analysis]:
+        """Those that any scenario will run."""
+        keys = {key for setup in self.setups.values() for key in setup.plans}
+        return [each for each in self.base.analyses if each.key in keys]
 
     @property
     def outside_frame(self) -> Any:
@@ -50,7 +57,7 @@ class Study:
 
     @property
     def title(self) -> str:
-        return self.base.sections.title or self.name
+        return self.sections.title or self.name
 
 
 @contextmanager
@@ -72,29 +79,47 @@ def open_study(source: Path | Mapping[str, Any], data: Any = None) -> Iterator[S
 
 
 def _checked(content: Mapping[str, Any], path: Path, data: Any, stack: ExitStack) -> Study:
-    sections = Sections.read(content)
+    sections = read_sections(content)
     with located("plugins"):
         plugins = [path.parent / each for each in sections.plugins or ()]
         stack.enter_context(registry.registered(plugins))
-    plans = {BASE: _plan(sections, path.parent, data)}
+    setups = {BASE: _plan(sections, path.parent, data)}
     scenarios = sections.scenarios
     own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
     for name, changes in scenarios.items():
-        check_changes(name, changes)
+        _check_changes(name, changes)
         try:
-            changed = Sections.read(merged(content, changes, null_removes=True))
-            plans[name] = _plan(changed, path.parent, None if name in own else data)
+            changed = read_sections(merged(content, changes, null_removes=True))
+            setups[name] = _plan(changed, path.parent, None if name in own else data)
         except UserError as error:
-            trace_scenario(error, name, content, changes)
+            _trace_scenario(error, name, content, changes)
             raise
-    return Study(path.stem, path.parent, plans, data, frozenset(own))
+    return Study(path.stem, path.parent, sections, setups, data, frozenset(own))
 
 
-def _plan(sections: Sections, folder: Path, data: Any) -> Plan:
+def _plan(sections: Sections, folder: Path, data: Any) -> Setup:
     try:
-        return make_plan(sections, folder, data)
+        return plan_sections(sections, folder, data)
     except UserError as error:
         trace_inherited(error, sections.models)
         if data is not None and error.at == ("data", "file"):
             error.at, error.source = (), "--data"
         raise
+
+
+def _check_changes(name: str, changes: Content) -> None:
+    if name == BASE:
+        message = f"`{BASE}` stands for the study as written. Choose another name."
+        raise UserError(message, ("scenarios", name))
+    for key in _FOR_THE_WHOLE_STUDY:
+        if key in changes:
+            message = f"A scenario cannot change `{key}`. Move it to the top level."
+            raise UserError(message, ("scenarios", name, key))
+
+
+def _trace_scenario(error: UserError, name: str, content: Content, changes: Content) -> None:
+    """Place a mistake in the scenario that wrote it, or else say under which one it arises."""
+    if depth_written(changes, error.at) >= depth_written(content, error.at):
+        error.at = ("scenarios", name, *error.at)
+    else:
+        error.message += f" (This arises under the scenario `{name}`.)"

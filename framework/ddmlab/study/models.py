@@ -1,6 +1,6 @@
-"""A study's models: built in the order that `extends` needs, and chosen by its sections."""
+"""A study's models: built in the order that `extends` needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -9,7 +9,6 @@ from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.merging import depth_written
 from ddmlab.language.structuring import structure
 from ddmlab.model.spec.model import Model, ModelSettings
-from ddmlab.model.spec.selection import choose_models
 
 Written = Mapping[str, Mapping[str, Any]]
 _KEYS = ("extends", *attrs.fields_dict(ModelSettings))
@@ -69,18 +68,3 @@ def trace_inherited(error: UserError, written: Written) -> None:
                 error.at = ("models", name, *keys)
                 error.message += f" (This arises in the model `{heir}`, which inherits it.)"
             return
-
-
-def known_models(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:
-    """The models that a section names, or else all whose every parameter has a value."""
-    chosen = choose_models(models, names, lambda model: not model.free)
-    if names is not None and not names:
-        raise UserError(f"Name at least one model. {suggestion('', models)}")
-    for name, model in (chosen or models).items():
-        if model.free:
-            free = ", ".join(f"`{each}`" for each in model.free)
-            raise UserError(
-                f"This needs a model with a value for every parameter, and `{name}` leaves {free} "
-                "free. Give each a value."
-            )
-    return chosen

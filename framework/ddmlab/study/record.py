@@ -2,38 +2,34 @@
 
 import glob
 import os
-import platform
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ddmlab import registry
+from ddmlab.analyses.record import facts, filled_sections, versions
 from ddmlab.jobs import Runner
-from ddmlab.jobs.sources import version
 from ddmlab.language.labels import BASE
 from ddmlab.language.merging import changes_between
 from ddmlab.language.structuring import unstructure
-from ddmlab.results.results import FORMAT
+from ddmlab.results.spool import Spool
 from ddmlab.study.checked import Study
-from ddmlab.study.plan import Plan
 
 DATA_COPY = "data.csv"  # of trials that were given as a DataFrame
 
 
 def filled_study(study: Study, out: Path) -> dict[str, Any]:
     """The study with every default filled in, and with paths that hold from the folder `out`."""
-    filled = {name: _filled(study, name, out) for name in study.plans}
+    filled = {name: _filled(study, name, out) for name in study.setups}
     base = filled.pop(BASE)
     scenarios = {name: changes_between(base, each) for name, each in filled.items()}
     return base | ({"scenarios": scenarios} if scenarios else {})
 
 
 def _filled(study: Study, scenario: str, out: Path) -> dict[str, Any]:
-    plan = study.plans[scenario]
-    filled = unstructure(plan.sections) | {"title": study.title, "scenarios": None}
-    filled["models"] = {name: unstructure(model.written()) for name, model in plan.models.items()}
-    filled["plugins"] = moved(filled["plugins"], study.folder, out)
-    if data := filled["data"]:
+    plugins = moved(unstructure(study.sections.plugins), study.folder, out)
+    filled: dict[str, Any] = {"title": study.title} | ({"plugins": plugins} if plugins else {})
+    setup = study.setups[scenario]
+    filled |= filled_sections(setup)
+    if data := filled.get("data"):
         outside = None if scenario in study.own_data else study.outside_data
         if outside is None:
             data["file"] = moved(data["file"], study.folder, out)
@@ -41,9 +37,11 @@ def _filled(study: Study, scenario: str, out: Path) -> dict[str, Any]:
             data["file"] = DATA_COPY
         else:
             data["file"] = moved(unstructure(outside), Path(), out)
-    if filled["sweep"] and isinstance(grid := filled["sweep"]["grid"], str):
-        filled["sweep"]["grid"] = moved(grid, study.folder, out)
-    return {key: section for key, section in filled.items() if section is not None}
+    for analysis in setup.asked:
+        for key in analysis.path_keys:
+            if isinstance(path := filled[analysis.key][key], str):
+                filled[analysis.key][key] = moved(path, study.folder, out)
+    return filled
 
 
 def moved(written: Any, folder: Path, out: Path) -> Any:
@@ -57,27 +55,13 @@ def moved(written: Any, folder: Path, out: Path) -> Any:
     return Path(way if os.path.lexists(folder / written) else glob.escape(way), written).as_posix()
 
 
-def run_record(study: Study, runner: Runner, tables: Sequence[str]) -> dict[str, Any]:
-    packages = {"ddmlab", "numpy", "scipy", "pandas"}
-    packages |= {plugin.origin for plugin in registry.installed().plugins}
+def run_record(study: Study, runner: Runner, spool: Spool) -> dict[str, Any]:
     return {
-        "format": FORMAT,
-        "versions": {"python": platform.python_version()}
-        | {name: version(name) for name in sorted(packages)},
-        **_data_record(study.base),
-        "scenarios": {
-            name: _data_record(plan) for name, plan in study.plans.items() if name != BASE
-        },
-        "tables": list(tables),
+        **versions(),
+        **facts(study.base),
+        "scenarios": {name: facts(setup) for name, setup in study.setups.items() if name != BASE},
+        "tables": spool.names,
+        "empty_tables": spool.empty_names,
         "jobs": {"computed": runner.computed, "reused": runner.reused},
         "failures": [str(failure) for failure in runner.failures],
-    }
-
-
-def _data_record(plan: Plan) -> dict[str, Any]:
-    return {
-        "simulated": plan.data_are_simulated,
-        "data_hash": None if plan.trials is None else plan.trials.digest,
-        "ledger": None if plan.trials is None else plan.trials.ledger.to_dict(),
-        "skipped": plan.datasets.skipped if plan.datasets else {},
     }

@@ -1,67 +1,22 @@
-"""The sections of a study, and the keys of those that no other step owns."""
+"""A study's sections: those that any analysis may use, and one for each analysis."""
 
-import math
 from collections.abc import Mapping
-from typing import Any, Self
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import attrs
-import numpy as np
 
 from ddmlab import limits
-from ddmlab.analyses.compare import CompareSettings
-from ddmlab.analyses.sweep import SweepSettings
-from ddmlab.data import DataSettings
-from ddmlab.errors import UserError
-from ddmlab.fitting.settings import FitSettings
+from ddmlab.analyses.catalogue import ANALYSES
+from ddmlab.analyses.protocol import Analysis, Setup
+from ddmlab.analyses.running import planned
+from ddmlab.data import DataSettings, load_trials
+from ddmlab.errors import UserError, located
+from ddmlab.language.labels import fold
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.simulation import Design
-
-
-@attrs.frozen
-class TimeSteps:
-    """Evenly spaced times, in seconds, with both ends included."""
-
-    stop: float
-    step: float
-    start: float = 0.0
-
-    def __attrs_post_init__(self) -> None:
-        if not 0 <= self.start < self.stop < math.inf:
-            raise UserError("Give a time in seconds that comes after `start`.", ("stop",))
-        if not (self.stop - self.start) / limits.DISTRIBUTION_ROWS < self.step < math.inf:
-            raise UserError("Give a longer step, in seconds, such as 0.01.", ("step",))
-
-    @property
-    def times(self) -> np.ndarray:
-        count = int((self.stop - self.start) / self.step + 1e-9) + 1
-        return self.start + self.step * np.arange(count)
-
-
-@attrs.frozen
-class PredictSection:
-    models: tuple[str, ...] | None = None
-    times: tuple[float, ...] | TimeSteps | None = None
-
-    def __attrs_post_init__(self) -> None:
-        if isinstance(self.times, tuple) and not min(self.times, default=-1) >= 0:
-            raise UserError("List at least one time, in seconds from 0.", ("times",))
-
-
-@attrs.frozen
-class SimulateSection:
-    model: str | None = None
-
-
-@attrs.frozen
-class FitSection(FitSettings):
-    models: tuple[str, ...] | None = None
-
-    @property
-    def settings(self) -> FitSettings:
-        """The keys that hold for every fit. A stored fit does not depend on the list of models."""
-        keys = attrs.asdict(self, recurse=False)
-        del keys["models"]
-        return FitSettings(**keys)
+from ddmlab.study.models import build_models
 
 
 @attrs.frozen
@@ -74,18 +29,7 @@ class Sections:
     data: DataSettings | None = None
     design: Design | None = None
     models: dict[str, dict[str, Any]] = attrs.field(factory=dict)
-    predict: PredictSection | None = None
-    simulate: SimulateSection | None = None
-    fit: FitSection | None = None
-    compare: CompareSettings | None = None
-    sweep: SweepSettings | None = None
     scenarios: dict[str, dict[str, Any]] = attrs.field(factory=dict)
-
-    @classmethod
-    def read(cls, content: Mapping[Any, Any]) -> Self:
-        """A heading with nothing under it asks for the section's defaults."""
-        bare = [key for key in _HEADINGS if key in content and content[key] is None]
-        return structure(cls, {**content, **{key: {} for key in bare}})
 
     def __attrs_post_init__(self) -> None:
         for key, most in (("models", limits.MODELS), ("scenarios", limits.SCENARIOS)):
@@ -96,4 +40,46 @@ class Sections:
                 raise UserError("One of these has a blank name. Give it a name.", (key,))
 
 
-_HEADINGS = ("data", "design", "predict", "simulate", "fit", "compare", "sweep")
+def read_sections(content: Mapping[Any, Any]) -> Sections:
+    """A heading with nothing under it asks for the section's defaults."""
+    headings = ["data", "design", *(each.key for each in ANALYSES)]
+    bare = [key for key in headings if key in content and content[key] is None]
+    return structure(_with_fields_for(tuple(ANALYSES)), {**content, **{key: {} for key in bare}})
+
+
+@cache
+def _with_fields_for(analyses: tuple[Analysis, ...]) -> type[Sections]:
+    fields = {each.key: attrs.field(default=None, type=each.settings | None) for each in analyses}
+    return attrs.make_class("Sections", fields, bases=(Sections,), frozen=True)
+
+
+def plan_sections(sections: Sections, folder: Path, source: Any) -> Setup:
+    """Find every mistake that can be found without fitting. `source` replaces the data's file."""
+    if not sections.models:
+        raise UserError(
+            "This study has no models, so there is nothing to do. Add one, as in "
+            "`models: {fixed: {parameters: {v: free}}}`.",
+            ("models",),
+        )
+    asked = {x.key: own for x in ANALYSES if (own := getattr(sections, x.key)) is not None}
+    models = build_models(sections.models)
+    setup = Setup(
+        ANALYSES, asked, models, None, sections.data, sections.design, sections.seed, folder
+    )
+    if source is not None or (sections.data and sections.data.file is not None):
+        with located("data"):
+            _read_trials(setup, source)
+    return planned(setup)
+
+
+def _read_trials(setup: Setup, source: Any) -> None:
+    """Trials from outside stand in for the study's own, whether those are read or simulated."""
+    data = setup.data or DataSettings()
+    trials = load_trials(data, source, setup.folder)
+    if data.file is None:
+        replaced = [setup.sections.pop(each.key) for each in setup.asked if each.makes_trials]
+        if replaced and not data.subject and "subject" in map(fold, trials.columns):
+            data = attrs.evolve(data, subject="subject")
+            trials = load_trials(data, source)
+        setup.design = None
+    setup.data, setup.recorded, setup.trials = data, trials, trials

@@ -7,14 +7,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ddmlab.analyses.compare import compare
+from ddmlab.analyses.compare.analysis import compare
 from ddmlab.analyses.fit.analysis import fit
-from ddmlab.analyses.fit.tables import FitResult
 from ddmlab.errors import UserError
-from ddmlab.interfaces.selector import Verdict
 from ddmlab.model.engine.simulation import simulate
 from ddmlab.model.spec.model import Model
 from ddmlab.registry.plugin import Plugin
+from ddmlab.results.results import Results
 
 _PAIR = "unbiased", "biased"
 
@@ -24,10 +23,11 @@ class SelectorProbe:
     plugin: Plugin
     options: dict[str, Any]
 
-    def verdict(self, pair: tuple[str, str] = _PAIR) -> Verdict:
+    def verdict(self, pair: tuple[str, str] = _PAIR) -> Any:
+        """The row of the comparison table."""
         selector = {"name": self.plugin.cls, **self.options}
         result = compare(_fits(self._objective()), selectors=[selector], pairs=[pair], jobs=1)
-        return result.judgements[0].verdict
+        return next(result.comparison.itertuples())
 
     def _objective(self) -> str:
         selector = self.plugin.build(self.options)
@@ -42,7 +42,7 @@ probe = SelectorProbe
 
 
 @cache
-def _fits(objective: str) -> FitResult:
+def _fits(objective: str) -> Results:
     truth = Model(parameters={"a": 1.5, "v": 0.5, "zr": 0.3, "ter": 0.3})
     models = Model(parameters={"lapse": 0}), Model(parameters={"lapse": 0, "zr": "free"})
     trials = simulate(truth, trials=1000, seed=1)
@@ -78,7 +78,7 @@ def is_repeatable(probe: SelectorProbe) -> None:
     numbers = [(each.difference, each.criterion) for each in (probe.verdict(), probe.verdict())]
     if not np.array_equal(numbers[0], numbers[1], equal_nan=True):
         raise UserError(
-            f"{probe.plugin} gives other numbers when asked again. Draw only from `bench.rng`."
+            f"{probe.plugin} gives other numbers when asked again. Draw only from `workbench.rng`."
         )
 
 

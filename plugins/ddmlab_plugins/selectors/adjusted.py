@@ -7,8 +7,10 @@ import math
 import attrs
 
 import ddmlab
+from ddmlab_plugins.references import SCHWARZ, VOSKUILEN
 from ddmlab_plugins.selectors.information import Bic, bic, lower_wins
 from ddmlab_plugins.selectors.replicates import (
+    SIMULATED_SUBJECTS,
     TOO_FEW_LEFT,
     Subjects,
     check_count,
@@ -38,18 +40,31 @@ class AdjustedBic(Bic):
     def count_fits(self, subjects: int) -> int:
         return subjects if subjects > 1 and self.subjects == "individual" else 0
 
-    def select(self, a: ddmlab.Fitted, b: ddmlab.Fitted, bench: ddmlab.Workbench) -> ddmlab.Verdict:
+    def select(
+        self, a: ddmlab.Fitted, b: ddmlab.Fitted, workbench: ddmlab.Workbench
+    ) -> ddmlab.Verdict:
         larger = max(b, a, key=lambda each: each.n_parameters)
-        freedom = bench.degrees_of_freedom - larger.n_parameters
+        freedom = workbench.degrees_of_freedom - larger.n_parameters
         if freedom < 1:
             return _undecided(f"{larger.name} leaves no degrees of freedom. Add `quantiles`.")
-        scores = bench.simulate_and_score(larger, self.replicates, self.subjects)
+        scores = workbench.simulate_and_score(larger, self.replicates, self.subjects)
         if too_many_failed(scores):
             return noting_failures(_undecided(TOO_FEW_LEFT), scores)
         dispersion = freedom / float(finished(scores).mean())
         verdict = lower_wins(a, b, bic(a, dispersion), bic(b, dispersion))
         details = verdict.details | {"dispersion": dispersion}
         return noting_failures(attrs.evolve(verdict, details=details), scores)
+
+    def describe_methods(self, averaged: bool) -> ddmlab.Description:
+        text = (
+            "The models were compared by an adjusted BIC, d·G² + M·ln(d·N) for M parameters and N "
+            f"trials ({SCHWARZ}; {VOSKUILEN}). The dispersion factor d was the larger model's "
+            f"degrees of freedom over its mean G², without refitting, on {self.replicates:,} data "
+            "sets simulated from it."
+        )
+        if averaged:
+            text += f" Each such data set was {SIMULATED_SUBJECTS[self.subjects]}."
+        return ddmlab.Description(text, (SCHWARZ, VOSKUILEN), "adjusted BIC")
 
 
 def _undecided(why: str) -> ddmlab.Verdict:

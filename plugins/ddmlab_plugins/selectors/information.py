@@ -7,6 +7,7 @@ import math
 import attrs
 
 import ddmlab
+from ddmlab_plugins.references import AKAIKE, SCHWARZ
 
 
 class _Penalised(ddmlab.Selector):
@@ -27,16 +28,31 @@ class _Penalised(ddmlab.Selector):
 class Aic(_Penalised):
     """Akaike's criterion: the objective plus 2 for each free parameter."""
 
-    def select(self, a: ddmlab.Fitted, b: ddmlab.Fitted, bench: ddmlab.Workbench) -> ddmlab.Verdict:
+    def select(
+        self, a: ddmlab.Fitted, b: ddmlab.Fitted, workbench: ddmlab.Workbench
+    ) -> ddmlab.Verdict:
         return lower_wins(a, b, *(each.value + 2 * each.n_parameters for each in (a, b)))
+
+    def describe_methods(self, averaged: bool) -> ddmlab.Description:
+        text = f"The models were compared by AIC, with a penalty of 2 per parameter ({AKAIKE})."
+        return ddmlab.Description(text, (AKAIKE,), "AIC")
 
 
 @attrs.frozen
 class Bic(_Penalised):
     """Schwarz's criterion: the objective plus ln N for each free parameter."""
 
-    def select(self, a: ddmlab.Fitted, b: ddmlab.Fitted, bench: ddmlab.Workbench) -> ddmlab.Verdict:
+    def select(
+        self, a: ddmlab.Fitted, b: ddmlab.Fitted, workbench: ddmlab.Workbench
+    ) -> ddmlab.Verdict:
         return lower_wins(a, b, bic(a), bic(b))
+
+    def describe_methods(self, averaged: bool) -> ddmlab.Description:
+        text = (
+            "The models were compared by BIC, with a penalty of ln N per parameter for N trials "
+            f"({SCHWARZ})."
+        )
+        return ddmlab.Description(text, (SCHWARZ,), "BIC")
 
 
 def bic(fitted: ddmlab.Fitted, dispersion: float = 1.0) -> float:

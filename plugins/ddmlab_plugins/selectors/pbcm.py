@@ -12,8 +12,10 @@ import attrs
 import numpy as np
 
 import ddmlab
-from ddmlab_plugins.selectors.classification import Classifier
+from ddmlab_plugins.references import VOSKUILEN, WAGENMAKERS
+from ddmlab_plugins.selectors.classification import FOLDS, Classifier
 from ddmlab_plugins.selectors.replicates import (
+    SIMULATED_SUBJECTS,
     TOO_FEW_LEFT,
     Subjects,
     check_count,
@@ -25,6 +27,11 @@ from ddmlab_plugins.selectors.replicates import (
 LEAST_ACCURACY = 0.6
 NEGLIGIBLE_COLLAPSE = 0.05
 UNDECIDED = ddmlab.Verdict.UNDECIDED
+_GENERATING_VALUES = {
+    "parametric": "at its estimates",
+    "resampled": "at its estimates from a fresh resample of the trials each time",
+    "uninformed": "at values drawn uniformly from its parameters' ranges",
+}
 
 
 @attrs.frozen
@@ -55,23 +62,56 @@ class Pbcm(ddmlab.Selector):
             return 2 * self.replicates * (2 + sources)
         return 4 * self.replicates + 2 * sources * (self.method == "parametric" and sources > 1)
 
-    def select(self, a: ddmlab.Fitted, b: ddmlab.Fitted, bench: ddmlab.Workbench) -> ddmlab.Verdict:
+    def select(
+        self, a: ddmlab.Fitted, b: ddmlab.Fitted, workbench: ddmlab.Workbench
+    ) -> ddmlab.Verdict:
         refits = tuple(
-            bench.simulate_and_refit(each, self.replicates, self.subjects, self.method)
+            workbench.simulate_and_refit(each, self.replicates, self.subjects, self.method)
             for each in (a, b)
         )
         runs = [each.differences for each in refits]
         if too_many_failed(*runs):
             verdict = ddmlab.Verdict(UNDECIDED, a.value - b.value, math.nan, message=TOO_FEW_LEFT)
         else:
-            verdict = self._judge(a, b, bench, *map(finished, runs))
+            verdict = self._judge(a, b, workbench, *map(finished, runs))
         return noting_failures(attrs.evolve(verdict, refits=refits), *runs)
+
+    def describe_methods(self, averaged: bool) -> ddmlab.Description:
+        text = (
+            f"In parametric bootstrap cross-fitting (PBCM; {WAGENMAKERS}; {VOSKUILEN}), both "
+            f"models were refitted to {self.replicates:,} data sets simulated from each, "
+            f"{_GENERATING_VALUES[self.method]}."
+        )
+        if averaged:
+            text += f" Each such data set was {self._who_is_simulated()}."
+        text += (
+            " The observed difference in fit was compared with the criterion that best separated "
+            "the two distributions of differences. The verdict was undecided if that criterion's "
+            f"accuracy, by {FOLDS}-fold cross-validation, was under {LEAST_ACCURACY:.0%}."
+        )
+        if self.alpha < 1:
+            smallest_p = 1 / (self.replicates + 1)
+            rarely, p = (
+                ("rarely", self.alpha) if smallest_p <= self.alpha else ("never", smallest_p)
+            )
+            text += (
+                " It was also undecided if it favoured a model with more parameters, unless the "
+                f"other model's data sets {rarely} favoured that model as much (p ≤ {p:.3g})."
+            )
+        return ddmlab.Description(text, (WAGENMAKERS, VOSKUILEN), "PBCM")
+
+    def _who_is_simulated(self) -> str:
+        if self.method != "uninformed":
+            return SIMULATED_SUBJECTS[self.subjects]
+        if self.subjects == "single":
+            return "one subject"
+        return "the average of all subjects, who shared one draw"
 
     def _judge(
         self,
         a: ddmlab.Fitted,
         b: ddmlab.Fitted,
-        bench: ddmlab.Workbench,
+        workbench: ddmlab.Workbench,
         from_a: np.ndarray,
         from_b: np.ndarray,
     ) -> ddmlab.Verdict:
@@ -86,7 +126,7 @@ class Pbcm(ddmlab.Selector):
             chosen = UNDECIDED
             message = (
                 f"{a.name} and {b.name} cannot be told apart (accuracy {classifier.accuracy:.2f}): "
-                f"{self._why_alike(smaller, larger, bench)}."
+                f"{self._why_alike(smaller, larger, workbench)}."
             )
         elif not unproven:
             chosen, message = winner.name, ""
@@ -118,12 +158,12 @@ class Pbcm(ddmlab.Selector):
         )
 
     def _why_alike(
-        self, smaller: ddmlab.Fitted, larger: ddmlab.Fitted, bench: ddmlab.Workbench
+        self, smaller: ddmlab.Fitted, larger: ddmlab.Fitted, workbench: ddmlab.Workbench
     ) -> str:
         if self.method == "uninformed":
             return "over their ranges they mimic each other"
-        if smaller.model.bound == larger.model.bound or bench.collapse(smaller):
+        if smaller.model.bound == larger.model.bound or workbench.collapse(smaller):
             return "at their estimates they differ too little for this many trials"
-        lost = bench.collapse(larger)
+        lost = workbench.collapse(larger)
         size = "negligible" if abs(lost) < NEGLIGIBLE_COLLAPSE else "too small for this many trials"
         return f"the fitted collapse, {lost:.0%} of the bound, is {size}"

@@ -12,6 +12,11 @@ Subjects = Literal["individual", "identical", "single"]
 FEWEST, MOST = 5, 100_000
 MOST_FAILED = 0.1  # beyond this share, those that are left may not be typical
 TOO_FEW_LEFT = "Too few replicates are left to judge by."
+SIMULATED_SUBJECTS = {
+    "individual": "the average of all subjects, each simulated from their own fit",
+    "identical": "the average of all subjects, each simulated from the fit to the average",
+    "single": "one subject, simulated from the fit to the average",
+}
 
 
 def check_count(_: object, field: attrs.Attribute, replicates: int) -> None:

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 import ddmlab
+from ddmlab_plugins.references import NAVARRO
 from ddmlab_plugins.solvers import _series, mesh
 
 
@@ -12,6 +13,13 @@ class Series(ddmlab.Solver):
     """Fixed bounds and a constant drift, by series."""
 
     priority = 20
+
+    def describe_methods(self) -> ddmlab.Description:
+        return ddmlab.Description(
+            "For fixed bounds and a constant drift, the distributions of decision times were "
+            f"computed by series expansions (cf. {NAVARRO}).",
+            (NAVARRO,),
+        )
 
     def supports(self, problems: ddmlab.Problems) -> bool:
         return problems.fixed_bounds and problems.constant_drift

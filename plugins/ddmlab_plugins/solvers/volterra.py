@@ -3,6 +3,7 @@
 import attrs
 
 import ddmlab
+from ddmlab_plugins.references import BUONOCORE, SMITH
 from ddmlab_plugins.solvers import _volterra, chebyshev, mesh
 
 EVERY = slice(None)
@@ -13,6 +14,13 @@ class Volterra(ddmlab.Solver):
     """Any continuous bound, with a leak or a drift that changes in time, by integral equations."""
 
     priority = 10
+
+    def describe_methods(self) -> ddmlab.Description:
+        return ddmlab.Description(
+            "The distributions of decision times were computed from integral equations "
+            f"({BUONOCORE}; {SMITH}), except where another method is named.",
+            (BUONOCORE, SMITH),
+        )
 
     def supports(self, problems: ddmlab.Problems) -> bool:
         return True

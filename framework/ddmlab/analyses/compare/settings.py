@@ -7,16 +7,19 @@ from typing import Any
 import attrs
 
 from ddmlab import registry
+from ddmlab.analyses.fit.settings import fit_settings
+from ddmlab.analyses.protocol import Setup
+from ddmlab.analyses.record import described
 from ddmlab.errors import UserError, located, suggestion
-from ddmlab.fitting.datasets import Datasets
 from ddmlab.fitting.settings import FitSettings
-from ddmlab.interfaces.selector import Selector, Verdict
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.language.structuring import unstructure
+from ddmlab.model.spec.choices import Choice
 from ddmlab.registry.plugin import Plugin
 
 
 @attrs.frozen
-class CompareSettings:
+class CompareSection:
     selectors: tuple[Any, ...] = ()
     pairs: tuple[tuple[str, str], ...] = ()
 
@@ -30,24 +33,25 @@ class SelectorChoice:
 
     name: str
     plugin: Plugin
-    selector: Selector
+    given: dict[str, Any]
+    selector: Any
 
     @property
     def options(self) -> dict[str, Any]:
         return unstructure(self.selector) if attrs.has(self.plugin.cls) else vars(self.selector)
 
 
-def selectors_for(
-    written: Sequence[Any], fit_settings: FitSettings, exact: bool = False
+def _selectors_for(
+    written: Sequence[Any], settings: FitSettings, exact: bool = False
 ) -> tuple[SelectorChoice, ...]:
     """The selectors as written, or else the default one. Mistakes are placed at their index."""
     if not written:
-        default = "adjusted_bic" if fit_settings.level == "average" else "bic"
-        return (_choice(default, fit_settings, exact),)
+        default = "adjusted_bic" if settings.level == "average" else "bic"
+        return (_choice(default, settings, exact),)
     choices = []
     for index, each in enumerate(written):
         with located(index):
-            choices.append(_choice(each, fit_settings, exact))
+            choices.append(_choice(each, settings, exact))
     named = tuple(_told_apart(choice, choices) for choice in choices)
     for index, choice in enumerate(named):
         if any(choice.name == earlier.name for earlier in named[:index]):
@@ -55,59 +59,46 @@ def selectors_for(
     return named
 
 
-def check_comparison(
-    settings: CompareSettings,
+def checked_selectors(
+    section: CompareSection,
     models: Collection[str],
-    fit_settings: FitSettings,
+    settings: FitSettings,
     exact: bool = False,
-) -> None:
-    """Raise the first mistake in a comparison of the fitted `models`."""
+) -> tuple[SelectorChoice, ...]:
+    """The selectors for a comparison of the fitted `models`, or the first mistake in it."""
     if len(models) < 2:
         raise UserError("A comparison needs two fitted models. Add another.")
     if Verdict.UNDECIDED in models:
         raise UserError(f"`{Verdict.UNDECIDED}` is a verdict. Give that model another name.")
-    for index, pair in enumerate(settings.pairs):
+    for index, pair in enumerate(section.pairs):
         for name in pair:
             if name not in models:
                 hint = suggestion(name, models)
                 raise UserError(f"No fitted model is named `{name}`. {hint}", ("pairs", index))
         if pair[0] == pair[1]:
             raise UserError("Name two different models.", ("pairs", index))
-        if set(pair) in map(set, settings.pairs[:index]):
+        if set(pair) in map(set, section.pairs[:index]):
             raise UserError("This pair is listed twice. Keep one.", ("pairs", index))
     with located("selectors"):
-        selectors_for(settings.selectors, fit_settings, exact)
+        return _selectors_for(section.selectors, settings, exact)
 
 
-def resolved(settings: CompareSettings, fit_settings: FitSettings) -> CompareSettings:
-    """The settings with the default selector, and every selector's options, filled in."""
-    selectors = (
-        {"name": choice.plugin.name, **choice.options} if choice.options else choice.plugin.name
-        for choice in selectors_for(settings.selectors, fit_settings)
-    )
-    return attrs.evolve(settings, selectors=tuple(selectors))
+def filled(choices: Sequence[SelectorChoice]) -> tuple[Any, ...]:
+    """The selectors as a study would give them, with all of their options."""
+    return tuple(Choice(each.plugin, each.options).written() for each in choices)
 
 
-def count_fits(
-    settings: CompareSettings,
-    models: Collection[str],
-    fit_settings: FitSettings,
-    datasets: Datasets,
-) -> int:
-    """The fits that the comparison adds to those of the data."""
-    return len(settings.pairs_of(models)) * sum(
-        choice.selector.count_fits(len(dataset.samples))
-        for choice in selectors_for(settings.selectors, fit_settings)
-        for dataset in datasets.by_subject.values()
-    )
+def describe(choices: Sequence[SelectorChoice], setup: Setup) -> None:
+    averaged = fit_settings(setup).level == "average"
+    setup.plugins += (described(Choice(x.plugin, x.given), averaged) for x in choices)
 
 
-def _choice(written: Any, fit_settings: FitSettings, exact: bool) -> SelectorChoice:
+def _choice(written: Any, settings: FitSettings, exact: bool) -> SelectorChoice:
     plugin, options = registry.choose("selector", written)
     selector = plugin.build(options)
     with plugin.blamed():
-        selector.check(fit_settings.objective, exact)
-    return SelectorChoice(plugin.name, plugin, selector)
+        selector.check(settings.objective, exact)
+    return SelectorChoice(plugin.name, plugin, options, selector)
 
 
 def _told_apart(choice: SelectorChoice, choices: Sequence[SelectorChoice]) -> SelectorChoice:

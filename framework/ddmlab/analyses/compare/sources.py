@@ -7,7 +7,6 @@ import numpy as np
 
 from ddmlab.errors import UserError
 from ddmlab.fitting.estimates import Fitter
-from ddmlab.fitting.fitted import labelled
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Known
 from ddmlab.fitting.settings import FitSettings
@@ -20,7 +19,7 @@ _MOST_DRAWS = 10_000
 
 @attrs.frozen(eq=False)
 class Resampled:
-    """The model's estimates from a resample of each data set: one in all, or one per session."""
+    """The model's estimates from a resample of each data set: one in all, or one per subject."""
 
     model: Model
     datasets: tuple[Dataset, ...]
@@ -32,7 +31,8 @@ class Resampled:
             samples = [sample.resampled(rng) for sample in dataset.samples]
             resample = Dataset.of(samples, self.settings.binning, dataset.averaged)
             estimate = Fitter(resample, self.settings).fit(self.model)
-            estimates.append(labelled(Layout(self.model, resample.bins.conditions), estimate))
+            labels = [slot.label for slot in Layout(self.model, resample.bins.conditions).free]
+            estimates.append(dict(zip(labels, estimate.free.tolist(), strict=True)))
         return Known(self.model, tuple(estimates)).values(layouts, rng)
 
 

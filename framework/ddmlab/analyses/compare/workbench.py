@@ -12,33 +12,39 @@ from ddmlab.analyses.compare.sources import Resampled, Uninformed
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError
 from ddmlab.fitting.curves import curves
-from ddmlab.fitting.estimates import Estimate, Fitter
-from ddmlab.fitting.fitted import Fitted, labelled
+from ddmlab.fitting.estimates import Estimate
+from ddmlab.fitting.fit import Fit, fit_each
 from ddmlab.fitting.objectives import Dataset, make_objective
 from ddmlab.fitting.replicates import (
     Experiment,
     Known,
-    Source,
+    Replicate,
     SubjectDesign,
-    simulate_and_refit,
-    simulate_dataset,
+    Truth,
 )
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.interfaces.selector import Method, Refits, Subjects
 from ddmlab.jobs import Failure, Job, Runner, seeded
 from ddmlab.language.structuring import structure
-from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+@attrs.frozen(eq=False)
+class Recovered:
+    """What is kept of one replicate: its true values by label, and each model's estimates."""
+
+    truth: dict[str, float]
+    estimates: tuple[Estimate, ...]
+
+
 class PairWorkbench:
     """The `Workbench` of two fits to one data set. `key` seeds all that it draws."""
 
-    def __init__(self, a: Fitted, b: Fitted, runner: Runner, key: tuple[Any, ...]) -> None:
-        self._models, self._subject = (a.model, b.model), a.subject
+    def __init__(self, a: Fit, b: Fit, runner: Runner, key: tuple[Any, ...]) -> None:
+        self._models, self._subject = {a.name: a.model, b.name: b.model}, a.subject
         self._dataset, self._settings = a.dataset, a.settings
         self._runner, self._key = runner, key
         self.degrees_of_freedom = a.dataset.bins.degrees_of_freedom
@@ -58,19 +64,17 @@ class PairWorkbench:
             parts.append(pd.DataFrame({"subject": subject} | levels | outcome))
         return pd.concat(parts, ignore_index=True)
 
-    def collapse(self, fitted: Fitted) -> float:
+    def collapse(self, fitted: Fit) -> float:
         return max((float(each.collapse["share_lost"][0]) for each in curves(fitted)), key=abs)
 
-    def fit(self, fitted: Fitted, rows: ArrayLike) -> Fitted:
-        part = self._part(rows)
-        (estimate,) = self._fit_each(fitted, [part], "a part of the trials")
-        return attrs.evolve(fitted, dataset=part, estimate=estimate)
+    def fit(self, fitted: Fit, rows: ArrayLike) -> Fit:
+        return self._fit_to(fitted, [self._part(rows)], "a part of the trials")[0]
 
-    def score(self, fitted: Fitted, rows: ArrayLike) -> float:
+    def score(self, fitted: Fit, rows: ArrayLike) -> float:
         return _score(fitted.model, fitted.free, self._part(rows), self._settings)
 
     def simulate_and_score(
-        self, generating: Fitted, replicates: int, subjects: Subjects = "individual"
+        self, generating: Fit, replicates: int, subjects: Subjects = "individual"
     ) -> np.ndarray:
         scores = self._replicate(
             _simulate_and_score, generating.free, generating, replicates, subjects, "parametric"
@@ -79,13 +83,13 @@ class PairWorkbench:
 
     def simulate_and_refit(
         self,
-        generating: Fitted,
+        generating: Fit,
         replicates: int,
         subjects: Subjects = "individual",
         method: Method = "parametric",
     ) -> Refits:
         done = self._replicate(
-            simulate_and_refit, self._models, generating, replicates, subjects, method
+            _simulate_and_refit, self._models, generating, replicates, subjects, method
         )
         differences = [x.estimates[0].value - x.estimates[1].value if x else np.nan for x in done]
         return Refits(generating.name, _finite_or_nan(differences), tuple(done))
@@ -94,7 +98,7 @@ class PairWorkbench:
         self,
         function: Callable[..., Any],
         target: Any,
-        generating: Fitted,
+        generating: Fit,
         count: int,
         subjects: Subjects,
         method: Method,
@@ -105,7 +109,7 @@ class PairWorkbench:
             self._source(generating, subjects, method),
             self._experiment(generating, subjects),
         )
-        key = *self._key, generating.name, function.__name__, method
+        key = *self._key, generating.name, _SEED_WORDS[function], method
         what = f"{generating.name} for subject {self._subject}"
         jobs = (
             Job(
@@ -118,7 +122,7 @@ class PairWorkbench:
         outcomes = self._runner.map(jobs, count, f"Simulating {what}")
         return [None if isinstance(outcome, Failure) else outcome for outcome in outcomes]
 
-    def _source(self, generating: Fitted, subjects: Subjects, method: Method) -> Source:
+    def _source(self, generating: Fit, subjects: Subjects, method: Method) -> Truth:
         model = generating.model
         if method == "uninformed":
             return Uninformed(model)
@@ -128,15 +132,14 @@ class PairWorkbench:
             return Resampled(model, datasets, self._settings)
         if not individual:
             return Known(model, (generating.free,))
-        estimates = self._fit_each(generating, datasets, "each subject of the average")
-        layouts = (Layout(model, each.bins.conditions) for each in datasets)
-        return Known(model, tuple(map(labelled, layouts, estimates)))
+        fits = self._fit_to(generating, datasets, "each subject of the average")
+        return Known(model, tuple(each.free for each in fits))
 
-    def _experiment(self, generating: Fitted, subjects: Subjects) -> Experiment:
+    def _experiment(self, generating: Fit, subjects: Subjects) -> Experiment:
         experiment = Experiment.like(self._dataset)
         if not (self._dataset.averaged and subjects == "single"):
             return experiment
-        bins, first = self._dataset.bins, experiment.sessions[0]
+        bins, first = self._dataset.bins, experiment.subjects[0]
         counts = np.maximum(generating.counts, 1).round().astype(np.intp)
         return Experiment(
             (SubjectDesign(bins.conditions, counts, bins.window, first.tick, first.rt_extent),)
@@ -146,17 +149,14 @@ class PairWorkbench:
     def _members(self) -> tuple[Dataset, ...]:
         return tuple(Dataset.of([each], self._settings.binning) for each in self._dataset.samples)
 
-    def _fit_each(self, fitted: Fitted, datasets: Sequence[Dataset], what: str) -> list[Estimate]:
-        label = f"The fit of {fitted.name} to {what}"
-        jobs = (
-            Job(_fit, fitted.model, self._models, dataset, self._settings, label=label)
-            for dataset in datasets
-        )
-        estimates = list(self._runner.map(jobs, len(datasets), f"Fitting {what}"))
-        for estimate in estimates:
-            if isinstance(estimate, Failure):
-                raise UserError(f"{label} failed: {estimate.message}")
-        return estimates
+    def _fit_to(self, fitted: Fit, datasets: Sequence[Dataset], what: str) -> list[Fit]:
+        others = tuple(self._models.values())
+        tasks = [attrs.evolve(fitted, dataset=each, others=others) for each in datasets]
+        outcomes = fit_each(tasks, self._runner, f"Fitting {what}")
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                raise UserError(f"The fit of {fitted.name} to {what} failed: {outcome.message}")
+        return [each for each in outcomes if isinstance(each, Fit)]
 
     def _part(self, rows: ArrayLike) -> Dataset:
         samples = self._dataset.samples
@@ -185,12 +185,6 @@ def _finite_or_nan(values: list[float]) -> np.ndarray:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _fit(
-    model: Model, others: tuple[Model, ...], dataset: Dataset, settings: FitSettings
-) -> Estimate:
-    return Fitter(dataset, settings).fit(model, others)
-
-
 def _score(model: Model, free: dict[str, float], dataset: Dataset, settings: FitSettings) -> float:
     objective = make_objective(model, dataset, settings)
     row = [free[slot.label] for slot in objective.layout.free]
@@ -198,11 +192,30 @@ def _score(model: Model, free: dict[str, float], dataset: Dataset, settings: Fit
 
 
 def _simulate_and_score(
-    source: Source,
+    source: Truth,
     experiment: Experiment,
     free: dict[str, float],
     settings: FitSettings,
     key: tuple[Any, ...],
 ) -> float:
-    dataset, _, _ = simulate_dataset(source, experiment, settings, seeded(*key))
+    dataset = Replicate.simulated(source, experiment, settings, seeded(*key)).dataset
     return _score(source.model, free, dataset, settings)
+
+
+def _simulate_and_refit(
+    source: Truth,
+    experiment: Experiment,
+    models: dict[str, Model],
+    settings: FitSettings,
+    key: tuple[Any, ...],
+) -> Recovered:
+    replicate = Replicate.simulated(source, experiment, settings, seeded(*key))
+    fits = replicate.refit(models, tuple(models.values()))
+    return Recovered(replicate.truth, tuple(each.estimate for each in fits))
+
+
+# These go into seeds, so a change to one would change every verdict that rests on replicates.
+_SEED_WORDS: dict[Callable[..., Any], str] = {
+    _simulate_and_score: "_simulate_and_score",
+    _simulate_and_refit: "simulate_and_refit",
+}

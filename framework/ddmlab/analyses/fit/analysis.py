@@ -1,26 +1,91 @@
-"""Fitting models to each subject's trials."""
+"""The `fit` section, and `ddmlab.fit`."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any
 
-from ddmlab.analyses.fit.bootstrap import bootstrap_all
-from ddmlab.analyses.fit.tables import FitResult
-from ddmlab.data import Trials, read_trials
-from ddmlab.errors import UserError
-from ddmlab.fitting.datasets import Datasets, prepare
-from ddmlab.fitting.estimates import Estimate, Fitter
-from ddmlab.fitting.fitted import Fitted
-from ddmlab.fitting.objectives import Dataset
-from ddmlab.fitting.search.nesting import contains
-from ddmlab.fitting.settings import FitSettings
-from ddmlab.jobs import Failure, Job, Runner
-from ddmlab.language.labels import fold
-from ddmlab.language.structuring import structure
-from ddmlab.model.spec.model import Model
+import attrs
 
-Models = Model | Sequence[Model] | Mapping[str, Model]
+from ddmlab.analyses.fit.bootstrap import bootstrap_all
+from ddmlab.analyses.fit.settings import FitSection, models_to_fit
+from ddmlab.analyses.fit.tables import TABLES, FitTables
+from ddmlab.analyses.protocol import Analysis, Plan, Setup
+from ddmlab.analyses.running import Models, by_name, run_call
+from ddmlab.fitting.datasets import Datasets, as_trials, prepare
+from ddmlab.fitting.fit import Fit, FitTask, fit_each
+from ddmlab.fitting.search.nesting import contains
+from ddmlab.jobs import Runner
+from ddmlab.language.structuring import structure
+from ddmlab.model.engine.layout import Layout, Slot
+from ddmlab.model.spec.model import Model
+from ddmlab.report.words import count, first_few
+from ddmlab.results.results import Results
+from ddmlab.results.tables import Rows, Table
+
+
+@attrs.define(eq=False)
+class FitPlan(Plan):
+    section: FitSection
+    models: dict[str, Model]
+    datasets: Datasets
+    setup: Setup
+    _tables: FitTables | None = None
+
+    @property
+    def fits(self) -> list[Fit]:
+        """Those that have been made, by model and then by subject."""
+        return self._tables.fitted if self._tables else []
+
+    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+        self._tables = self._tables or FitTables(self._fit_all(runner))
+        for each in self.fits:
+            self.setup.solvers[each.name] |= each.estimate.solvers
+        if self.fits:
+            yield from self._tables.parts()
+
+    def count_fits(self) -> int:
+        return len(self.models) * len(self.datasets.by_subject) * (1 + self.section.intervals)
+
+    def outline(self) -> Iterator[str]:
+        datasets = self.datasets.by_subject.values()
+        conditions = max((each.bins.conditions for each in datasets), key=len)
+        yield f"Conditions: {len(conditions):,}"
+        for name, levels in conditions.columns.items():
+            yield f"  {name}: {first_few(dict.fromkeys(map(str, levels)))}"
+        yield f"Fit: {count(len(datasets), 'data set')}, by {self.section.objective}"
+        for name, model in self.models.items():
+            yield parameter_line(name, Layout(model, conditions).free)
+
+    def kept(self) -> dict[str, Any]:
+        return {"fitted": self.fits, "trials": self.datasets.trials}
+
+    def _fit_all(self, runner: Runner) -> list[Fit]:
+        tasks, settings = [], self.section.settings
+        for name, model in self.models.items():
+            nested = tuple(other for other in self.models.values() if contains(model, other))
+            for subject, dataset in self.datasets.by_subject.items():
+                tasks.append(FitTask(name, subject, model, dataset, settings, nested))
+        fits = [each for each in fit_each(tasks, runner, "Fitting") if isinstance(each, Fit)]
+        return bootstrap_all(fits, runner, self.setup.seed) if settings.intervals else fits
+
+
+def parameter_line(model: str, free: list[Slot]) -> str:
+    labels = first_few((slot.label for slot in free), 40)
+    return f"  {model}: {count(len(free), 'free parameter')}" + f" ({labels})" * bool(free)
+
+
+def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
+    if not (models := models_to_fit(setup)) or setup.trials is None:
+        return None
+    section = attrs.evolve(section or FitSection(), models=tuple(models))
+    datasets = prepare(models, setup.trials, section.settings)
+    setup.trials, setup.skipped = datasets.trials, datasets.skipped
+    return FitPlan(section, models, datasets, setup)
+
+
+FIT = Analysis(
+    "fit", FitSection, TABLES, _plan, "ddmlab.analyses.fit.report:FitChapter", may_run_unasked=True
+)
 
 
 def fit(
@@ -32,85 +97,17 @@ def fit(
     jobs: int | None = None,
     executor: Executor | None = None,
     **keys: Any,
-) -> FitResult:
+) -> Results:
     """Fit one model, or several by name, to each subject of `data`.
 
     `data` comes from `read_trials`, or is anything that it reads with its defaults, in which case
     a column `subject` tells the subjects apart. The other keywords are the keys of a study's `fit`
     section.
     """
-    named, settings = by_name(models), structure(FitSettings, {"objective": objective, **keys})
-    datasets = prepare(named, as_trials(data), settings)
-    with Runner(jobs, executor=executor) as runner:
-        result = fit_all(named, datasets, settings, runner, seed)
-    if not result.fitted:
-        raise UserError(result.failures[0].message)
-    for subject, why in result.skipped.items():
-        warnings.warn(f"Subject {subject} is not fitted: it {why}.", stacklevel=2)
-    for failure in result.failures:
-        warnings.warn(f"{failure.label} failed: {failure.message}", stacklevel=2)
-    return result
+    return run_call(setup_of_fit(models, data, seed, objective=objective, **keys), jobs, executor)
 
 
-def fit_all(
-    models: Mapping[str, Model],
-    datasets: Datasets,
-    settings: FitSettings,
-    runner: Runner,
-    seed: int,
-) -> FitResult:
-    pairs = [(name, subject) for name in models for subject in datasets.by_subject]
-    nested = {
-        name: tuple(other for other in models.values() if contains(model, other))
-        for name, model in models.items()
-    }
-    jobs = (
-        Job(
-            _fit_one,
-            models[name],
-            nested[name],
-            datasets.by_subject[subject],
-            settings,
-            label=f"The fit of {name} to subject {subject}",
-        )
-        for name, subject in pairs
-    )
-    fitted, failures = [], []
-    for (name, subject), outcome in zip(
-        pairs, runner.map(jobs, len(pairs), "Fitting"), strict=True
-    ):
-        if isinstance(outcome, Failure):
-            failures.append(outcome)
-        else:
-            dataset = datasets.by_subject[subject]
-            fitted.append(Fitted(name, subject, models[name], dataset, settings, outcome))
-    if settings.intervals:
-        fitted, failed = bootstrap_all(fitted, nested, runner, seed)
-        failures += failed
-    return FitResult(fitted, datasets.trials, datasets.skipped, failures)
-
-
-def _fit_one(
-    model: Model, nested: tuple[Model, ...], dataset: Dataset, settings: FitSettings
-) -> Estimate:
-    return Fitter(dataset, settings).fit(model, nested)
-
-
-def as_trials(data: Any) -> Trials:
-    """Data that come bare are split by their column `subject`, as simulated trials have one."""
-    if isinstance(data, Trials):
-        return data
-    trials = read_trials(data)
-    if "subject" in map(fold, trials.columns) and len(trials.levels("subject")) > 1:
-        return read_trials(data, subject="subject")
-    return trials
-
-
-def by_name(models: Models) -> dict[str, Model]:
-    if isinstance(models, Mapping):
-        return dict(models)
-    listed = [models] if isinstance(models, Model) else list(models)
-    named = {model.name: model for model in listed}
-    if len(named) < len(listed):
-        raise UserError("Two models have one name. Give each a `name`, or pass them in a dict.")
-    return named
+def setup_of_fit(models: Models, data: Any, seed: int, **keys: Any) -> Setup:
+    named = by_name(models)
+    section = structure(FitSection, keys | {"models": list(named)})
+    return Setup([FIT], {"fit": section}, named, as_trials(data), seed=seed)

@@ -1,104 +1,76 @@
 """The bootstrap replicates of each fit, as jobs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ddmlab.data.sample import Sample
-from ddmlab.fitting.estimates import Estimate, Fitter, flattened
-from ddmlab.fitting.fitted import Fitted, labelled
+from ddmlab.fitting.estimates import Fitter
+from ddmlab.fitting.fit import Fit, fit_each
 from ddmlab.fitting.intervals import Bootstrap
 from ddmlab.fitting.objectives import Binned, Dataset
-from ddmlab.fitting.replicates import Experiment, Known, simulate_dataset
+from ddmlab.fitting.replicates import Experiment, Known, Replicate
+from ddmlab.fitting.search.nesting import flattened
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Failure, Job, Runner, seeded
-from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 
 _REJECTING_GAIN = 3.84  # the 95th percentile of χ² with one degree of freedom
 
 
-def bootstrap_all(
-    fitted: Sequence[Fitted], nested: Mapping[str, tuple[Model, ...]], runner: Runner, seed: int
-) -> tuple[list[Fitted], list[Failure]]:
-    """The fits with their replicates, and a failure for each that lost any. `nested` is by name."""
-    sources = {each: _source(each, nested[each.name], runner) for each in fitted}
-    may_be_fixed = _may_be_fixed(fitted, runner)
-    jobs = (job for each in fitted for job in _jobs(each, sources[each], nested[each.name], seed))
-    outcomes = runner.map(jobs, sum(each.settings.intervals for each in fitted), "Bootstrapping")
-    results, failures = [], []
-    for each in fitted:
-        own = list(islice(outcomes, each.settings.intervals))
+def bootstrap_all(fits: Sequence[Fit], runner: Runner, seed: int) -> list[Fit]:
+    """The fits with their replicates."""
+    sources = {fit: _source(fit, runner) for fit in fits}
+    may_be_fixed = _may_be_fixed(fits, runner)
+    jobs = (job for fit in fits for job in _jobs(fit, sources[fit], seed))
+    outcomes = runner.map(jobs, sum(fit.settings.intervals for fit in fits), "Bootstrapping")
+    results = []
+    for fit in fits:
+        own = islice(outcomes, fit.settings.intervals)
         finished = [outcome for outcome in own if not isinstance(outcome, Failure)]
-        results.append(
-            attrs.evolve(each, bootstrap=_gathered(each, finished, each in may_be_fixed))
-        )
-        if failed := [outcome for outcome in own if isinstance(outcome, Failure)]:
-            label = f"{len(failed)} of {len(own)} replicates of {each.name}, subject {each.subject}"
-            failures.append(Failure(label, failed[0].message))
+        results.append(attrs.evolve(fit, bootstrap=_gathered(fit, finished, fit in may_be_fixed)))
     next(outcomes, None)  # which ends the progress bar
-    return results, failures
+    return results
 
 
-def _may_be_fixed(fitted: Sequence[Fitted], runner: Runner) -> set[Fitted]:
+def _may_be_fixed(fits: Sequence[Fit], runner: Runner) -> set[Fit]:
     """The fits whose moving bounds gain too little over fixed ones to reject them.
 
     Replicates of a chance collapse all collapse too, so they cannot tell this themselves.
     """
-    moving = {each: flat for each in fitted if (flat := flattened(each.model))}
-    jobs = (
-        Job(_best_value, flat, each.dataset, each.settings, label=f"{each.name} with fixed bounds")
-        for each, flat in moving.items()
-    )
-    values = runner.map(jobs, len(moving), "Fitting fixed bounds")
+    moving = {fit: flat for fit in fits if (flat := flattened(fit.model))}
+    tasks = [attrs.evolve(fit, model=flat, others=()) for fit, flat in moving.items()]
     return {
-        each
-        for each, value in zip(moving, values, strict=True)
-        if not isinstance(value, Failure)
-        and (value - each.value) * len(each.dataset.samples) < _REJECTING_GAIN
+        fit
+        for fit, fixed in zip(moving, fit_each(tasks, runner, "Fitting fixed bounds"), strict=True)
+        if isinstance(fixed, Fit)
+        and (fixed.value - fit.value) * len(fit.dataset.samples) < _REJECTING_GAIN
     }
 
 
-def _best_value(model: Model, dataset: Dataset, settings: FitSettings) -> float:
-    return Fitter(dataset, settings).fit(model).value
-
-
-def _source(fitted: Fitted, nested: tuple[Model, ...], runner: Runner) -> Known:
+def _source(fit: Fit, runner: Runner) -> Known:
     """The estimates to simulate from. Each subject of an average has their own.
 
     Averaging subjects who differ bends the quantiles a little, which must not pass for misfit.
     """
-    if not _resampled_subjects(fitted):
-        return Known(fitted.model, (fitted.free,))
-    model, settings, samples = fitted.model, fitted.settings, fitted.dataset.samples
-    label = f"The fit of {fitted.name} to one subject of {fitted.subject}"
-    jobs = (Job(_fit_samples, model, nested, [each], settings, label=label) for each in samples)
-    outcomes = runner.map(jobs, len(samples), "Fitting each subject")
-    own: list[dict] = [{} if isinstance(outcome, Failure) else outcome for outcome in outcomes]
-    return Known(model, tuple(fitted.free | each for each in own))
+    if not _resampled_subjects(fit):
+        return Known(fit.model, (fit.free,))
+    members = (Dataset.of([x], fit.settings.binning, averaged=True) for x in fit.dataset.samples)
+    own = fit_each([attrs.evolve(fit, dataset=x) for x in members], runner, "Fitting each subject")
+    return Known(fit.model, tuple(fit.free | (x.free if isinstance(x, Fit) else {}) for x in own))
 
 
-def _fit_samples(
-    model: Model, nested: tuple[Model, ...], samples: list[Sample], settings: FitSettings
-) -> dict[str, float]:
-    """The estimates for the average of these subjects, by label."""
-    dataset = Dataset.of(samples, settings.binning, averaged=True)
-    estimate = Fitter(dataset, settings).fit(model, nested)
-    return labelled(Layout(model, dataset.bins.conditions), estimate)
-
-
-def _jobs(fitted: Fitted, source: Known, nested: tuple[Model, ...], seed: int) -> Iterator[Job]:
-    experiment = Experiment.like(fitted.dataset)
-    subjects = fitted.dataset if _resampled_subjects(fitted) else None
-    for replicate in range(fitted.settings.intervals):
+def _jobs(fit: Fit, source: Known, seed: int) -> Iterator[Job]:
+    experiment = Experiment.like(fit.dataset)
+    subjects = fit.dataset if _resampled_subjects(fit) else None
+    for replicate in range(fit.settings.intervals):
         yield Job(
             _replicate,
-            *(source, experiment, subjects, nested, fitted.settings),
-            (seed, "intervals", fitted.name, fitted.subject, replicate),
-            label=f"Replicate {replicate + 1} of {fitted.name}, subject {fitted.subject}",
+            *(source, experiment, subjects, fit.others, fit.settings),
+            (seed, "intervals", fit.name, fit.subject, replicate),
+            label=f"Replicate {replicate + 1} of {fit.name}, subject {fit.subject}",
         )
 
 
@@ -106,7 +78,7 @@ def _replicate(
     source: Known,
     experiment: Experiment,
     subjects: Dataset | None,
-    nested: tuple[Model, ...],
+    others: tuple[Model, ...],
     settings: FitSettings,
     key: tuple[Any, ...],
 ) -> tuple[np.ndarray, float]:
@@ -115,36 +87,37 @@ def _replicate(
     An average's estimates depend on who took part, so they come from resampling its `subjects`.
     They are NaN at any level that none of those drawn has.
     """
-    model, rng = source.model, seeded(*key)
-    dataset = simulate_dataset(source, experiment, settings, rng)[0]
-    estimate = Fitter(dataset, settings).fit(model, nested)
-    misfit = _misfit(model, dataset, settings, estimate)
+    rng = seeded(*key)
+    (fit,) = Replicate.simulated(source, experiment, settings, rng).refit(
+        {"": source.model}, others
+    )
     if subjects is None:
-        return estimate.free, misfit
+        return fit.estimate.free, _misfit(fit)
     drawn = rng.integers(len(subjects.samples), size=len(subjects.samples))
-    free = _fit_samples(model, nested, [subjects.samples[i] for i in drawn], settings)
-    return np.array([free.get(label, np.nan) for label in source.free[0]]), misfit
+    dataset = Dataset.of([subjects.samples[i] for i in drawn], settings.binning, averaged=True)
+    estimate = Fitter(dataset, settings).fit(source.model, others)
+    free = attrs.evolve(fit, dataset=dataset, estimate=estimate).free
+    return np.array([free.get(label, np.nan) for label in source.free[0]]), _misfit(fit)
 
 
-def _misfit(model: Model, dataset: Dataset, settings: FitSettings, estimate: Estimate) -> float:
+def _misfit(fit: Fit) -> float:
     """G² or χ². A likelihood says nothing of misfit, so its estimates are judged by G²."""
-    if settings.objective != "likelihood":
-        return estimate.value
-    g2 = Binned(model, dataset, pearson=False)
-    return float(g2(g2.layout.values(estimate.free[None]))[0])
+    if fit.settings.objective != "likelihood":
+        return fit.value
+    return float(Binned(fit.model, fit.dataset, pearson=False)(fit.values)[0])
 
 
 def _gathered(
-    fitted: Fitted, finished: Sequence[tuple[np.ndarray, float]], may_be_fixed: bool
+    fit: Fit, finished: Sequence[tuple[np.ndarray, float]], may_be_fixed: bool
 ) -> Bootstrap | None:
     complete = [free for free, _ in finished if not np.isnan(free).any()]
-    if len(complete) < fitted.settings.intervals / 2:
+    if len(complete) < fit.settings.intervals / 2:
         return None
-    observed = _misfit(fitted.model, fitted.dataset, fitted.settings, fitted.estimate)
+    observed = _misfit(fit)
     as_bad = sum(misfit >= observed for _, misfit in finished)
     p_misfit = (as_bad + 1) / (len(finished) + 1)
-    return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fitted), may_be_fixed)
+    return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fit), may_be_fixed)
 
 
-def _resampled_subjects(fitted: Fitted) -> int:
-    return count if (count := len(fitted.dataset.samples)) > 1 else 0
+def _resampled_subjects(fit: Fit) -> int:
+    return count if (count := len(fit.dataset.samples)) > 1 else 0

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from ddmlab.fitting.determinacy import idle_slots
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fit import Fit
 from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import Slot
 from ddmlab.results.columns import Columns
 
-DIAGNOSIS_COLUMNS = ("model", "subject", "kind", "parameter", "message")
 CLOSE_RIVAL = 2.0  # in G², χ² or -2 ln L: as much as AIC charges for one parameter
 MISFIT = 0.05
 
 Diagnosis = tuple[str, str, str]  # kind, parameter, message
 
 
-def diagnosis_columns(fitted: Fitted) -> Iterator[Columns]:
+def diagnosis_columns(fitted: Fit) -> Iterator[Columns]:
     idle = idle_slots(fitted.layout, fitted.values)
     meaningless = idle + [slot for slots in fitted.trade_offs for slot in slots]
     for kind, parameter, message in chain(
@@ -30,14 +29,14 @@ def diagnosis_columns(fitted: Fitted) -> Iterator[Columns]:
         yield fitted.keyed(kind=kind, parameter=parameter, message=message)
 
 
-def _at_limits(fitted: Fitted, idle: list[Slot], meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _at_limits(fitted: Fit, idle: list[Slot], meaningless: list[Slot]) -> Iterator[Diagnosis]:
     for i in fitted.estimate.at_limit.nonzero()[0]:
         if (slot := fitted.layout.free[i]) not in meaningless:
             limit = _limit(fitted, slot, fitted.estimate.free[i], idle)
             yield "at_limit", slot.label, f"`{slot.label}` is {limit}."
 
 
-def _limit(fitted: Fitted, slot: Slot, value: float, idle: list[Slot]) -> str:
+def _limit(fitted: Fit, slot: Slot, value: float, idle: list[Slot]) -> str:
     assert slot.parameter.range
     (low, high), name = slot.parameter.range, slot.name
     is_low, is_high = (math.isclose(value, x, abs_tol=1e-4 * (high - low)) for x in (low, high))
@@ -60,7 +59,7 @@ def _limit(fitted: Fitted, slot: Slot, value: float, idle: list[Slot]) -> str:
     return f"{limit}, so the best value may lie beyond: check the data, or widen its `range`"
 
 
-def _undetermined(fitted: Fitted) -> Iterator[Diagnosis]:
+def _undetermined(fitted: Fit) -> Iterator[Diagnosis]:
     numbers = fitted.dataset.bins.degrees_of_freedom
     if fitted.settings.objective != "likelihood" and fitted.n_parameters > numbers:
         message = (
@@ -78,7 +77,7 @@ def _undetermined(fitted: Fitted) -> Iterator[Diagnosis]:
         yield "undetermined", ", ".join(slot.label for slot in slots), message
 
 
-def _loosely_determined(fitted: Fitted, meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _loosely_determined(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
     for slot, lower, upper in zip(
         fitted.layout.free, fitted.intervals["lower"], fitted.intervals["upper"], strict=True
     ):
@@ -103,7 +102,7 @@ def _fills_range(slot: Slot, lower: float, upper: float) -> bool:
     return any(min(upper, end) - max(lower, start) > (end - start) / 2 for start, end in sides)
 
 
-def _search(fitted: Fitted, meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
     if not fitted.estimate.converged:
         message = (
             "The search stopped before it converged, so a better fit may exist: give a `start` or "
@@ -120,7 +119,7 @@ def _search(fitted: Fitted, meaningless: list[Slot]) -> Iterator[Diagnosis]:
         yield "starts_disagreed", "", message
 
 
-def _misfit(fitted: Fitted) -> Iterator[Diagnosis]:
+def _misfit(fitted: Fit) -> Iterator[Diagnosis]:
     if fitted.bootstrap and fitted.bootstrap.p_misfit <= MISFIT:
         message = (
             "The model fits these data worse than it fits data simulated from itself (p = "

@@ -14,11 +14,6 @@ from ddmlab.results.columns import Columns
 if TYPE_CHECKING:
     import pandas as pd
 
-GROUP_COLUMNS = (
-    *("model", "parameter", "level", "group_a", "group_b"),
-    *("mean_a", "mean_b", "difference", "lower", "upper"),
-)
-
 
 @attrs.frozen
 class _Mean:
@@ -42,9 +37,13 @@ def group_columns(estimates: "pd.DataFrame", averaged: Mapping[str, int]) -> Ite
                 means[group] = _Mean(values.mean(), values.var() / len(values), len(values))
         for a, b in combinations(sorted(means, key=natural_order), 2):
             difference, margin = means[a].value - means[b].value, _margin(means[a], means[b])
-            cells = *key, a, b, means[a].value, means[b].value, difference
-            ends = difference - margin, difference + margin
-            yield dict(zip(GROUP_COLUMNS, cells + ends, strict=True))
+            yield {
+                **dict(zip(("model", "parameter", "level"), key, strict=True)),
+                **{"group_a": a, "group_b": b, "mean_a": means[a].value, "mean_b": means[b].value},
+                "difference": difference,
+                "lower": difference - margin,
+                "upper": difference + margin,
+            }
 
 
 def _margin(a: _Mean, b: _Mean) -> float:

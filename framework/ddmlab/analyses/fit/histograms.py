@@ -5,7 +5,7 @@ import numpy as np
 
 from ddmlab.data.bins import Binning, average_samples
 from ddmlab.data.sample import TIMEOUT, Sample
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fit import Fit
 from ddmlab.model.engine.prediction import RESPONSES
 from ddmlab.results.columns import Columns, renamed_for_tables
 
@@ -21,7 +21,7 @@ class Histogram:
     """Shares of each condition's trials. The axes are condition, response and bar."""
 
 
-def histogram(fitted: Fitted) -> Histogram:
+def histogram(fitted: Fit) -> Histogram:
     """The histogram of a fit's data, which all models of those data share."""
     if fitted.dataset.averaged:
         return _of_average(fitted)
@@ -36,7 +36,7 @@ def histogram(fitted: Fitted) -> Histogram:
     return Histogram(edges, by_condition / np.maximum(fitted.counts, 1)[:, None, None])
 
 
-def histogram_columns(fitted: Fitted, data: Histogram, pooled: bool) -> Columns:
+def histogram_columns(fitted: Fit, data: Histogram, pooled: bool) -> Columns:
     observed, predicted = data.observed, np.diff(fitted.prediction.cdf(data.edges)).clip(0)
     conditions = renamed_for_tables(fitted.dataset.bins.conditions).columns
     if pooled:
@@ -54,7 +54,7 @@ def histogram_columns(fitted: Fitted, data: Histogram, pooled: bool) -> Columns:
     )
 
 
-def _of_average(fitted: Fitted) -> Histogram:
+def _of_average(fitted: Fit) -> Histogram:
     """From finely averaged quantiles: pooled trials would be wider than what was fitted.
 
     A sparse response has no quantiles, so its bars are blank.

@@ -1,58 +1,67 @@
 """Every model fitted to every subject, as tidy tables."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import attrs
 
-from ddmlab.analyses.fit import histograms
-from ddmlab.analyses.fit.diagnoses import DIAGNOSIS_COLUMNS, diagnosis_columns
-from ddmlab.analyses.fit.groups import GROUP_COLUMNS, group_columns
-from ddmlab.data import Trials
+from ddmlab.analyses.fit import histograms, rows
+from ddmlab.analyses.fit.diagnoses import diagnosis_columns
+from ddmlab.analyses.fit.groups import group_columns
 from ddmlab.fitting.curves import Curve, curves
-from ddmlab.fitting.fitted import Fitted
-from ddmlab.fitting.overview import Overview
-from ddmlab.jobs import Failure
+from ddmlab.fitting.fit import Fit
 from ddmlab.results.columns import stack
+from ddmlab.results.tables import Rows, Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+PREDICTIONS = Table("predictions", "model subject response", "probability mean_rt")
+DIAGNOSES = Table("diagnoses", "model subject kind parameter message")
+GROUPS = Table(
+    "groups", "model parameter level group_a group_b", "mean_a mean_b difference lower upper"
+)
 TABLES = (
-    *("fits", "parameters", "predictions", "observed", "histograms"),
-    *("bounds", "collapse", "diagnoses", "groups"),
+    Table("fits", "model subject group objective", "value n_parameters n_trials converged"),
+    Table(
+        "parameters",
+        "model subject parameter level",
+        "estimate free derived at_limit se lower upper",
+    ),
+    PREDICTIONS,
+    Table("observed", "subject response", "probability mean_rt n"),
+    Table("histograms", "model subject response", "rt_low rt_high observed predicted"),
+    Table("bounds", "model subject level", "t height lower upper"),
+    Table("collapse", "model subject level", "t10 t50 t90 share_lost se lower upper"),
+    DIAGNOSES,
+    GROUPS,
 )
 
 
-@attrs.frozen(eq=False, repr=False)
-class FitResult:
-    """Each table is made when it is first asked for."""
+@attrs.frozen(eq=False)
+class FitTables:
+    """Each table is made when it is first asked for, by the property of its name."""
 
-    fitted: list[Fitted]
-    """By model, then by subject."""
-    trials: Trials
-    skipped: dict[str, str]
-    failures: list[Failure]
+    fitted: list[Fit]
 
-    def tables(self) -> dict[str, "pd.DataFrame"]:
-        """Every table that has rows, by name."""
-        return {name: table for name in TABLES if len(table := getattr(self, name))}
+    def parts(self) -> list[tuple[Table, Rows]]:
+        return [(table, partial(getattr, self, table.name)) for table in TABLES]
 
     @cached_property
     def fits(self) -> "pd.DataFrame":
-        return stack(each.fit_columns() for each in self.fitted)
+        return stack(rows.fit_columns(each) for each in self.fitted)
 
     @cached_property
     def parameters(self) -> "pd.DataFrame":
-        return stack(each.parameter_columns() for each in self.fitted)
+        return stack(rows.parameter_columns(each) for each in self.fitted)
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":
-        return stack(each.prediction_columns() for each in self.fitted)
+        return stack(rows.prediction_columns(each) for each in self.fitted)
 
     @cached_property
     def observed(self) -> "pd.DataFrame":
-        return stack(each.observed_columns() for each in self._by_subject.values())
+        return stack(rows.observed_columns(each) for each in self._by_subject.values())
 
     @cached_property
     def histograms(self) -> "pd.DataFrame":
@@ -72,18 +81,18 @@ class FitResult:
 
     @cached_property
     def diagnoses(self) -> "pd.DataFrame":
-        rows = (row for each in self.fitted for row in diagnosis_columns(each))
-        return stack(rows, DIAGNOSIS_COLUMNS)
+        parts = (row for each in self.fitted for row in diagnosis_columns(each))
+        return stack(parts, DIAGNOSES.columns)
 
     @cached_property
     def groups(self) -> "pd.DataFrame":
         groups = {subject: each.group for subject, each in self._by_subject.items()}
         if len(set(groups.values())) < 2:
-            return stack([], GROUP_COLUMNS)
+            return stack([], GROUPS.columns)
         estimates = self._estimates
         averaged = {f.subject: len(f.dataset.samples) for f in self.fitted if f.dataset.averaged}
-        rows = group_columns(estimates.assign(group=estimates["subject"].map(groups)), averaged)
-        return stack(rows, GROUP_COLUMNS)
+        parts = group_columns(estimates.assign(group=estimates["subject"].map(groups)), averaged)
+        return stack(parts, GROUPS.columns)
 
     @cached_property
     def _estimates(self) -> "pd.DataFrame":
@@ -98,20 +107,10 @@ class FitResult:
         )
 
     @cached_property
-    def _by_subject(self) -> dict[str, Fitted]:
+    def _by_subject(self) -> dict[str, Fit]:
         """Any one fit of each subject, for its data."""
         return {each.subject: each for each in self.fitted}
 
     @cached_property
     def _curves(self) -> list[Curve]:
         return [curve for each in self.fitted for curve in curves(each)]
-
-    def __repr__(self) -> str:
-        return self._overview.text()
-
-    def _repr_html_(self) -> str:
-        return self._overview.html()
-
-    @property
-    def _overview(self) -> Overview:
-        return Overview(self.fits, self._estimates, self.diagnoses)

@@ -15,9 +15,9 @@ EXACT_TRIALS = 1000  # in each condition, where the design gives none
 
 
 @attrs.frozen(eq=False)
-class Experiments:
+class SweptDesign:
     each: list[Experiment]
-    """Replicates take these in turn."""
+    """PointSummary take these in turn."""
     overall: SubjectDesign
     """Every condition, with its mean count. Exact predictions are made for this."""
 
@@ -26,7 +26,7 @@ class Experiments:
 
 
 @attrs.frozen(eq=False)
-class Template:
+class DesignSource:
     """What the experiments are made from. `window` is for a design, since data have their own."""
 
     source: Design | Datasets
@@ -34,14 +34,14 @@ class Template:
     settings: FitSettings
     exact: bool
 
-    def experiments(self, trials: int | None) -> Experiments:
+    def experiments(self, trials: int | None) -> SweptDesign:
         """`trials`, if given, replaces the count of each condition."""
         if isinstance(self.source, Datasets):
             return self._copied(self.source, trials)
         with located("design"):
             return self._designed(self.source, trials)
 
-    def fittable(self, trials: float | None, n_parameters: int) -> Experiments:
+    def fittable(self, trials: float | None, n_parameters: int) -> SweptDesign:
         """The experiments, unless real data with their counts would be refused."""
         if trials is not None and trials % 1:
             raise UserError(f"Give a whole number of trials, not {trials:g}.")
@@ -51,7 +51,7 @@ class Template:
                 _check_counts(experiments.overall.counts, n_parameters, self.settings)
         return experiments
 
-    def _designed(self, design: Design, trials: int | None) -> Experiments:
+    def _designed(self, design: Design, trials: int | None) -> SweptDesign:
         averaged = self.settings.level == "average"
         if trials is None and design.trials is None and self.exact:
             trials = EXACT_TRIALS
@@ -61,26 +61,26 @@ class Template:
             design.subjects if averaged else 1,
         )
         conditions = design.conditions
-        session = SubjectDesign(conditions, design.counts(conditions), self.window)
-        return Experiments([Experiment((session,) * design.subjects, averaged)], session)
+        subject = SubjectDesign(conditions, design.counts(conditions), self.window)
+        return SweptDesign([Experiment((subject,) * design.subjects, averaged)], subject)
 
-    def _copied(self, data: Datasets, trials: int | None) -> Experiments:
-        def recounted(session: SubjectDesign, subjects: int = 1) -> SubjectDesign:
+    def _copied(self, data: Datasets, trials: int | None) -> SweptDesign:
+        def recounted(subject: SubjectDesign, subjects: int = 1) -> SubjectDesign:
             if trials is None:
-                return session
-            counts = Design(trials=trials, subjects=subjects).counts(session.conditions)
-            return attrs.evolve(session, counts=counts)
+                return subject
+            counts = Design(trials=trials, subjects=subjects).counts(subject.conditions)
+            return attrs.evolve(subject, counts=counts)
 
         copies = []
         for dataset in data.by_subject.values():
-            sessions = Experiment.like(dataset).sessions
-            sessions = tuple(recounted(each, len(sessions)) for each in sessions)
-            copies.append(Experiment(sessions, dataset.averaged))
+            subjects = Experiment.like(dataset).subjects
+            subjects = tuple(recounted(each, len(subjects)) for each in subjects)
+            copies.append(Experiment(subjects, dataset.averaged))
         samples = [sample for each in data.by_subject.values() for sample in each.samples]
         bins = average_samples(samples, self.settings.binning)
         counts = bins.responses.sum(axis=1) + bins.timeouts
         overall = SubjectDesign(bins.conditions, counts, bins.window, rt_extent=bins.rt_extent)
-        return Experiments(copies, recounted(overall))
+        return SweptDesign(copies, recounted(overall))
 
 
 def _check_counts(counts: np.ndarray, n_parameters: int, settings: FitSettings) -> None:

@@ -92,18 +92,18 @@ class Generating:
         return numbers
 
     def check(
-        self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], session: SubjectDesign
+        self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], subject: SubjectDesign
     ) -> None:
         """Refuse impossible values. These points, by index, all set the keys of `numbers`."""
         with located("models", self.name):
             stand_ins = dict.fromkeys(numbers, 1.0)
             self._check_known(stand_ins)
-            layout = Layout(self.at(stand_ins), session.conditions)
-            Predictor(layout, session.window, session.rt_extent)
+            layout = Layout(self.at(stand_ins), subject.conditions)
+            Predictor(layout, subject.window, subject.rt_extent)
         fixed = np.empty((len(points), len(layout.fixed)))
         for i, slot in enumerate(layout.fixed):
             fixed[:, i] = numbers.get(slot.label, numbers.get(slot.name, slot.value))
-        step = max(_MOST_CELLS // len(session.conditions), 1)
+        step = max(_MOST_CELLS // len(subject.conditions), 1)
         for start in range(0, len(fixed), step):
             rows = fixed[start : start + step]
             with located("models", self.name):

@@ -6,12 +6,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ddmlab.analyses.compare import SelectorChoice, verdicts
+from ddmlab.analyses.compare.judging import verdicts
+from ddmlab.analyses.compare.settings import SelectorChoice
+from ddmlab.analyses.fit.rows import fit_columns, prediction_columns
 from ddmlab.analyses.sweep.generating import Generating
-from ddmlab.fitting.estimates import Fitter
-from ddmlab.fitting.fitted import Fitted
+from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.objectives import Dataset
-from ddmlab.fitting.replicates import Experiment, Known, SubjectDesign, mean_slots, simulate_dataset
+from ddmlab.fitting.replicates import Experiment, Known, Replicate, SubjectDesign
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Runner, seeded
 from ddmlab.language.parameters import STANDARD
@@ -38,7 +39,7 @@ class Origin:
 
 
 @attrs.frozen(eq=False)
-class Analysis:
+class Treatment:
     """What is done with each data set."""
 
     models: dict[str, Model]
@@ -48,7 +49,7 @@ class Analysis:
 
 
 @attrs.frozen(eq=False)
-class Refit:
+class FitRows:
     """One fit's rows in three tables."""
 
     fit: Columns
@@ -57,74 +58,58 @@ class Refit:
 
 
 @attrs.frozen(eq=False)
-class Outcome:
-    refits: list[Refit]
+class ReplicateRows:
+    refits: list[FitRows]
     winners: list[tuple[str, str, str, str]]
     """Each selector, the two models and its choice."""
     generated: Columns | None
+    solvers: list[tuple[str, frozenset[str]]]
+    """Each model, and what solved it."""
 
 
 def run_replicate(
     origin: Origin,
-    analysis: Analysis,
+    treatment: Treatment,
     replicate: int,
     experiment: Experiment | None,
     overall: SubjectDesign | None,
-) -> Outcome:
+) -> ReplicateRows:
     """Fit trials from `experiment`, or with none, the exact predictions for `overall`.
 
     Where `overall` is given, the outcome has those predictions too.
     """
-    model, settings = origin.generating.at(origin.numbers), analysis.settings
+    model, settings = origin.generating.at(origin.numbers), treatment.settings
     generated = None
     if overall is not None:
-        dataset, truth, values, generated = _exact(model, overall, settings)
+        data, generated = _exact(model, overall, settings)
     if experiment is not None:
         rng = seeded(*origin.key(replicate))
-        dataset, truth, values = _simulated(model, experiment, settings, rng)
-
-    fitter, fitted = Fitter(dataset, settings), []
-    for name, each in analysis.models.items():
-        if analysis.from_truth:
-            estimate = fitter.fit_from(each, truth, values)
-        else:
-            estimate = fitter.fit(each, tuple(analysis.models.values()))
-        fitted.append(Fitted(name, "all", each, dataset, settings, estimate))
-
+        data = Replicate.simulated(Known(model), experiment, settings, rng)
+    fits = data.refit(treatment.models, tuple(treatment.models.values()), treatment.from_truth)
     winners = []
-    if analysis.selectors:
+    if treatment.selectors:
         with Runner(1) as runner:
-            found = verdicts(analysis.selectors, fitted, runner, origin.key(replicate))
+            found = verdicts(treatment.selectors, fits, runner, origin.key(replicate))
         winners = [(selector, a, b, verdict.winner) for selector, a, b, verdict in found]
-    return Outcome([_refit(each, truth, values) for each in fitted], winners, generated)
+    solvers = [(origin.generating.name, frozenset(data.solvers))]
+    solvers += [(each.name, each.estimate.solvers) for each in fits]
+    rows = [_refit(each, *data.mean_subject) for each in fits]
+    return ReplicateRows(rows, winners, generated, solvers)
 
 
-def _exact(
-    model: Model, session: SubjectDesign, settings: FitSettings
-) -> tuple[Dataset, Layout, np.ndarray, Columns]:
-    """The model's predictions as a data set, the values behind it, and its rows in a table."""
-    layout = Layout(model, session.conditions)
+def _exact(model: Model, design: SubjectDesign, settings: FitSettings) -> tuple[Replicate, Columns]:
+    """The model's predictions as a data set, and as rows of a table."""
+    layout = Layout(model, design.conditions)
     values = layout.known_values()
-    prediction = Prediction(Predictor(layout, session.window, session.rt_extent), values)
-    bins = prediction.bins(session.counts, settings.binning)
+    prediction = Prediction(Predictor(layout, design.window, design.rt_extent), values)
+    bins = prediction.bins(design.counts, settings.binning)
     summary = prediction.probability, bins.mean_rt, bins.quantile_rts, settings.quantiles
-    rows = summary_columns(renamed_for_tables(session.conditions), *summary)
-    return Dataset(bins), layout, values, _plain(rows)
+    rows = summary_columns(renamed_for_tables(design.conditions), *summary)
+    data = Replicate(Dataset(bins), settings, [layout], [values], prediction.solvers_used)
+    return data, _plain(rows)
 
 
-def _simulated(
-    model: Model, experiment: Experiment, settings: FitSettings, rng: np.random.Generator
-) -> tuple[Dataset, Layout, np.ndarray]:
-    """A data set, and the values behind it: its subject's, or the mean of its subjects'."""
-    dataset, layouts, values = simulate_dataset(Known(model), experiment, settings, rng)
-    if len(layouts) == 1:
-        return dataset, layouts[0], values[0]
-    layout, means = Layout(model, dataset.bins.conditions), mean_slots(layouts, values)
-    fixed = np.array([means[slot.label] for slot in layout.fixed])
-    return dataset, layout, layout.values(np.empty((1, 0)), fixed)
-
-
-def _refit(fitted: Fitted, truth: Layout, values: np.ndarray) -> Refit:
+def _refit(fitted: Fit, truth: Layout, values: np.ndarray) -> FitRows:
     slots = fitted.layout.free
     recovery = {
         "model": fitted.name,
@@ -134,7 +119,7 @@ def _refit(fitted: Fitted, truth: Layout, values: np.ndarray) -> Refit:
         "estimate": fitted.estimate.free.tolist(),
         "at_limit": fitted.estimate.at_limit.tolist(),
     }
-    return Refit(_plain(fitted.fit_columns()), _plain(fitted.prediction_columns()), recovery)
+    return FitRows(_plain(fit_columns(fitted)), _plain(prediction_columns(fitted)), recovery)
 
 
 def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:

@@ -12,7 +12,7 @@ Block = dict[str, tuple[float | str, ...]]
 
 
 @attrs.frozen
-class SweepSettings:
+class SweepSection:
     grid: Block | tuple[Block, ...] | str | None = None
     generate: tuple[str, ...] | None = None
     recover: tuple[str, ...] | None = None

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ddmlab.analyses.sweep.replicate import Outcome
+from ddmlab.analyses.sweep.replicate import ReplicateRows
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.model.engine.layout import Slot
 from ddmlab.results.columns import Columns
 
 
-class Replicates:
+class PointSummary:
     """Gathers outcomes, and keeps of each only its estimates and their true values."""
 
     def __init__(self, slots: Mapping[str, Sequence[Slot]], count: int) -> None:
@@ -27,7 +27,7 @@ class Replicates:
         }
         self._winners: dict[tuple[str, str, str], Counter[str]] = {}
 
-    def add(self, replicate: int, outcome: Outcome) -> None:
+    def add(self, replicate: int, outcome: ReplicateRows) -> None:
         for refit in outcome.refits:
             rows = refit.recovery
             places = self._places[rows["model"]]

@@ -34,6 +34,7 @@ class Prediction:
         self._predictor, self._values, self._window = predictor, values, predictor.window
         self.conditions = predictor.layout.conditions
         self._solved = predictor.solved(values)
+        self.solvers_used = predictor.solvers_used
         self._shape = len(self.conditions), 2
         ends = _read(self._solved.cdf, self._spread([self._window.earliest, self._window.latest]))
         seen, timeouts = self._solved.seen(ends[..., 0], ends[..., 1])

@@ -52,6 +52,7 @@ class Predictor:
         model = layout.model
         self.layout, self.window, self.builder = layout, window, ProblemBuilder(layout)
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
+        self.solvers_used: set[str] = set()
         self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
         self.lapse_range = (0.0, 0.0)
         if layout.has["lapse"]:
@@ -95,6 +96,7 @@ class Predictor:
                     answer = getattr(solver, method)(problems, *arguments)
                     if method == "solve" and not isinstance(answer, Solution):
                         raise TypeError("`solve` must return a ddmlab.Solution")
+                    self.solvers_used.add(choice.plugin.name)
                     return answer
             except UserError:
                 raise

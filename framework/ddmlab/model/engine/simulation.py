@@ -148,17 +148,14 @@ def simulate(
     design = structure(Design, {"trials": trials, "subjects": subjects})
     window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
     model.check_labels(own := as_conditions(conditions))
-    return draw_trials(model, own, design, window, seed)
+    return draw_trials(Predictor(Layout(model, own), window), design, seed)
 
 
-def draw_trials(
-    model: Model, conditions: Conditions, design: Design, window: Window, seed: int
-) -> "pd.DataFrame":
-    """The design's trials and subjects, in these conditions."""
+def draw_trials(predictor: Predictor, design: Design, seed: int) -> "pd.DataFrame":
+    """The design's trials and subjects, in the predictor's conditions."""
     import pandas as pd
 
-    layout = Layout(model, conditions)
-    predictor = Predictor(layout, window)
+    layout = predictor.layout
     counts, values = design.counts(layout.conditions), layout.known_values()
     samples, solved = [], None
     for subject in range(design.subjects):

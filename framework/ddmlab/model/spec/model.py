@@ -109,6 +109,12 @@ class Model:
     def free(self) -> list[str]:
         return [name for name, parameter in self.parameters.items() if parameter.free]
 
+    def drift_changes(self, columns: Collection[str]) -> bool:
+        """Whether the drift depends on the time within a trial."""
+        text = self.parameters["v"].expression
+        known = frozenset({*self.parameters, *columns, TIME})
+        return bool(text) and TIME in _parse(text, known).names
+
     def with_values(self, values: Mapping[str, Any]) -> "Model":
         """This model with some parameters written anew. Its plugins are not looked up again."""
         return self._with(self.bound, values)

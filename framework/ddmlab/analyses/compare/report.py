@@ -1,0 +1,44 @@
+"""What a comparison adds to a report. Each selector brings its own methods."""
+
+from collections.abc import Iterator
+
+from ddmlab.analyses.compare.finding import of_comparison
+from ddmlab.analyses.compare.tables import PAIR
+from ddmlab.analyses.compare.text_tables import verdicts
+from ddmlab.analyses.fit.report import grouped_notes
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.report import words
+from ddmlab.report.chapter import Chapter
+from ddmlab.report.figures.panels import PanelFigure
+from ddmlab.report.text_table import TextTable
+
+
+class CompareChapter(FitView, Chapter):
+    main_table = "comparison"
+    prominence = 3
+    is_about_data = True
+    compares_scenarios = True
+
+    def has_results(self) -> bool:
+        return not self.in_all_scenarios("comparison").empty
+
+    def finding(self) -> list[str]:
+        return of_comparison(self) if self.has("comparison") else []
+
+    def cautions(self) -> Iterator[str]:
+        said = self["comparison"][self["comparison"]["message"].fillna("") != ""]
+        for (selector, a, b), rows in said.groupby(["selector", *PAIR], sort=False):
+            about = f"{self.plugin_label(selector)} on `{a}` and `{b}`"
+            notes = grouped_notes(self, rows.assign(about=about, parameter=""))
+            yield from map(words.sentence, notes)
+
+    def figures(self) -> Iterator[PanelFigure]:
+        from ddmlab.analyses.compare import figures
+
+        if self.has("comparison"):
+            yield from figures.of_verdicts(self)
+            yield from figures.of_cross_fitting(self)
+            yield from figures.of_mimicry(self)
+
+    def tables(self) -> Iterator[TextTable]:
+        return verdicts(self)

@@ -1,0 +1,121 @@
+"""Whole RT distributions: observed, fitted, exactly predicted or simulated."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from ddmlab.analyses.fit.plots.traces import Trace, data_label, in_condition
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.report.figures import style
+from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
+from ddmlab.report.rows import condition_columns, distinct, select, split
+
+SIGNS = {"upper": 1, "lower": -1}
+_BARS, _SHOWN = 40, 0.99
+
+
+@plotting
+def densities(
+    view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, condition: Any = None
+) -> None:
+    """The models' RT densities over histograms of the data. Lower responses hang downwards.
+
+    Unless they are chosen, subjects and conditions are averaged.
+    """
+    ends = []
+    for each in cumulative(view, subject, model, condition):
+        edges, curves = _pooled(each.rows)
+        both = np.nansum(list(curves.values()), axis=0)
+        ends.append(edges[np.argmax(both >= _SHOWN * both[-1])])
+        if not view.fitted:
+            exact = in_condition(select(view["distributions"], model=each.label), condition)
+            pdfs = exact.groupby(["response", "rt"])["pdf"].mean()
+        for response, sign in SIGNS.items():
+            heights = sign * np.diff(curves[response]) / np.diff(edges)
+            if each.is_data:
+                draw_bars(ax, heights, edges, each.label)
+            elif view.fitted:
+                middles = (edges[1:] + edges[:-1]) / 2
+                ax.plot(middles, heights, **each.pen.line, label=text(each.label))
+            else:
+                ax.plot(sign * pdfs[response], **each.pen.line, label=text(each.label))
+    if max(ends) > edges[0]:
+        ax.set_xlim(edges[0], max(ends))
+    mirror(ax, "Density (1/s)")
+
+
+@plotting
+def cdfs(
+    view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, condition: Any = None
+) -> None:
+    """The probability of each response by each time. Lower responses run downwards."""
+    for each in cumulative(view, subject, model, condition):
+        times, curves = _pooled(each.rows)
+        look = each.pen.points(3) if each.is_data else each.pen.line
+        for response, sign in SIGNS.items():
+            ax.plot(times, sign * curves[response], **look, label=text(each.label))
+    mirror(ax, "Cumulative probability")
+
+
+def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
+    """The data's and each model's `cdf` at each `rt`, by subject, condition and response."""
+    if not view.fitted:
+        exact = view.need("distributions", "a fit, or a study with `predict`")
+        exact = in_condition(select(exact, subject=subject, model=model), condition)
+        by_model = exact.groupby("model", sort=False)
+        return [Trace(name, model_pen(view, name), rows) for name, rows in by_model]
+    bars = in_condition(select(view["histograms"], subject=subject, model=model), condition)
+    keys = ["subject", *condition_columns(bars), "response"]
+
+    def summed(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+        curves = rows.groupby(keys, sort=False)
+        first = curves.head(1)
+        starts = first[keys].assign(rt=first["rt_low"], cdf=0 * first[column])
+        return pd.concat(
+            [starts, rows[keys].assign(rt=rows["rt_high"], cdf=curves[column].cumsum())]
+        )
+
+    observed = summed(bars.drop_duplicates([*keys, "rt_low"]), "observed")
+    return [Trace(data_label(view), style.DATA, observed, is_data=True)] + [
+        Trace(name, model_pen(view, name), summed(rows, "predicted"))
+        for name, rows in bars.groupby("model", sort=False)
+    ]
+
+
+def _pooled(rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Times, and each response's CDF there, as a mean over conditions and then over subjects."""
+    subjects = ["subject"] if "subject" in rows else []
+    means = rows.groupby([*subjects, "response", "rt"], as_index=False)["cdf"].mean()
+    times = np.unique(means["rt"])
+    if len(distinct(rows, "subject")) > 1:  # each has bars of its own
+        slowest = means.groupby("subject")["rt"].max().quantile(0.5)
+        times = np.linspace(times[0], slowest, _BARS + 1)
+    curves: dict[str, list[np.ndarray]] = {response: [] for response in SIGNS}
+    for (*_, response), own in split(means, [*subjects, "response"]):
+        curves[response].append(np.interp(times, own["rt"], own["cdf"]))
+    return times, {name: pd.DataFrame(each).mean().to_numpy() for name, each in curves.items()}
+
+
+def draw_bars(ax: Axes, heights: np.ndarray, edges: np.ndarray, label: str) -> None:
+    ax.stairs(np.nan_to_num(heights), edges, fill=True, color=style.PALE, label=text(label))
+
+
+def mirror(ax: Axes, quantity: str) -> None:
+    ax.axhline(0, **style.GUIDE)
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y):.6g}"))
+    for response, y, va in (("upper", 1, "top"), ("lower", 0.01, "bottom")):
+        ax.text(
+            1,
+            y,
+            response,
+            transform=ax.transAxes,
+            ha="right",
+            va=va,
+            size="small",
+            color=style.GREY,
+        )
+    ax.margins(y=0.15)
+    label_axes(ax, "RT (s)", quantity)

@@ -1,0 +1,160 @@
+"""What was estimated: the bounds as curves, and each subject's parameters."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ddmlab import registry
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.errors import UserError
+from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.report import words
+from ddmlab.report.figures import style
+from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
+from ddmlab.report.rows import distinct, select
+
+MOST_WITH_BARS = 8
+_PERCENTILES = ["t10", "t50", "t90"]
+
+
+@plotting
+def bounds(
+    view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, level: Any = None
+) -> None:
+    """Each model's bound in time, marked at the 10th, 50th and 90th percentiles of decision time.
+
+    One subject has a 95% band if there are intervals. Several have a thin line each, and a mean.
+    """
+    table = select(view.need("bounds", "a fit"), subject=subject, model=model)
+    if level is not None:  # a bound without levels holds at each of them
+        table = pd.concat([table[table["level"] == ""], select(table, level=level)])
+    marks = view["collapse"].merge(table[["model", "subject", "level"]].drop_duplicates())
+    marks = marks.groupby(["model", "level"])[_PERCENTILES].mean()
+    for (name, own_level), rows in table.groupby(["model", "level"], sort=False):
+        pen, subjects = model_pen(view, name), rows["subject"].nunique()
+        times, heights = (rows[each].to_numpy().reshape(subjects, -1) for each in ("t", "height"))
+        if subjects > 1:
+            gap = np.full((subjects, 1), np.nan)
+            each = np.hstack([times, gap]).ravel(), np.hstack([heights, gap]).ravel()
+            ax.plot(*each, color=pen.colour, linewidth=0.5, alpha=0.3)
+        else:
+            ax.fill_between(
+                times[0], rows["lower"], rows["upper"], color=pen.colour, alpha=0.18, lw=0
+            )
+        t, height = times.mean(axis=0), heights.mean(axis=0)
+        at = marks.loc[name, own_level].to_numpy()
+        ax.plot(t, height, color=pen.colour, linestyle=pen.dashes, linewidth=1.8, zorder=3)
+        ax.plot(at, np.interp(at, t, height), **pen.points(5), zorder=4)
+        ax.plot([], [], **pen.joined(5), label=text(name))
+        if own_level and level is None:
+            style.tag(ax, own_level, (t[-1], height[-1]))
+    times = np.linspace(0, table["t"].max(), 100)
+    if (truth := _generating_bound(view, times)) is not None:
+        ax.plot(
+            times,
+            truth,
+            color=style.INK,
+            linewidth=0.9,
+            linestyle=":",
+            label="True bound",
+            zorder=5,
+        )
+    latest = table.groupby(["model", "subject", "level"])["t"].max()
+    ax.set_xlim(0, 1.02 * min(latest.max(), 1.6 * latest.groupby("model").mean().max()))
+    ax.set_ylim(0, ax.get_ylim()[1] * 1.08)
+    label_axes(ax, "Decision time (s)", "Distance from the midpoint")
+
+
+@plotting
+def collapse(view: FitView, ax: Axes, *, model: Any = None, level: Any = None) -> None:
+    """The share of its bound that each subject loses between t10 and t90, with its 95% interval."""
+    table = select(
+        view.need("collapse", "a fit"), model=model or view.moving_models or None, level=level
+    )
+    percents = {name: 100 * table[name] for name in ("share_lost", "lower", "upper")}
+    _by_subject(view, ax, table.assign(**percents), "share_lost")
+    ax.axhline(0, **style.GUIDE)
+    ax.set_ylabel("Share of the bound lost (%)")
+
+
+@plotting
+def parameters(view: FitView, ax: Axes, *, parameter: str = "a", model: Any = None) -> None:
+    """A parameter's estimates by level: a point for each subject, and a bar at their median."""
+    table = select(view.need("parameters", "a fit"), model=model, parameter=parameter)
+    table = table[table["free"]] if table["free"].any() else table
+    if "group" in view["fits"]:
+        table = table.merge(view["fits"][["model", "subject", "group"]])
+    levels, keys = distinct(table, "level"), [key for key in ("model", "group") if key in table]
+    lines = list(table[keys].drop_duplicates().itertuples(index=False, name=None))
+    every = list(view["fits"][keys].drop_duplicates().itertuples(index=False, name=None))
+    width = 0.8 / len(lines)
+    for (level, *key), rows in table.groupby(["level", *keys], sort=False):
+        pen, name = style.pen(every.index(tuple(key))), ", ".join(key)
+        middle = levels.index(level) + width * (lines.index(tuple(key)) + 0.5) - 0.4
+        x = middle + width * 0.7 * ((np.arange(len(rows)) + 0.5) / len(rows) - 0.5)
+        few = len(view.subjects) <= MOST_WITH_BARS
+        ax.plot(x, rows["estimate"], **pen.points(4 if few else 2.5, few), label=text(name))
+        if few:
+            ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.8)
+        if len(rows) > 2:
+            ends = middle + width * np.array([-0.42, 0.42])
+            ax.plot(ends, [rows["estimate"].median()] * 2, color=style.INK, linewidth=1.2)
+    style.name_ticks(ax.xaxis, levels, most=8)
+    ax.set_xlim(-0.5, len(levels) - 0.5)
+    ax.tick_params(axis="x", length=0)
+    written = view.study["models"][lines[0][0]]["parameters"].get(parameter)
+    ax.set_xlabel(text(", ".join(written.get("by", ())) if isinstance(written, dict) else "", 28))
+    ax.set_ylabel(text(view.with_unit(parameter), 24))
+
+
+def _generating_bound(view: FitView, times: np.ndarray) -> np.ndarray | None:
+    """The bound that the data were simulated from, if it is one curve in the fits' units."""
+    if not view.run["simulated"]:
+        return None
+    models = view.study["models"]
+    truth = models[view.setting("simulate", "model")]
+    if any(models[name]["noise"] != truth["noise"] for name in distinct(view["bounds"], "model")):
+        return None
+    with suppress(UserError):  # a study's own plugin may be gone by now
+        plugin, options = registry.choose("bound", truth["bound"])
+        values = {
+            name: truth["parameters"][name] for name in ("a", *declared_parameters(plugin.cls))
+        }
+        if all(isinstance(each, int | float) for each in values.values()):
+            height = values.pop("a") / 2
+            bound = plugin.build(options | {name: np.array([[x]]) for name, x in values.items()})
+            return height * np.maximum(bound.fraction(times[None]), 0).ravel()
+    return None
+
+
+def _by_subject(view: FitView, ax: Axes, table: pd.DataFrame, column: str) -> None:
+    order = table.groupby("subject")[column].mean().sort_values(kind="stable").index
+    lines = table.groupby(["model", "level"], sort=False)
+    for i, ((name, level), rows) in enumerate(lines):
+        pen = model_pen(view, name)
+        x = order.get_indexer(rows["subject"]) + 0.6 * ((i + 0.5) / lines.ngroups - 0.5)
+        filled = level == table.loc[table["model"] == name, "level"].iloc[0]
+        ax.plot(
+            x,
+            rows[column],
+            **pen.points(3.5, filled),
+            label=text(words.parameter_label(name, level)),
+        )
+        ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.7)
+    subject_axis(view, ax, list(order))
+
+
+def subject_axis(view: FitView, ax: Axes, order: list[str]) -> None:
+    """Subjects at 0, 1, 2 and so on, by name where there is room."""
+    if len(order) <= 12:
+        style.name_ticks(ax.xaxis, order, most=12)
+    else:
+        ax.set_xticks([])
+    margin = max(0.6, 0.02 * len(order))
+    ax.set_xlim(-margin, len(order) - 1 + margin)
+    ax.set_xlabel(
+        f"{words.count(len(order), view.unit)}, in rising order" if len(order) > 1 else ""
+    )

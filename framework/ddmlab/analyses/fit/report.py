@@ -1,0 +1,96 @@
+"""What the fits add to a report."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from ddmlab.analyses.fit import text_tables
+from ddmlab.analyses.fit.diagnoses import MISFIT
+from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.report import words
+from ddmlab.report.chapter import Chapter
+from ddmlab.report.figures.panels import PanelFigure
+from ddmlab.report.references import (
+    Citations,
+)
+from ddmlab.report.rows import (
+    distinct,
+)
+from ddmlab.report.text_table import TextTable
+from ddmlab.report.words import count, listed, names
+
+_GRAVEST_FIRST = {"not_converged": -2, "misfit": -1, "starts_disagreed": 1, "at_limit": 2}
+
+
+class FitChapter(FitView, Chapter):
+    main_table = "observed"
+    prominence = 2
+    is_about_data = True
+
+    def finding(self) -> Iterator[str]:
+        if not self.has("comparison"):
+            yield from _of_fits(self)
+        if unconverged := (~self["fits"]["converged"].astype(bool)).sum():
+            yield f"{count(unconverged, 'fit')} did not converge"
+        if skipped := self.results.skipped:
+            yield f"{count(len(skipped), 'subject')} could not be fitted"
+
+    def cautions(self) -> Iterator[str]:
+        if self.has("diagnoses"):
+            notes = self["diagnoses"].assign(about=lambda rows: "`" + rows["model"] + "`")
+            for _, rows in sorted(notes.groupby("kind"), key=lambda x: _GRAVEST_FIRST.get(x[0], 0)):
+                yield from (f"{note}." for note in grouped_notes(self, rows))
+
+    def figures(self) -> Iterator[PanelFigure]:
+        from ddmlab.analyses.fit import figures
+
+        yield from figures.of_bounds(self)
+        yield from figures.of_predictions(self)
+        yield from figures.of_subjects(self)
+
+    def tables(self) -> Iterator[TextTable]:
+        yield text_tables.estimates(self)
+        yield text_tables.goodness(self)
+        if self.has("groups"):
+            yield text_tables.groups(self)
+
+    def methods(self, cite: Citations) -> Iterable[str]:
+        return [*fitting_sentences(self, cite), *interval_sentences(self, cite)]
+
+
+def _of_fits(view: FitView) -> list[str]:
+    fits, several = view["fits"], len(view.subjects) > 1
+    data = f" to {count(len(view.subjects), view.unit)}" * several
+    medians = fits.groupby("model", sort=False)["value"].median()
+    values, verb = listed(map(words.number, medians)), "was" if len(medians) == 1 else "were"
+    clauses = [
+        f"{names(medians.index)} {verb} fitted{data}, with "
+        f"a {'median ' * several}{view.objective} of {values}"
+    ]
+    if "p_misfit" in fits and (misfits := (fits["p_misfit"] <= MISFIT).sum()):
+        clauses.append(
+            f"the misfit exceeds chance (p ≤ {MISFIT}) in {misfits} of {count(len(fits), 'fit')}"
+        )
+    return clauses
+
+
+def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:
+    """One note for the messages that differ only in their numbers, the commonest first."""
+    gist = table["message"].map(words.without_numbers)
+    groups = [rows for _, rows in table.groupby(["parameter", gist], sort=False)]
+    for rows in sorted(groups, key=len, reverse=True):
+        whom = (
+            about + _subjects(view, distinct(own, "subject"))
+            for about, own in rows.groupby("about", sort=False)
+        )
+        example = ", for example" * (rows["message"].nunique() > 1)
+        yield f"{words.listed(whom)}{example}: {rows['message'].iloc[0].removesuffix('.')}"
+
+
+def _subjects(view: FitView, subjects: list[str]) -> str:
+    if len(view.subjects) == 1:
+        return ""
+    if len(subjects) <= 3:
+        return f" ({view.unit}{'s' * (len(subjects) > 1)} {words.listed(subjects)})"
+    return f" ({len(subjects)} of {words.count(len(view.subjects), view.unit)})"

@@ -1,0 +1,61 @@
+"""The keys of a study's `fit` section, and which models they mean."""
+
+import attrs
+
+from ddmlab.analyses.protocol import Need, Setup
+from ddmlab.errors import UserError, located
+from ddmlab.fitting.settings import FitSettings
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.selection import choose_models
+from ddmlab.report import words
+
+
+@attrs.frozen
+class FitSection(FitSettings):
+    models: tuple[str, ...] | None = None
+
+    @property
+    def settings(self) -> FitSettings:
+        """The keys that hold for every fit. A stored fit does not depend on the list of models."""
+        keys = attrs.asdict(self, recurse=False)
+        del keys["models"]
+        return FitSettings(**keys)
+
+
+def fit_settings(setup: Setup) -> FitSettings:
+    return setup.sections.get("fit", FitSection()).settings
+
+
+def models_to_fit(setup: Setup) -> dict[str, Model]:
+    """The models that are fitted to the data, or an error if that leaves a study no work."""
+    section = setup.sections.get("fit")
+    names = section.models if section else None
+    with located("fit", "models"):
+        chosen = choose_models(setup.models, names, lambda model: model.free)
+    others = [each for each in setup.asked if each.key != "fit"]
+    dependants = [each.key for each in others if each.needs is Need.FITS]
+    has_other_work = len(others) > len(dependants)
+    has_trials = setup.recorded is not None or any(each.makes_trials for each in others)
+    if not (section or setup.data or dependants):
+        if not has_other_work:
+            keys = (x.key for x in setup.analyses if x.key != "fit" and x.needs is not Need.FITS)
+            raise UserError(
+                "This study has nothing to do. Add `data` to fit its models, or a "
+                f"{words.names(sorted(keys), last='or')} section."
+            )
+        return {}
+    serves_others = any(each.needs is Need.FIT_SETTINGS for each in others)
+    asks_for_fits = dependants or names or (section and not serves_others)
+    if chosen and not has_trials and (asks_for_fits or not has_other_work):
+        raise UserError(
+            "There are no trials to fit. Give a `file` under `data`, run with --data FILE, or add "
+            "a `simulate` section.",
+            ("data" if setup.data else "fit" if section else dependants[0],),
+        )
+    if not chosen and not has_other_work:
+        raise UserError(
+            "This study has nothing to do, since no model is fitted. Make a parameter `free`, "
+            "list models under `fit`, or add a `predict` section.",
+            ("fit", "models") if names is not None else ("models",),
+        )
+    return chosen if has_trials else {}

@@ -1,0 +1,40 @@
+"""Results as the text and plots of fits read them."""
+
+from functools import cached_property
+
+from ddmlab.report.rows import distinct
+from ddmlab.report.view import View
+
+OBJECTIVES = {"g2": "G²", "chi2": "χ²", "likelihood": "−2 ln L"}
+
+
+class FitView(View):
+    @property
+    def fitted(self) -> bool:
+        return self.has("observed")
+
+    @property
+    def averaged(self) -> bool:
+        return self.setting("fit", "level") == "average"
+
+    @property
+    def objective(self) -> str:
+        return OBJECTIVES[self.setting("fit", "objective")]
+
+    @property
+    def unit(self) -> str:
+        """What one fit is a fit to."""
+        return "group average" if self.averaged else "subject"
+
+    def title_of(self, subject: str) -> str:
+        return f"{'Group' if self.averaged else 'Subject'} {subject}"
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        return distinct(self["observed"], "subject")
+
+    @cached_property
+    def moving_models(self) -> list[str]:
+        """The fitted models whose bounds are not fixed."""
+        fitted = distinct(self["collapse"], "model")
+        return [name for name in fitted if self.run["models"][name]["bounds_move"]]

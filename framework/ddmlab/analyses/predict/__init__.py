@@ -1,0 +1,1 @@
+"""Exact predictions of models whose values are all given."""

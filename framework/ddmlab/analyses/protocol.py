@@ -1,0 +1,106 @@
+"""What an analysis is, what it is given, and what it hands back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ddmlab.data import DataSettings, Trials
+from ddmlab.data.sample import Window
+from ddmlab.jobs import Runner
+from ddmlab.model.engine.simulation import Design
+from ddmlab.model.spec.model import Model
+from ddmlab.results.tables import Rows, Table
+
+
+class Need(Enum):
+    NOTHING = auto()
+    FIT_SETTINGS = auto()
+    """It makes fits of its own, for which the keys of `fit` hold."""
+    FITS = auto()
+    """It works on the study's fits to its data, and so implies them."""
+
+
+@attrs.frozen
+class Analysis:
+    key: str
+    """Its heading in a study."""
+    settings: Any
+    """The class that the section is read as."""
+    tables: tuple[Table, ...]
+    plan: Callable[[Any, Setup], Plan | None]
+    """Given its settings, it finds every mistake that it can without fitting."""
+    chapter: str
+    """Its `Chapter` of the report, as "module:Class", so that checking a study need not load it."""
+    needs: Need = Need.NOTHING
+    makes_trials: bool = False
+    path_keys: tuple[str, ...] = ()
+    """The settings that may hold a path."""
+    may_run_unasked: bool = False
+    """If so, it is planned without its section too, with None for its settings."""
+
+
+class Plan(ABC):
+    """One analysis, checked and ready to run."""
+
+    section: Any
+    """Its settings, with every default filled in."""
+
+    @abstractmethod
+    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+        """Do the work, and give its tables, each in any number of parts."""
+
+    def count_fits(self) -> int:
+        return 0
+
+    def outline(self) -> Iterable[str]:
+        """What `ddmlab check` says that it will do."""
+        return ()
+
+    def kept(self) -> Mapping[str, Any]:
+        """What the results of a call from Python offer besides the tables."""
+        return {}
+
+
+@attrs.define(eq=False)
+class Setup:
+    """One scenario of a study, or one call from Python. Each analysis in turn plans from it."""
+
+    analyses: Sequence[Analysis]
+    sections: dict[str, Any]
+    """The settings of the analyses that are asked for, by key."""
+    models: dict[str, Model]
+    recorded: Trials | None = None
+    """The trials that were read, if any."""
+    data: DataSettings | None = None
+    design: Design | None = None
+    seed: int = 0
+    folder: Path = Path()
+    """Where relative paths begin."""
+
+    # The analyses fill in the rest.
+    trials: Trials | None = attrs.Factory(lambda self: self.recorded, takes_self=True)
+    """The data, real or simulated, as they are used."""
+    simulated: bool = False
+    skipped: dict[str, str] = attrs.Factory(dict)
+    plans: dict[str, Plan] = attrs.Factory(dict)
+    solvers: dict[str, set[str]] = attrs.Factory(lambda: defaultdict(set))
+    """For each model, the solvers that it has been solved by."""
+    plugins: list[dict[str, Any]] = attrs.Factory(list)
+    """What each plugin in use says of itself: see `record.described`."""
+
+    @property
+    def window(self) -> Window:
+        if self.recorded is not None:
+            return self.recorded.window
+        return self.data.window if self.data else Window()
+
+    @property
+    def asked(self) -> list[Analysis]:
+        return [each for each in self.analyses if each.key in self.sections]

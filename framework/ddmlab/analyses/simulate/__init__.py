@@ -1,0 +1,1 @@
+"""Trials drawn from a model whose values are all given."""

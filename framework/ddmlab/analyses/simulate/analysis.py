@@ -1,0 +1,111 @@
+"""The `simulate` section. Where a study has no file, these trials are its data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import attrs
+
+from ddmlab.analyses.conditions import conditions_for
+from ddmlab.analyses.fit.settings import models_to_fit
+from ddmlab.analyses.protocol import Analysis, Plan, Setup
+from ddmlab.data import DataSettings, load_trials
+from ddmlab.data.sample import Conditions
+from ddmlab.errors import UserError, located, suggestion
+from ddmlab.fitting.datasets import columns_used
+from ddmlab.jobs import Runner, seeded
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.response_times import Predictor
+from ddmlab.model.engine.simulation import Design, draw_trials
+from ddmlab.model.spec.model import Model
+from ddmlab.model.spec.selection import known_models
+from ddmlab.report.words import count
+from ddmlab.results.tables import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TRIALS = Table("trials", "subject", "response rt")
+_COUNT = "number of trials"
+
+
+@attrs.frozen
+class SimulateSection:
+    model: str | None = None
+
+
+@attrs.define(eq=False)
+class SimulatePlan(Plan):
+    section: SimulateSection
+    trials: pd.DataFrame
+
+    def outline(self) -> Iterator[str]:
+        yield f"Simulate: {count(len(self.trials), 'trial')} of {self.section.model}"
+
+    def run(self, runner: Runner) -> Iterator[tuple[Table, pd.DataFrame]]:
+        yield TRIALS, self.trials
+
+
+def _plan(section: SimulateSection, setup: Setup) -> SimulatePlan:
+    fitted, model = models_to_fit(setup), _model_to_simulate(section, setup.models)
+    trials = _simulate(model, {**fitted, model.name: model}, setup)
+    setup.simulated = setup.recorded is None
+    if setup.simulated and fitted:
+        data = setup.data or DataSettings()
+        setup.data = attrs.evolve(data, subject=data.subject or "subject")
+        with located("data"):
+            setup.trials = load_trials(setup.data, trials)
+    return SimulatePlan(SimulateSection(model.name), trials)
+
+
+def _model_to_simulate(section: SimulateSection, models: Mapping[str, Model]) -> Model:
+    with located("simulate", "model"):
+        if section.model is not None and section.model not in models:
+            hint = suggestion(section.model, models)
+            raise UserError(f"There is no model `{section.model}`. {hint}")
+        known = known_models(models, None if section.model is None else [section.model])
+        if len(known) > 1:
+            raise UserError(f"Say which model draws the trials. {suggestion('', known)}")
+    return next(iter(known.values()))
+
+
+def _simulate(model: Model, models: Mapping[str, Model], setup: Setup) -> pd.DataFrame:
+    """By the design, or else like the recorded trials, with the columns that the `models` use."""
+    import pandas as pd
+
+    def draw(conditions: Conditions, design: Design, seed: int) -> pd.DataFrame:
+        with located("models", model.name):
+            predictor = Predictor(Layout(model, conditions), setup.window)
+            trials = draw_trials(predictor, design, seed)
+        setup.solvers[model.name] |= predictor.solvers_used
+        return trials
+
+    if setup.design or setup.recorded is None:
+        design, conditions = setup.design or Design(), conditions_for(models, setup)
+        with located("design"):
+            design.counts(conditions)
+        return draw(conditions, design, setup.seed)
+    parts = []
+    columns = columns_used(models, setup.recorded)
+    for name in {"response", "rt"}.intersection(columns):
+        message = f"Simulated trials have their own `{name}`. Rename yours under `columns`."
+        raise UserError(message, ("simulate",))
+    for subject, sample in setup.recorded.samples(columns).items():
+        counted = Conditions(
+            sample.conditions.columns | {_COUNT: sample.counts}, len(sample.counts)
+        )
+        own_seed = int(seeded(setup.seed, subject).integers(2**63))
+        part = draw(counted, Design(trials=_COUNT), own_seed)
+        parts.append(part.drop(columns=_COUNT).assign(subject=subject))
+    return pd.concat(parts, ignore_index=True)
+
+
+SIMULATE = Analysis(
+    "simulate",
+    SimulateSection,
+    (TRIALS,),
+    _plan,
+    "ddmlab.analyses.simulate.report:SimulateChapter",
+    makes_trials=True,
+)

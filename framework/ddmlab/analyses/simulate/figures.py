@@ -1,0 +1,40 @@
+"""The histograms of simulated trials."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ddmlab.analyses.fit.figures import in_parts, parts_by_condition
+from ddmlab.analyses.fit.plots.distributions import draw_bars, mirror
+from ddmlab.analyses.fit.plots.traces import in_condition
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.report.figures.panels import PanelFigure
+from ddmlab.report.figures.style import plotting
+from ddmlab.report.rows import (
+    select,
+)
+
+_BARS = 40
+
+
+@plotting
+def histograms(view: FitView, ax: Axes, *, subject: Any = None, condition: Any = None) -> None:
+    """The RTs of simulated trials, without the slowest 0.5%. Lower responses hang downwards."""
+    every = view.need("trials", "a study with `simulate`")
+    trials = in_condition(select(every, subject=subject), condition)
+    edges = np.linspace(every["rt"].min(), every["rt"].quantile(0.995), _BARS + 1)
+    for code, sign in ((1, 1), (0, -1)):
+        counts = np.histogram(trials["rt"][trials["response"] == code], edges)[0]
+        draw_bars(ax, sign * counts / len(trials) / np.diff(edges), edges, "Simulated data")
+    mirror(ax, "Density (1/s)")
+
+
+def of_trials(view: FitView) -> Iterator[PanelFigure]:
+    parts, note = parts_by_condition(view, view["trials"])
+    caption = (
+        "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
+        f"responses are drawn downwards.{note}"
+    )
+    yield in_parts("histograms", caption, histograms, view, parts)

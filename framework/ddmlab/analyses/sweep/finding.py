@@ -1,0 +1,83 @@
+"""What a sweep found, as clauses of the finding."""
+
+import pandas as pd
+
+from ddmlab.analyses.compare.tables import PAIR
+from ddmlab.analyses.sweep.view import SweepView
+from ddmlab.report import words
+from ddmlab.report.rows import condition_label, distinct, split
+from ddmlab.report.words import MOST_CLAUSES, count, listed, names, percent
+
+_ENOUGH_POWER = 0.8
+
+
+def of_power(view: SweepView) -> list[str]:
+    power, clauses = view["power"], []
+    varying = [key for key in view.grid_keys if power[key].nunique() > 1]
+    for (generating, selector, a, b), rows in power.groupby(
+        ["generating", "selector", *PAIR], sort=False
+    ):
+        chosen, other = (a, b) if generating == a else (b, a)
+        won = rows.assign(share=rows["share"].where(rows["winner"] == chosen, 0))
+        points = won.groupby(["point", *varying], dropna=False, as_index=False)["share"].sum()
+        shares, needed = points["share"], _trials_needed(points, varying)
+        span = words.span(shares.min(), shares.max())
+        clauses.append(
+            f"{view.plugin_label(selector)} chose `{chosen}` over `{other}` in "
+            f"{f'at least {percent(_ENOUGH_POWER)}' if needed else span} of the data sets "
+            f"simulated from `{generating}`{needed}"
+        )
+    if len(view.points) > 1:
+        clauses[0] = f"across {count(len(view.points), 'grid point')}, {clauses[0]}"
+    return words.shortened(clauses, "result")
+
+
+def _trials_needed(points: pd.DataFrame, varying: list[str]) -> str:
+    """The fewest trials that gave enough power, at each value of the grid's other keys."""
+    enough = points[points["share"] >= _ENOUGH_POWER]
+    if "trials" not in varying or enough.empty:
+        return ""
+    others = [key for key in varying if key != "trials"]
+    counts: list[str] = []
+    for _, rows in split(enough, others):
+        where = f" at {condition_label(rows[others].iloc[0].to_dict())}" if others else ""
+        counts.append(f"{rows['trials'].min():,.0f}{' trials per condition' * (not counts)}{where}")
+    return f", given {listed(counts, MOST_CLAUSES, last='or')}"
+
+
+def of_misses(view: SweepView) -> list[str]:
+    misses, points = view["misses"], len(view.points)
+    generating = distinct(misses, "generating")
+    models = misses["model"].nunique()
+    subjects = misses["model"].map(lambda name: f"`{name}`" if models < 3 else f"{models} models")
+    clauses = [
+        _recovery_of(view, who, rows.groupby("parameter", sort=False)[["misses", "points"]].sum())
+        for who, rows in misses.groupby(subjects, sort=False)
+    ]
+    data = (
+        "exact predictions of"
+        if view.setting("sweep", "data") == "exact"
+        else "data simulated from"
+    )
+    source = names(generating) if len(generating) == 1 else count(len(generating), "model")
+    where = f" at {count(points, 'grid point')}" if points > 1 else ""
+    clauses[0] = f"in fits to {data} {source}{where}, {clauses[0]}"
+    return clauses
+
+
+def _recovery_of(view: SweepView, who: str, totals: pd.DataFrame) -> str:
+    totals = totals[totals["points"] > 0].sort_values("points", ascending=False, kind="stable")
+    if totals.empty:
+        return f"no estimate of {who} has a true value to be judged by"
+    missed, kept = totals[totals["misses"] > 0], totals[totals["misses"] == 0]
+    estimates = f"the {view.estimate}s of {who}"
+    if missed.empty:
+        return f"{estimates} were within {view.tolerance} of the truth for {names(kept.index)}"
+    which, never = names(missed.index), "but not"
+    if totals["points"].max() > 1:
+        is_new = missed["points"].diff() != 0
+        out_of = missed["points"].map(" of {:,} cases".format).where(is_new, "")
+        parts = (f"`{name}` in {n:,}{out_of[name]}" for name, n in missed["misses"].items())
+        which, never = listed(parts), "and never"
+    rest = f", {never} for {names(kept.index, last='or')}" if len(kept) else ""
+    return f"{estimates} were over {view.tolerance} from the truth for {which}{rest}"

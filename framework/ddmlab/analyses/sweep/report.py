@@ -1,0 +1,108 @@
+"""What a sweep adds to a report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ddmlab.analyses.fit.methods import fitting_sentences
+from ddmlab.analyses.simulate.report import trial_counts
+from ddmlab.analyses.sweep import finding, text_tables
+from ddmlab.analyses.sweep.view import SweepView
+from ddmlab.report import words
+from ddmlab.report.chapter import Chapter
+from ddmlab.report.figures.panels import PanelFigure
+from ddmlab.report.references import (
+    RATCLIFF_2013,
+    Citations,
+)
+from ddmlab.report.rows import (
+    distinct,
+)
+from ddmlab.report.text_table import TextTable
+from ddmlab.report.words import count, listed, names
+
+_MOST_SWEEP_FITS = 20_000
+
+
+class SweepChapter(SweepView, Chapter):
+    main_table = "bias"
+
+    def finding(self) -> list[str]:
+        return (finding.of_power if self.has("power") else finding.of_misses)(self)
+
+    def cautions(self) -> Iterator[str]:
+        return _unconverged(self)
+
+    def figures(self) -> Iterator[PanelFigure]:
+        from ddmlab.analyses.sweep.figures import of_sweep
+
+        return of_sweep(self)
+
+    def tables(self) -> Iterator[TextTable]:
+        return text_tables.of_sweep(self)
+
+    def data_methods(self) -> Iterator[str]:
+        if self.setting("sweep", "data") != "exact" and "trials" not in self.grid_keys:
+            yield from trial_counts(self)
+
+    def methods(self, cite: Citations) -> Iterator[str]:
+        yield from _recovery_study(self, cite)
+        if not self.fitted:
+            has_trials = self.setting("sweep", "data") != "exact"
+            yield from fitting_sentences(self, cite, has_trials)
+
+
+def _unconverged(view: SweepView) -> Iterator[str]:
+    name = view.sweep_table("fits")
+    every = view.in_all_scenarios("bias")
+    cases = every.drop_duplicates(
+        [key for key in ("scenario", "point", "generating", "model") if key in every]
+    )
+    if cases["replicates"].sum() > _MOST_SWEEP_FITS:
+        yield (
+            f"The column `converged` of {name}.csv says whether each of the sweep's searches "
+            "converged."
+        )
+        return
+    fits = view[name]
+    totals = Counter(fits["model"])
+    for model, stopped in Counter(fits["model"][~fits["converged"].astype(bool)]).items():
+        yield (
+            f"`{model}`: the search stopped before it converged in {stopped:,} of the sweep's "
+            f"{words.count(totals[model], 'fit')}. They are included in the results."
+        )
+
+
+def _recovery_study(view: SweepView, cite: Citations) -> Iterator[str]:
+    sweep, bias = view.study["sweep"], view["bias"]
+    generating, recovered = distinct(bias, "generating"), distinct(bias, "model")
+    data = "the exact predictions of"
+    if sweep["data"] != "exact":
+        data = f"{count(sweep['replicates'], 'data set')} simulated from"
+    grid = f", at each of {len(view.points):,} grid points" * (len(view.points) > 1)
+    yield (
+        f"In a recovery study, {names(recovered)} {'was' if len(recovered) == 1 else 'were'} "
+        f"fitted to {data} "
+        f"{'each of ' * (len(generating) > 1)}{names(generating)}{grid}."
+    )
+    if view.grid_keys:
+        values = (
+            f"`{key}` ({_values(sorted(bias[key].dropna().unique().tolist()))})"
+            for key in view.grid_keys
+        )
+        yield f"The grid set {listed(values)}, in place of any values given above."
+    start = "the true values" if sweep["start"] == "truth" else "points derived from the data"
+    yield (
+        f"Its searches began at {start}. A parameter was missed where its {view.estimate}, at "
+        "any "
+        f"level, was more than {view.tolerance} from the true value (cf. {cite(RATCLIFF_2013)})."
+    )
+
+
+def _values(values: list[Any]) -> str:
+    shown = list(map(words.level, values))
+    return (
+        ", ".join(shown)
+        if len(shown) <= 5
+        else f"{len(shown)} values from {shown[0]} to {shown[-1]}"
+    )

@@ -1,0 +1,69 @@
+"""All that a sweep will do, and its jobs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from ddmlab.analyses.sweep.experiments import SweptDesign
+from ddmlab.analyses.sweep.generating import Generating
+from ddmlab.analyses.sweep.grid import TRIALS, Point
+from ddmlab.analyses.sweep.replicate import Origin, Treatment, run_replicate
+from ddmlab.analyses.sweep.settings import SweepSection
+from ddmlab.jobs import Job
+from ddmlab.model.engine.layout import Slot
+
+
+@attrs.frozen(eq=False)
+class Schedule:
+    settings: SweepSection
+    """With every default filled in."""
+    points: list[Point]
+    keys: list[str]
+    generating: list[Generating]
+    numbers: np.ndarray
+    """The axes are point, generating model and key."""
+    experiments: dict[float | None, SweptDesign]
+    """For each value that the grid gives `trials`, and None where it gives none."""
+    treatments: list[Treatment]
+    slots: dict[str, list[Slot]]
+    """What each recovered model estimates."""
+    n_fits: int
+    """With those that the selectors make."""
+
+    @property
+    def n_points(self) -> int:
+        return len(self.points)
+
+    @property
+    def n_jobs(self) -> int:
+        datasets = self.n_points * len(self.generating) * self.settings.replicates
+        return datasets * len(self.treatments)
+
+    def jobs(self, seed: int) -> Iterator[Job]:
+        """By point, generating model, replicate and treatment."""
+        seen = Counter[tuple]()
+        for index, point in enumerate(self.points):
+            for generating, row in zip(self.generating, self.numbers[index].tolist(), strict=True):
+                numbers = {
+                    key: number
+                    for key, number in sorted(zip(self.keys, row, strict=True))
+                    if key in point.values and number == number
+                }
+                identity = generating.name, *numbers.items()
+                origin = Origin(generating, numbers, seen[identity], seed)
+                seen[identity] += 1
+                place = f"point {index + 1}" + f" ({point})" * bool(numbers)
+                yield from self._replicates(origin, f"data from {generating.name} at {place}")
+
+    def _replicates(self, origin: Origin, data: str) -> Iterator[Job]:
+        experiments, exact = self.experiments[origin.numbers.get(TRIALS)], self.settings.exact
+        for replicate in range(1, self.settings.replicates + 1):
+            experiment = None if exact else experiments.of_replicate(replicate)
+            overall = experiments.overall if replicate == 1 else None
+            which = data if exact else f"{data}, replicate {replicate}"
+            for treatment in self.treatments:
+                label = f"The fit of {' and '.join(treatment.models)} to {which}"
+                arguments = origin, treatment, replicate, experiment, overall
+                yield Job(run_replicate, *arguments, label=label)

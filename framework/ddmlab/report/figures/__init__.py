@@ -1,0 +1,1 @@
+"""The style and the layout that all figures share."""

@@ -1,0 +1,64 @@
+"""A table of text, made from a DataFrame."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import pandas as pd
+
+from ddmlab.report import words
+
+MOST_ROWS, _CUT_TO = 60, 10
+_HEADINGS = {
+    "model_a": "model A",
+    "model_b": "model B",
+    "group_a": "group A",
+    "group_b": "group B",
+    "mean_a": "mean A",
+    "mean_b": "mean B",
+    "difference": "A − B",
+    "mean_rt": "mean RT",
+    "n_parameters": "parameters",
+    "n_trials": "trials",
+    "p_misfit": "p",
+    "p_value": "p",
+    "sd": "SD",
+}
+_BY_KIND: dict[str, Callable[[Any], str]] = {"f": words.number, "i": "{:,}".format}
+
+
+@attrs.frozen
+class Column:
+    heading: str
+    cells: list[str]
+    numeric: bool
+
+
+@attrs.frozen
+class TextTable:
+    caption: str
+    columns: list[Column]
+    total: int
+    """The rows that there are, of which the columns may hold only the first."""
+    file: str
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+def table(
+    caption: str,
+    frame: pd.DataFrame,
+    file: str,
+    formats: Mapping[str, Callable[[Any], str]] | None = None,
+    most: int = MOST_ROWS,
+) -> TextTable:
+    """Blank columns are left out, and of more than `most` rows only the first few are kept."""
+    formats, columns = formats or {}, []
+    for name, cells in (frame if len(frame) <= most else frame.head(_CUT_TO)).items():
+        as_text = formats.get(name) or _BY_KIND.get(cells.dtype.kind, str)
+        texts = ["" if pd.isna(each) else as_text(each) for each in cells]
+        if any(texts):
+            columns.append(Column(_HEADINGS.get(name, name), texts, cells.dtype.kind in _BY_KIND))
+    return TextTable(caption, columns, len(frame), file)

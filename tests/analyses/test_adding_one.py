@@ -1,0 +1,56 @@
+"""An analysis needs nothing of the core but its line in the list."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from toy_analysis import EDGE
+
+import ddmlab
+from ddmlab.analyses.catalogue import ANALYSES
+from ddmlab.cli import main
+
+STUDY = """\
+design: {trials: 100, subjects: 2}
+models: {truth: {parameters: {a: 1, v: 1, ter: 0.3}}, fixed: {}}
+simulate:
+edge:
+scenarios: {later: {edge: {share: 0.2}}}
+"""
+
+
+@pytest.fixture
+def study(tmp_path):
+    (tmp_path / "study.yaml").write_text(STUDY)
+    ANALYSES.append(EDGE)
+    yield tmp_path / "study.yaml"
+    ANALYSES.remove(EDGE)
+
+
+def test_it_adds_a_section_a_table_a_figure_and_sentences(study, tmp_path):
+    result = ddmlab.run(study, tmp_path / "out", jobs=1)
+    assert result.study["edge"] == {"share": 0.05}
+    assert result.edges["subject"].tolist() == ["1", "2", "1", "2"]
+    assert f"the earliest leading edge is {result.edges['edge'].min():.2f} s" in result.finding
+    assert (result.folder / "figures" / "edges.png").is_file()
+    page = (result.folder / "report.html").read_text("utf-8")
+    assert 'href="edges.csv"' in page
+    assert "The leading edge was the 0.05 quantile." in page
+
+
+def test_it_is_checked_like_any_other(study):
+    assert "Edge: the 0.05 quantile" in CliRunner().invoke(main, ["check", str(study)]).output
+    study.write_text(STUDY.replace("0.2", "2"))
+    with pytest.raises(ddmlab.UserError, match=r"study.yaml:5: scenarios.later.edge.share: Give"):
+        ddmlab.run(study)
+
+
+def test_the_core_holds_no_words_of_a_built_in_selector_or_solver():
+    """Format 1 is read by the names that it had, and `pbcm` is also the name of a table."""
+    for path in Path(ddmlab.__file__).parent.rglob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        texts = [x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)]
+        if path.name != "format_1.py":
+            assert not re.search(r"PBCM|volterra|\bseries\b", " ".join(texts)), path
