@@ -54,7 +54,9 @@ def _cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def read_table(path: str | Path, labels: Collection[str], content: IO[bytes] | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | Path, labels: Collection[str], content: IO[bytes] | None = None
+) -> pd.DataFrame:
     """A result table as it was written. The columns of `labels` are text, in which a blank is ""."""
     import pandas as pd
 
@@ -98,5 +100,3 @@ class TableFile:
                 source=str(self._path),
             )
         return read_table(self._path, self._labels)
-
-

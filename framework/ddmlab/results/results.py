@@ -101,7 +101,9 @@ class Results:
             return self.table(name)
         if name in self._kept:
             return self._kept[name]
-        message = f"These results have no table {name!r}. They have {', '.join(self._parts) or 'none'}."
+        message = (
+            f"These results have no table {name!r}. They have {', '.join(self._parts) or 'none'}."
+        )
         if self.failures:
             message += f" {failure_note(self.failures)}"
         raise AttributeError(message)

@@ -1,0 +1,1 @@
+"""What a run gives: declared tables, in memory or in a folder."""
