@@ -8,14 +8,15 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 KERNELS = {
-    "ddmlab.model.engine._cells": "cells.pyx",
-    "ddmlab.model.engine._response_times": "response_times.pyx",
-    "ddmlab.fitting.search._descent": "descent.pyx",
-    "ddmlab.fitting._residuals": "residuals.pyx",
-    "ddmlab_plugins.solvers._mesh": "mesh.pyx",
-    "ddmlab_plugins.solvers._series": "series.pyx",
-    "ddmlab_plugins.solvers._volterra": "volterra.pyx",
+    "ddmlab.model.engine._cells": "solvers/cells.pyx",
+    "ddmlab.model.engine._response_times": "response_times/response_times.pyx",
+    "ddmlab.fitting.search._descent": "search/descent.pyx",
+    "ddmlab.fitting._residuals": "search/residuals.pyx",
+    "ddmlab_plugins.solvers._mesh": "solvers/mesh.pyx",
+    "ddmlab_plugins.solvers._series": "solvers/series.pyx",
+    "ddmlab_plugins.solvers._volterra": "solvers/volterra.pyx",
 }
+KERNEL_FILES = sorted(Path("cython").glob("*/*.p[xy][dix]"))
 
 # These change no result. They let loops with sqrt, comparisons or many arrays use vectors.
 VECTORISE = "-fno-math-errno -fno-trapping-math --param=vect-max-version-for-alias-checks=99"
@@ -26,7 +27,7 @@ extensions = [
     Extension(
         module,
         [f"cython/{source}"],
-        depends=sorted(path.as_posix() for path in Path("cython").iterdir()),
+        depends=[path.as_posix() for path in KERNEL_FILES],  # this puts them in the sdist
         extra_compile_args=FLAGS,
     )
     for module, source in KERNELS.items()
@@ -46,7 +47,7 @@ setup(
     ext_modules=cythonize(
         extensions,
         build_dir="build",
-        include_path=["cython"],
+        include_path=sorted({path.parent.as_posix() for path in KERNEL_FILES}),
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,

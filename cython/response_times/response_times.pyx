@@ -8,12 +8,12 @@ from libc.math cimport INFINITY, NAN, sqrt
 
 import numpy as np
 
-from groups cimport link
+from linked_groups cimport link
 from nondecision cimport (
     CDF, Delay, INTEGRATED_CDF, LOG_DENSITY, Reading, delayed_cdf, delayed_reading, is_constant,
     uniformly_delayed_log_density,
 )
-from table cimport (
+from density_table cimport (
     STENCIL, Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
     quartic_at, refine, refine_times, set_times, table_size,
 )

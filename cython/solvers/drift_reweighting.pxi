@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from groups cimport link
+from linked_groups cimport link
 from vector cimport In, LANES, Out, at_least, cloned, exp, log, padded, take
 
 

@@ -8,8 +8,8 @@ from libc.math cimport INFINITY, ceil, fabs
 
 import numpy as np
 
-from marks cimport HAND_OVER, MODE_START, SIZE
-from needs cimport (
+from mesh_landmarks cimport HAND_OVER, MODE_START, SIZE
+from mesh_steps cimport (
     MIXED, Probe, choose_steps, find_span, follow_free_path, mark_coarse, start_spacing,
 )
 from vector cimport (

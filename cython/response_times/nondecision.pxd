@@ -6,7 +6,7 @@ which are cut where they meet the table's intervals, so that no corner falls ins
 
 from libc.math cimport INFINITY
 
-from table cimport (
+from density_table cimport (
     Table, cdf_at, first_integral, integrated_cdf_at, locate, log_density_at, mass_from_middle,
     position, quartic_at,
 )

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, fabs, isfinite
 
 import numpy as np
 
-from box cimport minimise_in_box
+from bounded_quadratic cimport minimise_in_box
 from vector cimport In, LANES, at_least, at_most, cloned, square
 
 cdef double NUDGE = 2e-7  # the finite-difference step

@@ -13,14 +13,14 @@ from libc.math cimport fabs, sqrt
 
 import numpy as np
 
-from marks cimport HAND_OVER, MODE_START, SIZE
+from mesh_landmarks cimport HAND_OVER, MODE_START, SIZE
 from slowest_mode cimport Basis, Course, MOST_NODES, SETTLING, follow_slowest_mode, is_steady
 from vector cimport (
     In, LANES, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
 )
 
-include "course.pxi"
-include "girsanov.pxi"
+include "bound_and_drift.pxi"
+include "drift_reweighting.pxi"
 
 cdef enum:
     CORRECTED = 8  # trapezoid weights next to s = t

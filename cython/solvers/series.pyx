@@ -6,7 +6,7 @@ import numpy as np
 
 from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
 
-include "girsanov.pxi"
+include "drift_reweighting.pxi"
 
 cdef enum:
     CHUNK = 64
