@@ -20,14 +20,20 @@ KERNEL_FILES = sorted(Path("cython").glob("*/*.p[xy][dix]"))
 
 # These change no result. They let loops with sqrt, comparisons or many arrays use vectors.
 VECTORISE = "-fno-math-errno -fno-trapping-math --param=vect-max-version-for-alias-checks=99"
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", *VECTORISE.split()]
 CHECKED = bool(os.environ.get("DDMLAB_BOUNDS_CHECKS"))
+if sys.platform == "win32":
+    FLAGS = []
+elif CHECKED:  # quick to compile
+    FLAGS = ["-O1", "-g0", "-DDDMLAB_NO_CLONES"]
+else:
+    FLAGS = ["-O3", "-g0", *VECTORISE.split()]
 
 extensions = [
     Extension(
         module,
         [f"cython/{source}"],
         depends=[path.as_posix() for path in KERNEL_FILES],  # this puts them in the sdist
+        define_macros=[("DDMLAB_CHECKED", str(int(CHECKED)))],
         extra_compile_args=FLAGS,
     )
     for module, source in KERNELS.items()
@@ -46,7 +52,7 @@ setup(
     },
     ext_modules=cythonize(
         extensions,
-        build_dir="build",
+        build_dir="build/checked" if CHECKED else "build/normal",  # their C differs
         include_path=sorted({path.parent.as_posix() for path in KERNEL_FILES}),
         compiler_directives={
             "language_level": 3,
@@ -56,5 +62,6 @@ setup(
             "cdivision": True,
         },
     ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+    # Timestamps cannot tell that a module in build/ was compiled with other settings.
+    options={"build_ext": {"parallel": os.cpu_count(), "force": True}},
 )

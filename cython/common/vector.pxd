@@ -2,10 +2,13 @@
 
 A `cloned` function is compiled once per instruction set, and the loader picks one at run time.
 The C library's exp and log would keep a loop scalar, so these are written out in full.
+
+A real constant is declared as `const double NAME "value"`, in a `cdef extern from *` block. That
+puts the value itself into the C, where a `cdef double` would be a variable that loops must reload.
 """
 
 from libc.math cimport fabs
-from libc.stdint cimport uint64_t, uintptr_t
+from libc.stdint cimport uint64_t
 
 
 cdef extern from *:
@@ -28,9 +31,18 @@ cdef extern from *:
     ctypedef const double* In "const double *__restrict"
     ctypedef double* Out "double *__restrict"
 
+    const double TINY "1e-300"  # stands in for 0 in a divisor or a logarithm
+    const double LOG_OF_ZERO "(-1e300)"  # finite, so that the difference of two is not NaN
+    const double LARGEST_EXPONENT "700.0"  # exp is a normal number this far either side of 0
+    const double LOG_TWO "0.6931471805599453"
+    const double OVER_LOG_TWO "1.4426950408889634"
+    const double ROUNDER "6755399441056767.0"  # 1.5·2⁵² + 1023: adding it leaves a biased exponent
+    const double EXPONENT_OFFSET "4503599627371519.0"  # 2⁵² + 1023
+    const double SERIES_REACH "0.04"  # within this of 0, 1 - exp(-x) loses more than its series
+
 
 cdef enum:
-    LANES = 8
+    LANES = 8  # doubles in the widest vector
     UPPER = 0
     LOWER = 1
 
@@ -43,13 +55,6 @@ cdef union Bits:
 cdef inline Py_ssize_t padded(Py_ssize_t n) noexcept nogil:
     """Loops run over whole vectors, so arrays are this long."""
     return (n + LANES - 1) & -LANES
-
-
-cdef inline double* take(double** memory, Py_ssize_t n) noexcept nogil:
-    """Carve an aligned array off a block of scratch memory. It uses at most n + LANES."""
-    cdef double* start = <double*>((<uintptr_t>memory[0] + 63) & ~(<uintptr_t>63))
-    memory[0] = start + n
-    return start
 
 
 cdef inline double at_least(double x, double low) noexcept nogil:
@@ -66,23 +71,23 @@ cdef inline double square(double x) noexcept nogil:
 
 cdef inline double exp(double x) noexcept nogil:
     """Good to 1e-14. It is 0 below -700, as subnormal numbers are slow."""
-    cdef double clamped = at_most(at_least(x, -700), 700), k, r, p
+    cdef double clamped = at_most(at_least(x, -LARGEST_EXPONENT), LARGEST_EXPONENT), k, r, p
     cdef Bits power
-    power.real = clamped * 1.4426950408889634 + 6755399441056767.0  # rounds into the low bits
-    k = power.real - 6755399441056767.0
-    r = clamped - k * 0.6931471805599453
+    power.real = clamped * OVER_LOG_TWO + ROUNDER  # rounds into the low bits
+    k = power.real - ROUNDER
+    r = clamped - k * LOG_TWO
     p = 1 / 720. + r * (1 / 5040. + r * (1 / 40320. + r * (
         1 / 362880. + r * (1 / 3628800. + r * (1 / 39916800.)))))
     p = 1 + r * (1 + r * (1 / 2. + r * (1 / 6. + r * (1 / 24. + r * (1 / 120. + r * p)))))
     power.whole <<= 52
-    return 0 if x < -700 else p * power.real
+    return 0 if x < -LARGEST_EXPONENT else p * power.real
 
 
 cdef inline double log(double x) noexcept nogil:
-    """Good to 1e-14. Anything under 1e-300 counts as 1e-300."""
+    """Good to 1e-14. Anything under TINY counts as TINY."""
     cdef Bits mantissa, exponent
     cdef double s, q
-    mantissa.real = at_least(x, 1e-300)
+    mantissa.real = at_least(x, TINY)
     mantissa.whole += 0x00095F619980C433ULL  # centres the mantissa on 1, in [√½, √2)
     exponent.whole = (mantissa.whole >> 52) | 0x4330000000000000ULL
     mantissa.whole = (mantissa.whole & 0x000FFFFFFFFFFFFFULL) + 0x3FE6A09E667F3BCDULL
@@ -90,11 +95,11 @@ cdef inline double log(double x) noexcept nogil:
     q = s * s
     s *= 2 + q * (2 / 3. + q * (2 / 5. + q * (2 / 7. + q * (
         2 / 9. + q * (2 / 11. + q * (2 / 13. + q * (2 / 15.)))))))
-    return (exponent.real - 4503599627371519.0) * 0.6931471805599453 + s + (x - x)  # keeps NaN
+    return (exponent.real - EXPONENT_OFFSET) * LOG_TWO + s + (x - x)  # keeps NaN
 
 
 cdef inline double mean_decay(double x) noexcept nogil:
     """(1 - exp(-x)) / x, the mean of exp(-s) over s from 0 to x."""
     cdef double series = 1 - x * (1 / 2. - x * (1 / 6. - x * (1 / 24. - x * (
         1 / 120. - x * (1 / 720. - x * (1 / 5040.))))))
-    return series if fabs(x) < 0.04 else (1 - exp(-x)) / x
+    return series if fabs(x) < SERIES_REACH else (1 - exp(-x)) / x

@@ -7,50 +7,56 @@ from -1 to 1 across the interval.
 
 from libc.math cimport INFINITY
 
-from vector cimport In, LANES, Out, at_least, at_most, exp, log, padded, take
+from vector cimport In, LANES, Out, at_least, at_most, exp, log, padded
 
 
 cdef enum:
-    STENCIL = 8
+    STENCIL = 8  # points that each log density is interpolated from
+    OVERHANG = 3  # of a stencil, on either side of its interval
     INNER = 3  # Lobatto points inside an interval
-    MARGIN = 24  # room for a stencil and a vector past an array's end
+    COEFFICIENTS = 5  # of a quartic
+
+
+cdef extern from *:
+    const double RINGING "1.0"  # how far an interpolated log density may stray beyond its ends
+    const double EARLY_FALL "2.0"  # the slowest fall, in e-folds, between the first point and t/2
 
 
 cdef struct Table:
-    Py_ssize_t n, stride  # points; room in each array
+    Py_ssize_t n  # points
+    Py_ssize_t stride  # between the rows of an array that has several values for each interval
+    # For each point
     double* t
     double* log_t  # these two are wrapped for the stencil: see `wrap`
     double* log_density
-    double* weights  # inner point, stencil point, interval
+    double* density
     # For each interval
     double* radius
     double* inverse_radius
-    double* inner  # log density at each inner point
+    double* inner_log_t  # inner point, interval
+    double* inner_log_density
+    double* inner_density
+    double* weights  # of Lagrange's formula: inner point, stencil point, interval
+    double* products  # of an inner point's distances from all of the stencil
+    double* spans  # the product of one stencil point's distances from the others
     double* log_quartic  # coefficients of the log density
     double* quartic  # and of the density
+    double* left_mass  # of each half
+    double* right_mass
+    double* left_moment  # of each half's mass, about the interval's end
+    double* right_moment
     double* opening  # mass before it
     double* before  # mass before its middle
     double* after  # mass after its middle
     double* integral  # of `before`, up to its middle
     # For the whole
-    double total, total_integral, peak_time, late_slope
+    double total, peak_time, late_slope
     double early[3]
 
 
-cdef inline Py_ssize_t table_size(Py_ssize_t n) noexcept nogil:
-    return (9 + INNER * STENCIL + INNER + 10) * (padded(n) + MARGIN + LANES)
-
-
-cdef inline void allocate(Table* table, double** memory, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t stride = padded(n) + MARGIN
-    table.stride, table.t = stride, take(memory, stride)
-    table.log_t, table.log_density = take(memory, stride) + 3, take(memory, stride) + 3
-    table.weights = take(memory, INNER * STENCIL * stride)
-    table.inner = take(memory, INNER * stride)
-    table.radius, table.inverse_radius = take(memory, stride), take(memory, stride)
-    table.log_quartic, table.quartic = take(memory, 5 * stride), take(memory, 5 * stride)
-    table.before, table.after = take(memory, stride), take(memory, stride)
-    table.opening, table.integral = take(memory, stride), take(memory, stride)
+cdef inline Py_ssize_t refined_size(Py_ssize_t n) noexcept nogil:
+    """n points, and the inner points between them."""
+    return n + INNER * (n - 1)
 
 
 cdef inline double inner_point(Py_ssize_t p) noexcept nogil:
@@ -64,9 +70,9 @@ cdef inline void wrap(double* values, Py_ssize_t n) noexcept nogil:
     one-sided stencil needs.
     """
     cdef Py_ssize_t k
-    for k in range(1, 4):
+    for k in range(1, OVERHANG + 1):
         values[-k] = values[STENCIL - k]
-    for k in range(n, n + 3 + LANES):
+    for k in range(n, n + OVERHANG + LANES):
         values[k] = values[k - STENCIL]
 
 
@@ -74,7 +80,7 @@ cdef inline void set_times(Table* table, Py_ssize_t n) noexcept nogil:
     """Prepare to interpolate between the first n of `table.t`."""
     cdef Py_ssize_t count = padded(n - 1), stride = table.stride, i, j, k, p
     cdef Out t = table.t, x = table.log_t, radius = table.radius, inverse = table.inverse_radius
-    cdef Out targets = table.inner, products = table.quartic, spans = table.log_quartic, weights
+    cdef Out targets = table.inner_log_t, products = table.products, spans = table.spans, weights
     cdef double product
     table.n = n
     for i in range(n, n + LANES):
@@ -91,19 +97,19 @@ cdef inline void set_times(Table* table, Py_ssize_t n) noexcept nogil:
         for i in range(count):
             product = 1
             for j in range(STENCIL):
-                product *= targets[p * stride + i] - x[i - 3 + j]
+                product *= targets[p * stride + i] - x[i - OVERHANG + j]
             products[p * stride + i] = product
     for k in range(STENCIL):
         for i in range(count):
             product = 1
             for j in range(1, STENCIL):  # every other point of the stencil
-                product *= x[i - 3 + k] - x[i - 3 + (k + j & STENCIL - 1)]
+                product *= x[i - OVERHANG + k] - x[i - OVERHANG + (k + j & STENCIL - 1)]
             spans[i] = product
         for p in range(INNER):
             weights = table.weights + (p * STENCIL + k) * stride
             for i in range(count):
                 weights[i] = products[p * stride + i] / (
-                    (targets[p * stride + i] - x[i - 3 + k]) * spans[i]
+                    (targets[p * stride + i] - x[i - OVERHANG + k]) * spans[i]
                 )
 
 
@@ -114,20 +120,20 @@ cdef inline void interpolate_point(In values, In weights, Py_ssize_t stride, Py_
     for i in range(count & -LANES):
         change = 0
         for k in range(STENCIL):
-            change += weights[k * stride + i] * (values[i - 3 + k] - values[i])
+            change += weights[k * stride + i] * (values[i - OVERHANG + k] - values[i])
         # A solver's noise, where its density is negligible, must not ring into a spike.
         rise = values[i + 1] - values[i]
-        change = at_most(at_least(change, at_most(rise, 0) - 1), at_least(rise, 0) + 1)
+        change = at_most(at_least(change, at_most(rise, 0) - RINGING), at_least(rise, 0) + RINGING)
         inner[i] = values[i] + change
 
 
 cdef inline void interpolate(Table* table) noexcept nogil:
-    """Fill in `inner` from `log_density`."""
+    """Fill in `inner_log_density` from `log_density`."""
     cdef Py_ssize_t p, stride = table.stride
     wrap(table.log_density, table.n)
     for p in range(INNER):
         interpolate_point(table.log_density, table.weights + p * STENCIL * stride, stride,
-                          padded(table.n - 1), table.inner + p * stride)
+                          padded(table.n - 1), table.inner_log_density + p * stride)
 
 
 cdef inline void fit_quartics(In ends, In left, In middle, In right, Py_ssize_t count,
@@ -142,9 +148,9 @@ cdef inline void fit_quartics(In ends, In left, In middle, In right, Py_ssize_t 
         c2[i], c1[i] = even - c4[i], odd - c3[i]
 
 
-cdef inline void fit(Table* table, In ends, double* c) noexcept nogil:
+cdef inline void fit(Table* table, In ends, const double* inner, double* c) noexcept nogil:
     cdef Py_ssize_t s = table.stride
-    fit_quartics(ends, table.inner, table.inner + s, table.inner + 2 * s, padded(table.n - 1),
+    fit_quartics(ends, inner, inner + s, inner + 2 * s, padded(table.n - 1),
                  c, c + s, c + 2 * s, c + 3 * s, c + 4 * s)
 
 
@@ -164,70 +170,91 @@ cdef inline double second_integral(const double* c, Py_ssize_t s, double y) noex
 
 
 cdef inline void integrate_halves(In c, Py_ssize_t s, In radius, Py_ssize_t count, Out left,
-                                  Out right, Out left_moment, Out right_moment) noexcept nogil:
+                                  Out right) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(count & -LANES):
         left[i] = -radius[i] * first_integral(c + i, s, -1)
         right[i] = radius[i] * first_integral(c + i, s, 1)
+
+
+cdef inline void integrate_halves_twice(In c, Py_ssize_t s, In radius, Py_ssize_t count,
+                                        Out left_moment, Out right_moment) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count & -LANES):
         left_moment[i] = radius[i] * radius[i] * second_integral(c + i, s, -1)
         right_moment[i] = radius[i] * radius[i] * second_integral(c + i, s, 1)
 
 
-cdef inline void integrate(Table* table) noexcept nogil:
-    """Fill in the density's quartics and their integrals. This uses up `inner`."""
-    cdef Py_ssize_t n = table.n, s = table.stride, i, p
-    cdef In logs = table.log_density, radius = table.radius
-    cdef Out ends = table.before, inner
-    for i in range(padded(n)):
-        ends[i] = exp(logs[i])
-    for p in range(INNER):
-        inner = table.inner + p * s
-        for i in range(padded(n - 1)):
-            inner[i] = exp(inner[i])
-    fit(table, ends, table.quartic)
+cdef inline void exponentiate(In logs, Py_ssize_t count, Out values) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        values[i] = exp(logs[i])
 
-    cdef double* left = table.inner
-    cdef double* right = table.inner + s
-    cdef double* left_moment = table.inner + 2 * s
-    cdef double* right_moment = table.integral
-    cdef double mass = 0, integral = 0, middle, moment
-    integrate_halves(
-        table.quartic, s, radius, padded(n - 1), left, right, left_moment, right_moment
+
+cdef inline void integrate(Table* table) noexcept nogil:
+    """Fill in the density's quartics and the masses."""
+    cdef Py_ssize_t n = table.n, s = table.stride, i, p
+    cdef In radius = table.radius
+    exponentiate(table.log_density, padded(n - 1), table.density)
+    table.density[padded(n - 1)] = exp(table.log_density[padded(n - 1)])
+    for p in range(INNER):
+        exponentiate(table.inner_log_density + p * s, padded(n - 1), table.inner_density + p * s)
+    fit(table, table.density, table.inner_density, table.quartic)
+
+    cdef double* left = table.left_mass
+    cdef double* right = table.right_mass
+    cdef double mass = 0
+    integrate_halves(table.quartic, s, radius, padded(n - 1), left, right)
+    for i in range(n - 1):
+        table.opening[i] = mass
+        table.before[i] = mass + left[i]
+        mass += left[i] + right[i]
+    table.total = mass
+
+
+cdef inline void integrate_again(Table* table) noexcept nogil:
+    """Fill in `integral`, after `integrate`."""
+    cdef Py_ssize_t n = table.n, i
+    cdef In radius = table.radius
+    cdef double* left_moment = table.left_moment
+    cdef double* right_moment = table.right_moment
+    cdef double integral = 0, middle
+    integrate_halves_twice(
+        table.quartic, table.stride, radius, padded(n - 1), left_moment, right_moment
     )
     for i in range(n - 1):
-        middle, moment = mass + left[i], right_moment[i]
-        table.opening[i], table.before[i] = mass, middle
+        middle = table.before[i]
         table.integral[i] = integral + (middle * radius[i] - left_moment[i])
-        integral += 2 * middle * radius[i] - left_moment[i] + moment
-        mass += left[i] + right[i]
-    table.total, table.total_integral = mass, integral
+        integral += 2 * middle * radius[i] - left_moment[i] + right_moment[i]
 
 
 cdef inline void integrate_backwards(Table* table) noexcept nogil:
-    """Fill in `after`, straight after `integrate`. It keeps the tail that `before` rounds off."""
+    """Fill in `after`, after `integrate`. It keeps the tail that `before` rounds off."""
     cdef Py_ssize_t i
     cdef double mass = 0
     for i in range(table.n - 2, -1, -1):
-        table.after[i] = mass + table.inner[table.stride + i]
-        mass += table.inner[i] + table.inner[table.stride + i]
+        table.after[i] = mass + table.right_mass[i]
+        mass += table.left_mass[i] + table.right_mass[i]
 
 
 cdef inline void refine_times(Table* coarse, Table* fine) noexcept nogil:
     """Make the coarse table's Lobatto points the fine table's times."""
     cdef Py_ssize_t i, p
-    for i in range(coarse.n):
+    for i in range(coarse.n - 1):
         fine.t[4 * i] = coarse.t[i]
         for p in range(INNER):
             fine.t[4 * i + p + 1] = coarse.t[i] + coarse.radius[i] * (1 + inner_point(p))
-    set_times(fine, 4 * coarse.n - 3)
+    fine.t[refined_size(coarse.n) - 1] = coarse.t[coarse.n - 1]
+    set_times(fine, refined_size(coarse.n))
 
 
 cdef inline void refine(Table* coarse, Table* fine) noexcept nogil:
     cdef Py_ssize_t i, p
-    for i in range(coarse.n):
+    for i in range(coarse.n - 1):
         fine.log_density[4 * i] = coarse.log_density[i]
         for p in range(INNER):
-            fine.log_density[4 * i + p + 1] = coarse.inner[p * coarse.stride + i]
+            fine.log_density[4 * i + p + 1] = coarse.inner_log_density[p * coarse.stride + i]
+    fine.log_density[fine.n - 1] = coarse.log_density[coarse.n - 1]
     interpolate(fine)
 
 
@@ -240,7 +267,7 @@ cdef inline void fit_logs(Table* coarse, Table* fine) noexcept nogil:
     cdef const double* t = coarse.t
     cdef const double* logs = coarse.log_density
     cdef double y[3]
-    fit(fine, fine.log_density, fine.log_quartic)
+    fit(fine, fine.log_density, fine.inner_log_density, fine.log_quartic)
     for i in range(n):
         peak = i if logs[i] > logs[peak] else peak
     fine.peak_time = t[peak]
@@ -253,8 +280,10 @@ cdef inline void fit_logs(Table* coarse, Table* fine) noexcept nogil:
     fine.early[2] = ((y[2] - y[1]) / (t[2] - t[1]) - slope) / (t[2] - t[0])
     fine.early[1] = slope - fine.early[2] * (t[0] + t[1])
     fine.early[0] = y[0] - t[0] * (fine.early[1] + t[0] * fine.early[2])
-    if not fine.early[0] < -2 * t[0]:  # it would not fall away
-        fine.early[0], fine.early[1], fine.early[2] = -2 * t[0], y[0] / t[0] + 2, 0
+    if not fine.early[0] < -EARLY_FALL * t[0]:  # it would not fall away
+        fine.early[0] = -EARLY_FALL * t[0]
+        fine.early[1] = y[0] / t[0] + EARLY_FALL
+        fine.early[2] = 0
 
 
 cdef inline Py_ssize_t locate(Table* table, double t, Py_ssize_t i) noexcept nogil:

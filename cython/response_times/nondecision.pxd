@@ -7,10 +7,18 @@ which are cut where they meet the table's intervals, so that no corner falls ins
 from libc.math cimport INFINITY
 
 from density_table cimport (
-    Table, cdf_at, first_integral, integrated_cdf_at, locate, log_density_at, mass_from_middle,
-    position, quartic_at,
+    COEFFICIENTS, Table, cdf_at, first_integral, integrated_cdf_at, locate, log_density_at,
+    mass_from_middle, position, quartic_at,
 )
 from vector cimport In, Out, at_least, at_most, exp, log
+
+
+cdef extern from *:
+    const double NEGLIGIBLE_SD "3e-7"  # seconds; below this, rounding would outweigh the spread
+    const double EARLY_E_FOLDS "10.0"  # how far the density is followed down, before the table
+    const double EARLIEST_SHARE "0.5"  # and the least share of the time to which it is followed
+    const double FAINT_SHARE "1e-9"  # of the total: a smaller difference of masses is inaccurate
+    const double FAINTEST_MASS "1e-280"  # and one this small is near to underflow
 
 
 cdef enum Reading:
@@ -29,7 +37,7 @@ cdef struct Delay:
 
 
 cdef inline bint is_constant(Delay* delay) noexcept nogil:
-    return delay.sd < 3e-7  # below this, rounding would outweigh the spread
+    return delay.sd < NEGLIGIBLE_SD
 
 
 cdef inline double read(Table* table, Reading reading, Py_ssize_t i, double t) noexcept nogil:
@@ -48,8 +56,8 @@ cdef inline double share_above_zero(Delay* delay) noexcept nogil:
         radius = (delay.edges[k + 1] - delay.edges[k]) / 2
         y = at_most((cut - delay.edges[k]) / radius - 1, 1)
         lost += radius * (
-            first_integral(delay.quartics + 5 * k, 1, y)
-            - first_integral(delay.quartics + 5 * k, 1, -1)
+            first_integral(delay.quartics + COEFFICIENTS * k, 1, y)
+            - first_integral(delay.quartics + COEFFICIENTS * k, 1, -1)
         )
     return 1 - lost
 
@@ -74,8 +82,8 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
     if not high > 0:
         return -INFINITY if reading == LOG_DENSITY else 0
     if reading == LOG_DENSITY:
-        end = at_most(high, table.t[0])  # further back, the density is under e^-10 of that here
-        low = at_least(low, end * at_least(1 + 10 * end / table.early[0], 0.5))
+        end = at_most(high, table.t[0])
+        low = at_least(low, end * at_least(1 + EARLY_E_FOLDS * end / table.early[0], EARLIEST_SHARE))
         middle = at_most(at_least(table.peak_time, low), high)
         shift = log_density_at(table, locate(table, middle, hint[0]), middle)
     else:
@@ -102,7 +110,7 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
         scale = 2 * over_sd / (delay.edges[piece + 1] - delay.edges[piece])
         for k in range(4):
             sums[k] += radius * weights[k] * values[k] * quartic_at(
-                delay.quartics + 5 * piece, 1, (piece_end - times[k]) * scale - 1
+                delay.quartics + COEFFICIENTS * piece, 1, (piece_end - times[k]) * scale - 1
             )
         low = end
     total = (sums[0] + sums[1] + sums[2] + sums[3]) * over_sd / share_above_zero(delay)
@@ -150,7 +158,8 @@ cdef inline void uniformly_delayed_log_density(Table* table, Delay* delay, In rt
                                                Out result) noexcept nogil:
     cdef Py_ssize_t early = 0, late = 0, j
     cdef double t, mass, reach = delay.sd * delay.edges[1], scale = 1 / (2 * reach)
-    cdef double faint = at_least(1e-9 * table.total, 1e-280), faint_log = log(faint * scale)
+    cdef double faint = at_least(FAINT_SHARE * table.total, FAINTEST_MASS)
+    cdef double faint_log = log(faint * scale)
     for j in range(count):
         t = rts[j] - delay.mean
         early, late = locate(table, t - reach, early), locate(table, t + reach, late)

@@ -8,19 +8,63 @@ from libc.math cimport INFINITY, NAN, sqrt
 
 import numpy as np
 
-from linked_groups cimport link
+from density_table cimport (
+    COEFFICIENTS, INNER, OVERHANG, STENCIL, Table, first_integral, fit_logs, integrate,
+    integrate_again, integrate_backwards, interpolate, quartic_at, refine, refine_times,
+    refined_size, set_times,
+)
+from linked_groups cimport Groups, link
 from nondecision cimport (
     CDF, Delay, INTEGRATED_CDF, LOG_DENSITY, Reading, delayed_cdf, delayed_reading, is_constant,
     uniformly_delayed_log_density,
 )
-from density_table cimport (
-    STENCIL, Table, allocate, first_integral, fit_logs, integrate, integrate_backwards, interpolate,
-    quartic_at, refine, refine_times, set_times, table_size,
-)
-from vector cimport In, Out, at_least, at_most, cloned
+from vector cimport In, LANES, Out, TINY, at_least, at_most, cloned, padded
+
+include "scratch.pxi"
 
 cdef enum:
     BATCH = 128  # draws that are inverted together
+    NEWTON_STEPS = 5  # of each inversion, from a linear guess
+    MANY_READINGS = 8  # of one problem, which repay the cost of a finer table
+
+cdef extern from *:
+    const double LOWEST_LOG "(-1e200)"  # stands in for -inf, and stays finite when interpolated
+    const double UNIFORM_TOLERANCE "1e-9"  # on the density that marks a one-piece shape as uniform
+    const double SOLVER_ERROR "1e-4"  # a larger lack of mass is trials that never end
+
+
+cdef double* carve_wrapped(Scratch scratch, Py_ssize_t n) noexcept:
+    """Room for n values, and for what `wrap` puts before and after them."""
+    cdef double* array = scratch.doubles(OVERHANG + n + OVERHANG + LANES)
+    return array + OVERHANG if array != NULL else NULL
+
+
+cdef void carve_table(Table* table, Scratch scratch, Py_ssize_t n) noexcept:
+    """Room for up to n points."""
+    cdef Py_ssize_t intervals = n - 1, stride = padded(intervals)
+    table.stride = stride
+    table.t = scratch.doubles(n + LANES)
+    table.log_t = carve_wrapped(scratch, n)
+    table.log_density = carve_wrapped(scratch, n)
+    table.density = scratch.doubles(stride + 1)
+    table.radius = scratch.doubles(stride)
+    table.inverse_radius = scratch.doubles(stride)
+    table.inner_log_t = scratch.doubles(INNER * stride)
+    table.inner_log_density = scratch.doubles(INNER * stride)
+    table.inner_density = scratch.doubles(INNER * stride)
+    table.weights = scratch.doubles(INNER * STENCIL * stride)
+    table.products = scratch.doubles(INNER * stride)
+    table.spans = scratch.doubles(stride)
+    table.log_quartic = scratch.doubles(COEFFICIENTS * stride)
+    table.quartic = scratch.doubles(COEFFICIENTS * stride)
+    table.left_mass = scratch.doubles(stride)
+    table.right_mass = scratch.doubles(stride)
+    table.left_moment = scratch.doubles(stride)
+    table.right_moment = scratch.doubles(stride)
+    table.opening = scratch.doubles(intervals)
+    table.before = scratch.doubles(intervals)
+    table.after = scratch.doubles(intervals)
+    table.integral = scratch.doubles(intervals)
 
 
 cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexcept nogil:
@@ -36,7 +80,7 @@ cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexce
 cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(table.n):
-        table.log_density[i] = at_least(logs[i], -1e200)
+        table.log_density[i] = at_least(logs[i], LOWEST_LOG)
     interpolate(table)
     if fine != table:
         refine(table, fine)
@@ -44,6 +88,8 @@ cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) 
         fit_logs(table, fine)
     if reading != LOG_DENSITY or fine != table:
         integrate(fine)
+    if reading != LOG_DENSITY:
+        integrate_again(fine)
     if fine != table:
         integrate_backwards(fine)
 
@@ -95,29 +141,32 @@ def read(
     cdef Py_ssize_t conditions = offsets.shape[0] // 2, loaded = -1, i, j, bound, cell, first, count
     cdef Delay delay
     delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
-    delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < 1e-9
+    delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < UNIFORM_TOLERANCE
     # Differences of a finer table's CDF are the quickest log densities, if there are many to read.
-    cdef bint many = rts.shape[0] * cells > 8 * conditions * problems
+    cdef bint many = rts.shape[0] * cells > MANY_READINGS * conditions * problems
     cdef bint refined = reading == LOG_DENSITY and delay.uniform and many
     cdef bint pending
     result = np.empty((cells // conditions, rts.shape[0]))
     cdef double[:, ::1] out = result
-    cdef Py_ssize_t[::1] links = np.empty(problems + cells, np.intp)
-    cdef double[::1] scratch = np.zeros(table_size(width) + refined * table_size(4 * width))
-    cdef double* memory = &scratch[0]
+    cdef Groups cells_of_problem = Groups(NULL, NULL)
     cdef Table coarse, finer
     cdef Table* fine = &finer if refined else &coarse
-    with nogil:
-        allocate(&coarse, &memory, width)
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        cells_of_problem.first = scratch.indices(problems)
+        cells_of_problem.following = scratch.indices(cells)
+        carve_table(&coarse, scratch, width)
         if refined:
-            allocate(fine, &memory, 4 * width)
-        link(&problem[0], cells, problems, &links[0], &links[problems])
+            carve_table(fine, scratch, refined_size(width))
+    with nogil:
+        link(cells_of_problem, &problem[0], cells, problems)
         for i in range(problems):
             if mesh[i] != loaded and sizes[mesh[i]]:
                 loaded = mesh[i]
                 load_times(&coarse, fine, &times[loaded, 0], sizes[loaded])
             for bound in range(2):
-                cell, pending = links[i], mesh[i] == loaded
+                cell = cells_of_problem.first[i]
+                pending = mesh[i] == loaded
                 while cell >= 0:
                     first = offsets[2 * (cell % conditions) + bound]
                     count = offsets[2 * (cell % conditions) + bound + 1] - first
@@ -131,7 +180,8 @@ def read(
                     else:
                         for j in range(count):
                             out[cell // conditions, first + j] = NAN
-                    cell = links[problems + cell]
+                    cell = cells_of_problem.following[cell]
+    scratch.verify()
     return result
 
 
@@ -148,7 +198,7 @@ cdef inline Py_ssize_t interval_of_mass(Table* table, double mass) noexcept nogi
 cdef cloned invert(Table* tables, In shares, Py_ssize_t count, Py_ssize_t* bounds,
                    Out times) noexcept nogil:
     """The bound and time at which the two CDFs, laid end to end, reach each share."""
-    cdef double c[5][BATCH]
+    cdef double c[COEFFICIENTS][BATCH]
     cdef double target[BATCH]
     cdef double middle[BATCH]
     cdef double radius[BATCH]
@@ -156,7 +206,7 @@ cdef cloned invert(Table* tables, In shares, Py_ssize_t count, Py_ssize_t* bound
     cdef Table* table
     cdef Py_ssize_t batch, first, size, bound, i, j, k
     cdef double mass, low, high, total = tables[0].total + tables[1].total
-    cdef double scale = total if total > 1 - 1e-4 else 1  # a larger lack is trials that never end
+    cdef double scale = total if total > 1 - SOLVER_ERROR else 1
     for batch in range((count + BATCH - 1) // BATCH):
         first = batch * BATCH
         size = min(<Py_ssize_t>BATCH, count - first)
@@ -165,19 +215,19 @@ cdef cloned invert(Table* tables, In shares, Py_ssize_t count, Py_ssize_t* bound
             bounds[first + j] = bound = mass >= tables[0].total
             table = tables + bound
             i = interval_of_mass(table, mass - bound * tables[0].total)
-            for k in range(5):
+            for k in range(COEFFICIENTS):
                 c[k][j] = table.quartic[k * table.stride + i]
             radius[j] = table.radius[i]
             middle[j] = table.t[i] + radius[j] if mass <= total else INFINITY
             target[j] = (mass - bound * tables[0].total - table.before[i]) * table.inverse_radius[i]
         for j in range(size):
             low, high = first_integral(&c[0][j], BATCH, -1), first_integral(&c[0][j], BATCH, 1)
-            y[j] = 2 * (target[j] - low) / at_least(high - low, 1e-300) - 1
-        for k in range(5):  # Newton's method
+            y[j] = 2 * (target[j] - low) / at_least(high - low, TINY) - 1
+        for k in range(NEWTON_STEPS):
             for j in range(size):
                 y[j] = at_most(at_least(y[j], -1), 1)
                 y[j] -= (first_integral(&c[0][j], BATCH, y[j]) - target[j]) / at_least(
-                    quartic_at(&c[0][j], BATCH, y[j]), 1e-300
+                    quartic_at(&c[0][j], BATCH, y[j]), TINY
                 )
         for j in range(size):
             times[first + j] = middle[j] + radius[j] * at_most(at_least(y[j], -1), 1)
@@ -197,13 +247,13 @@ def draw(
     result = np.empty(shares.shape[0], np.intp), np.empty(shares.shape[0])
     cdef Py_ssize_t[::1] bounds = result[0]
     cdef double[::1] decisions = result[1]
-    cdef double[::1] scratch = np.zeros(2 * table_size(times.shape[1]))
-    cdef double* memory = &scratch[0]
     cdef Table tables[2]
     cdef Py_ssize_t first = 0, loaded = -1, cell, bound, i
-    with nogil:
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
         for bound in range(2):
-            allocate(&tables[bound], &memory, times.shape[1])
+            carve_table(&tables[bound], scratch, times.shape[1])
+    with nogil:
         for cell in range(problem.shape[0]):
             if counts[cell] == 0:
                 continue
@@ -215,4 +265,5 @@ def draw(
             loaded = mesh[i]
             invert(tables, &shares[first], counts[cell], &bounds[first], &decisions[first])
             first += counts[cell]
+    scratch.verify()
     return result

@@ -3,6 +3,21 @@
 from libc.math cimport fabs, sqrt
 
 
+cdef enum:
+    CHANGES_PER_COORDINATE = 3  # of the active set; the limit ends any cycle that rounding causes
+
+
+cdef extern from *:
+    const double WEAKEST_PULL "1e-12"  # away from a wall; a weaker one may be rounding
+
+
+cdef struct ActiveSet:
+    Py_ssize_t* held  # whether each coordinate is held at a wall
+    Py_ssize_t* free  # the coordinates that are not
+    double* matrix  # their curvature
+    double* move  # and their move to its minimum
+
+
 cdef inline bint cholesky_solve(double* matrix, Py_ssize_t n, double* vector) noexcept nogil:
     """Solve in place, from the lower triangle. False if the matrix is not positive definite."""
     cdef Py_ssize_t i, j, k
@@ -34,17 +49,19 @@ cdef inline bint minimise_in_box(
     const double* point,
     Py_ssize_t n,
     double* step,  # out
-    double* matrix,  # scratch: n × n
-    double* move,  # scratch: n
-    Py_ssize_t* free,  # scratch: 2n
+    ActiveSet* active,  # scratch
 ) noexcept nogil:
     """False if the quadratic is not convex."""
     cdef Py_ssize_t count, blocked, attempt, i, j, p, released
-    cdef Py_ssize_t* held = free + n
+    cdef Py_ssize_t* held = active.held
+    cdef Py_ssize_t* free = active.free
+    cdef double* matrix = active.matrix
+    cdef double* move = active.move
     cdef double share, room, inwards, strongest
     for p in range(n):
-        step[p], held[p] = 0, point[p] == (pull[p] > 0)  # at the wall that it is pulled towards
-    for attempt in range(3 * n):
+        step[p] = 0
+        held[p] = point[p] == (pull[p] > 0)  # at the wall that it is pulled towards
+    for attempt in range(CHANGES_PER_COORDINATE * n):
         count = 0
         for p in range(n):
             free[count] = p
@@ -70,7 +87,7 @@ cdef inline bint minimise_in_box(
             held[p], step[p] = True, (move[blocked] > 0) - point[p]
             continue
 
-        strongest, released = 1e-12, -1
+        strongest, released = WEAKEST_PULL, -1
         for p in range(n):
             inwards = pull[p] / sqrt(curvature[p * n + p]) * (1 if point[p] + step[p] < 0.5 else -1)
             if held[p] and inwards > strongest:

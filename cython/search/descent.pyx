@@ -8,13 +8,34 @@ from libc.math cimport INFINITY, fabs, isfinite
 
 import numpy as np
 
-from bounded_quadratic cimport minimise_in_box
-from vector cimport In, LANES, at_least, at_most, cloned, square
+from bounded_quadratic cimport ActiveSet, minimise_in_box
+from vector cimport In, LANES, TINY, at_least, at_most, cloned, square
 
-cdef double NUDGE = 2e-7  # the finite-difference step
-cdef double SAME_PLACE = 0.2  # in ordinary moves
-cdef double OPTIMISM = 3  # a start may yet gain this many times what it foresees
-cdef Py_ssize_t GRACE = 2  # steps before a start can be dropped for being behind
+include "scratch.pxi"
+
+cdef enum:
+    GRACE = 2  # steps before a start can be dropped for being behind
+
+cdef extern from *:
+    # Finite differences
+    const double NUDGE "2e-7"  # the step: well above the rounding of a solve
+    const double LARGEST_NUDGE "2e-5"  # in ordinary moves, for a coordinate with a very wide range
+
+    # Damping
+    const double DAMPING_RISE "5.0"  # its factor after a step that gained nothing
+    const double DAMPING_FALL "0.2"  # and after one that gained all that was foreseen
+    const double LEAST_STEEPNESS "1e-6"  # so that a start on a plateau keeps some damping
+    const double NOTICEABLE "0.1"  # the share of the curvature at which it begins to shorten a step
+    const double LIGHT_DAMPING "4.0"  # in tolerances, for judging all that is left to gain
+
+    # Stopping
+    const double EXACT_FIT "1e-10"  # the least tolerance, for a sum of squares that nears 0
+    const double SMALL_VALUE "10.0"  # below this sum of squares, the tolerance shrinks with it
+    const double FUTILE_STEPS "20.0"  # a start stops if it would take this many to gain a tolerance
+
+    # The race
+    const double SAME_PLACE "0.2"  # in ordinary moves; starts this near share an optimum
+    const double OPTIMISM "3.0"  # a start may yet gain this many times what it foresees
 
 
 cpdef enum State:
@@ -55,10 +76,20 @@ cdef class Descent:
     cdef double[:, :, ::1] curvature, correction
     cdef double[::1] value, damping, expected, hoped
     cdef Py_ssize_t[::1] state, corrected, steps
-    # Scratch
-    cdef double[:, ::1] new_curvature, matrix, slopes
-    cdef double[::1] new_gradient, step, vector, ones
-    cdef Py_ssize_t[::1] free
+    # For the start in hand
+    cdef Scratch scratch
+    cdef Py_ssize_t longest  # group of terms
+    cdef double* ones
+    cdef double* slopes  # colour, term
+    cdef double* new_gradient  # at the trial point
+    cdef double* new_curvature
+    cdef double* last_step  # to the trial point
+    cdef double* missing  # the change of gradient along it that the curvature does not explain
+    cdef double* secant  # the whole of that change, over its product with the step
+    cdef double* damped_curvature
+    cdef double* pull  # minus the gradient
+    cdef double* step  # to the next trial point
+    cdef ActiveSet active
 
     def __init__(
         self,
@@ -83,11 +114,30 @@ cdef class Descent:
         self.curvature, self.correction = np.zeros((2, count, n, n))
         self.damping, self.expected, self.hoped = np.full((3, count), damping)
         self.corrected, self.steps = np.zeros((2, count), np.intp)
-        self.new_curvature, self.matrix = np.empty((2, n, n))
-        self.new_gradient, self.step, self.vector = np.empty((3, n))
-        self.free = np.empty(2 * n, np.intp)
-        self.ones = np.ones(np.diff(offsets).max())
-        self.slopes = np.empty((self.block, self.ones.shape[0]))
+        self.longest = np.diff(offsets).max()
+        self.scratch = Scratch()
+        while self.scratch.carving():
+            self.carve(self.scratch)
+        cdef Py_ssize_t i
+        for i in range(self.longest):
+            self.ones[i] = 1
+
+    cdef void carve(self, Scratch scratch) noexcept:
+        cdef Py_ssize_t n = self.size, colours = self.touched.shape[1]
+        self.ones = scratch.doubles(self.longest)
+        self.slopes = scratch.doubles(colours * self.longest)
+        self.new_gradient = scratch.doubles(n)
+        self.new_curvature = scratch.doubles(n * n)
+        self.last_step = scratch.doubles(n)
+        self.missing = scratch.doubles(n)
+        self.secant = scratch.doubles(n)
+        self.damped_curvature = scratch.doubles(n * n)
+        self.pull = scratch.doubles(n)
+        self.step = scratch.doubles(n)
+        self.active.held = scratch.indices(n)
+        self.active.free = scratch.indices(n)
+        self.active.matrix = scratch.doubles(n * n)
+        self.active.move = scratch.doubles(n)
 
     def points(self):
         """For each running start, its trial point and then that point nudged in each colour."""
@@ -114,41 +164,46 @@ cdef class Descent:
                     first += self.block
             self.rounds += 1
             self.drop_losers()
+        self.scratch.verify()
 
     cdef inline double nudge(self, Py_ssize_t s, Py_ssize_t p) noexcept nogil:
-        return at_most(NUDGE, 2e-5 * self.scale[p]) * (1 if self.trial[s, p] < 0.5 else -1)
+        return at_most(NUDGE, LARGEST_NUDGE * self.scale[p]) * (1 if self.trial[s, p] < 0.5 else -1)
 
     cdef double differentiate(self, Py_ssize_t s, const double* terms,
                               Py_ssize_t width) noexcept nogil:
         """The objective at the trial point. Fills in `new_gradient` and `new_curvature`."""
-        cdef Py_ssize_t group, first, n, c, d, p, q, i
+        cdef Py_ssize_t size = self.size, group, first, n, c, d, p, q, i
         cdef double value = 0, product, inverse
         cdef double* slopes
         cdef const double* base
-        self.new_gradient[:] = 0
-        self.new_curvature[:, :] = 0
+        cdef double* curvature = self.new_curvature
+        for p in range(size):
+            self.new_gradient[p] = 0
+        for i in range(size * size):
+            curvature[i] = 0
         for group in range(self.touched.shape[0]):
             first = self.offsets[group]
             n, base = self.offsets[group + 1] - first, terms + first
-            dot(base, base if self.squared else &self.ones[0], n, &product)
+            dot(base, base if self.squared else self.ones, n, &product)
             value += product
             for c in range(self.block - 1):
                 p = self.touched[group, c]
                 if p < 0:
                     continue
-                slopes, inverse = &self.slopes[c, 0], 1 / self.nudge(s, p)
+                slopes = self.slopes + c * self.longest
+                inverse = 1 / self.nudge(s, p)
                 for i in range(n):
                     slopes[i] = (base[(c + 1) * width + i] - base[i]) * inverse
-                dot(slopes, base if self.squared else &self.ones[0], n, &product)
+                dot(slopes, base if self.squared else self.ones, n, &product)
                 self.new_gradient[p] += 2 * product if self.squared else product
                 for d in range(c + 1):  # Gauss-Newton, or the outer product of the scores
                     q = self.touched[group, d]
                     if q >= 0:
-                        dot(slopes, &self.slopes[d, 0], n, &product)
-                        self.new_curvature[p, q] += 2 * product if self.squared else product / 2
-                        self.new_curvature[q, p] = self.new_curvature[p, q]
+                        dot(slopes, self.slopes + d * self.longest, n, &product)
+                        curvature[p * size + q] += 2 * product if self.squared else product / 2
+                        curvature[q * size + p] = curvature[p * size + q]
         for p in range(self.size):
-            if not isfinite(self.new_curvature[p, p]):
+            if not isfinite(curvature[p * size + p]):
                 return INFINITY
         return value if isfinite(value) else INFINITY
 
@@ -157,21 +212,21 @@ cdef class Descent:
         cdef Py_ssize_t p, q
         cdef double gain = self.value[s] - value, ratio = gain / self.expected[s]
         if not gain > 0:
-            self.damping[s] = 5 * at_least(self.damping[s], self.implied_damping(s))
+            self.damping[s] = DAMPING_RISE * at_least(self.damping[s], self.implied_damping(s))
             self.corrected[s] = False
             if self.value[s] == INFINITY:
                 self.state[s] = DROPPED
             return
         if self.value[s] == INFINITY:
-            self.damping[s] *= at_least(self.steepness(), 1e-6)
+            self.damping[s] *= at_least(self.steepness(), LEAST_STEEPNESS)
         else:
-            self.damping[s] *= at_least(1 - cube(2 * at_most(ratio, 1) - 1), 0.2)
+            self.damping[s] *= at_least(1 - cube(2 * at_most(ratio, 1) - 1), DAMPING_FALL)
             self.learn(s, gain)
         self.value[s], self.steps[s] = value, self.steps[s] + 1
         for p in range(self.size):
             self.point[s, p], self.gradient[s, p] = self.trial[s, p], self.new_gradient[p]
             for q in range(self.size):
-                self.curvature[s, p, q] = self.new_curvature[p, q]
+                self.curvature[s, p, q] = self.new_curvature[p * self.size + q]
 
     cdef double steepness(self) noexcept nogil:
         """What an ordinary move in every coordinate would gain, if the slope held."""
@@ -184,10 +239,10 @@ cdef class Descent:
     cdef double implied_damping(self, Py_ssize_t s) noexcept nogil:
         """The damping that would have begun to shorten the step just tried."""
         cdef Py_ssize_t p
-        cdef double length = 1e-300
+        cdef double length = TINY
         for p in range(self.size):
             length += square((self.trial[s, p] - self.point[s, p]) / self.scale[p])
-        return 0.1 * self.expected[s] / length
+        return NOTICEABLE * self.expected[s] / length
 
     cdef void learn(self, Py_ssize_t s, double gain) noexcept nogil:
         """Update the secant correction to the curvature, and use it if it foresaw this step better.
@@ -196,8 +251,10 @@ cdef class Descent:
         """
         cdef Py_ssize_t n = self.size, p, q
         cdef double plain = 0, extra = 0, bend = 0, unexplained = 0, shrink, overlap = 0
-        cdef double* step = &self.step[0]
-        cdef double* missing = &self.vector[0]
+        cdef double mean_curvature
+        cdef double* step = self.last_step
+        cdef double* missing = self.missing
+        cdef double* secant = self.secant
         for p in range(n):
             step[p] = self.trial[s, p] - self.point[s, p]
         for p in range(n):
@@ -205,25 +262,27 @@ cdef class Descent:
             bend += missing[p] * step[p]
             plain -= self.gradient[s, p] * step[p]
             for q in range(n):
-                missing[p] -= (self.curvature[s, p, q] + self.new_curvature[p, q]) / 2 * step[q]
+                mean_curvature = (self.curvature[s, p, q] + self.new_curvature[p * n + q]) / 2
+                missing[p] -= mean_curvature * step[q]
                 plain -= step[p] * self.curvature[s, p, q] * step[q] / 2
                 extra += step[p] * self.correction[s, p, q] * step[q]
             unexplained += missing[p] * step[p]
         self.corrected[s] = fabs(plain - extra / 2 - gain) < fabs(plain - gain)
         if not bend > 0:
             return
-        shrink = at_most(fabs(unexplained) / at_least(fabs(extra), 1e-300), 1)
+        shrink = at_most(fabs(unexplained) / at_least(fabs(extra), TINY), 1)
         for p in range(n):
             for q in range(n):
                 self.correction[s, p, q] *= shrink
                 missing[p] -= self.correction[s, p, q] * step[q]
             overlap += missing[p] * step[p]
         for p in range(n):
-            step[p] = (self.new_gradient[p] - self.gradient[s, p]) / bend
+            secant[p] = (self.new_gradient[p] - self.gradient[s, p]) / bend
         for p in range(n):
             for q in range(n):
                 self.correction[s, p, q] += (
-                    missing[p] * step[q] + step[p] * missing[q] - overlap * step[p] * step[q]
+                    missing[p] * secant[q] + secant[p] * missing[q]
+                    - overlap * secant[p] * secant[q]
                 )
 
     cdef void propose(self, Py_ssize_t s) noexcept nogil:
@@ -231,9 +290,9 @@ cdef class Descent:
         cdef Py_ssize_t p
         cdef double tolerance = self.tolerance
         if self.squared:  # exact predictions can be fitted down to 0
-            tolerance = at_most(tolerance, 1e-10 + self.value[s] * self.tolerance / 10)
+            tolerance = at_most(tolerance, EXACT_FIT + self.value[s] * self.tolerance / SMALL_VALUE)
         self.damping[s] = at_least(self.damping[s], tolerance)
-        self.hoped[s] = self.best_step(s, 4 * tolerance, False)
+        self.hoped[s] = self.best_step(s, LIGHT_DAMPING * tolerance, False)
         self.expected[s] = self.best_step(s, self.damping[s], self.corrected[s])
         if not self.expected[s] >= 0:
             self.expected[s] = self.best_step(s, self.damping[s], False)
@@ -241,22 +300,21 @@ cdef class Descent:
             self.trial[s, p] = at_most(at_least(self.point[s, p] + self.step[p], 0), 1)
         if self.hoped[s] < tolerance:
             self.state[s] = CONVERGED
-        elif not self.expected[s] > tolerance / 20:
+        elif not self.expected[s] > tolerance / FUTILE_STEPS:
             self.state[s] = CONVERGED if self.expected[s] >= 0 else STALLED
 
     cdef double best_step(self, Py_ssize_t s, double damping, bint corrected) noexcept nogil:
-        """Put the damped step in `step`. Returns the gain that it foresees, or -1 if it has none."""
+        """Put the damped step in `step`. Returns the gain it foresees, or -1 if it has none."""
         cdef Py_ssize_t n = self.size, p, q
-        cdef double* full = &self.new_curvature[0, 0]
-        cdef double* pull = &self.new_gradient[0]
+        cdef double* full = self.damped_curvature
+        cdef double* pull = self.pull
         cdef double gain = 0
         for p in range(n):
             pull[p] = -self.gradient[s, p]
             for q in range(n):
                 full[p * n + q] = self.curvature[s, p, q] + corrected * self.correction[s, p, q]
             full[p * n + p] += damping / square(self.scale[p])
-        if not minimise_in_box(full, pull, &self.point[s, 0], n, &self.step[0],
-                               &self.matrix[0, 0], &self.vector[0], &self.free[0]):
+        if not minimise_in_box(full, pull, &self.point[s, 0], n, self.step, &self.active):
             return -1
         for p in range(n):
             gain += self.step[p] * (pull[p] - self.gradient[s, p]) / 2

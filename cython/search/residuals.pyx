@@ -6,7 +6,11 @@ import numpy as np
 
 from vector cimport In, Out, at_least, cloned, log, square
 
-cdef double FEWEST_EXPECTED = 1e-12  # keeps an impossible bin's residual finite
+include "scratch.pxi"  # for `active_checks`
+
+cdef extern from *:
+    const double FEWEST_EXPECTED "1e-12"  # keeps an impossible bin's residual finite
+    const double NEAR_FIT "1e-5"  # a squared excess below which the log cancels, unlike its series
 
 
 cdef cloned deviance(In observed, Out values, Py_ssize_t count) noexcept nogil:
@@ -18,7 +22,7 @@ cdef cloned deviance(In observed, Out values, Py_ssize_t count) noexcept nogil:
         excess = (observed[i] - expected) / expected
         near = square(excess) * (1 - excess * (1 / 3. - excess * (1 / 6. - excess * (1 / 10.))))
         far = 2 * ((1 + excess) * log(1 + excess) - excess)
-        values[i] = sqrt(expected * (near if square(excess) < 1e-5 else far)) * (
+        values[i] = sqrt(expected * (near if square(excess) < NEAR_FIT else far)) * (
             1 if excess > 0 else -1
         )
 

@@ -10,7 +10,18 @@ import numpy as np
 
 from vector cimport Bits, square
 
-cdef double SD_OF_RANGE = 0.28867513459481287
+include "scratch.pxi"
+
+cdef extern from *:
+    const double SD_OF_RANGE "0.28867513459481287"  # of a uniform distribution: 1/√12
+    const double SLACK "(1 + 1e-12)"  # lets a range that just fits its room pass despite rounding
+    const double INSIDE "(1 - 1e-6)"  # of the height: a start on the bound itself has no density
+    const double NODES_PER_GAP "12.0"  # Gauss nodes, times the rate at which their error falls
+    const double SPARE_NODES "0.4"  # so that a count near a rule's size takes the next rule
+    const uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"  # multiplying by it scatters a hash's bits
+
+cdef enum Extent:  # the columns of `extents`
+    HEIGHT, START, LOWEST, HIGHEST, EXTENTS
 
 
 cpdef enum Column:
@@ -22,7 +33,7 @@ cdef inline Py_ssize_t first_fault(const double* cell, Py_ssize_t width, double 
                                    double start_above, double delay_below) noexcept nogil:
     cdef Py_ssize_t column
     cdef double a = cell[<int>A], zr = cell[<int>ZR], sz = cell[<int>SZ], sb = cell[<int>SB]
-    cdef double below = a * zr - sb / 2, above = a * (1 - zr) - sb / 2, slack = 1 + 1e-12
+    cdef double below = a * zr - sb / 2, above = a * (1 - zr) - sb / 2
     for column in range(width):
         if not isfinite(cell[column]):
             return column
@@ -32,13 +43,13 @@ cdef inline Py_ssize_t first_fault(const double* cell, Py_ssize_t width, double 
         return ZR
     if sb < 0 or below <= 0 or above <= 0:
         return SB
-    if sz < 0 or sz * start_below > below * slack or sz * start_above > above * slack:
+    if sz < 0 or sz * start_below > below * SLACK or sz * start_above > above * SLACK:
         return SZ
     if cell[<int>ETA] < 0:
         return ETA
     if cell[<int>TER] < 0:
         return TER
-    if cell[<int>ST] < 0 or cell[<int>ST] * delay_below > cell[<int>TER] * slack:
+    if cell[<int>ST] < 0 or cell[<int>ST] * delay_below > cell[<int>TER] * SLACK:
         return ST
     return -1 if 0 <= cell[<int>LAPSE] <= 1 else LAPSE
 
@@ -59,20 +70,21 @@ def faults(const double[:, ::1] cells, double start_below, double start_above, d
 
 
 cdef Py_ssize_t number_distinct(const double[:, ::1] cells, Py_ssize_t first, Py_ssize_t stop,
-                                Py_ssize_t block, Py_ssize_t[::1] slots, Py_ssize_t* numbers,
-                                Py_ssize_t* examples) noexcept nogil:
+                                Py_ssize_t block, Py_ssize_t* slots, Py_ssize_t slot_count,
+                                Py_ssize_t* numbers, Py_ssize_t* examples) noexcept nogil:
     """Number the cells, alike if in one block and equal from column `first` to `stop`."""
-    cdef Py_ssize_t mask = slots.shape[0] - 1, count = 0, start, i, j, slot, other
+    cdef Py_ssize_t mask = slot_count - 1, count = 0, start, i, j, slot, other
     cdef uint64_t hashed
     cdef Bits value
     for start in range(cells.shape[0] // block):
-        slots[:] = -1
+        for slot in range(slot_count):
+            slots[slot] = -1
         for i in range(start * block, (start + 1) * block):
             hashed = 0
             for j in range(first, stop):
                 value.real = cells[i, j]
                 hashed = (hashed << 7 | hashed >> 57) ^ value.whole
-            hashed = (hashed ^ hashed >> 32) * 0x9E3779B97F4A7C15ULL
+            hashed = (hashed ^ hashed >> 32) * GOLDEN_RATIO
             slot = hashed >> 32 & mask
             while slots[slot] >= 0:
                 other, j = examples[slots[slot]], first
@@ -96,23 +108,30 @@ def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop,
     Returns each cell's problem; each problem's example cell and process; each process's example
     cell and its leader's place among the leaders; and the leading processes.
     """
-    cdef Py_ssize_t count = cells.shape[0], size = 4, problems, processes, leaders = 0, i, cell
-    while size < 2 * block:
-        size *= 2
-    result = np.empty(7 * count + size, np.intp)
-    cdef Py_ssize_t[::1] memory = result
-    cdef Py_ssize_t[::1] slots = memory[7 * count :]
-    cdef Py_ssize_t* problem_of_cell = &memory[0]
-    cdef Py_ssize_t* problem_example = &memory[count]
-    cdef Py_ssize_t* process_of_problem = &memory[2 * count]
-    cdef Py_ssize_t* process_example = &memory[3 * count]
-    cdef Py_ssize_t* leader = &memory[4 * count]
-    cdef Py_ssize_t* leading = &memory[5 * count]
-    cdef Py_ssize_t* process_of_cell = &memory[6 * count]
+    cdef Py_ssize_t count = cells.shape[0], problems, processes, leaders = 0, i, cell
+    cdef Py_ssize_t slot_count = 4  # of a hash table: a power of two, and at most half full
+    while slot_count < 2 * block:
+        slot_count *= 2
+    result = np.empty(6 * count, np.intp)  # flat, as its slices are the quickest to make
+    cdef Py_ssize_t[::1] out = result
+    cdef Py_ssize_t* problem_of_cell = &out[0]
+    cdef Py_ssize_t* problem_example = &out[count]
+    cdef Py_ssize_t* process_of_problem = &out[2 * count]
+    cdef Py_ssize_t* process_example = &out[3 * count]
+    cdef Py_ssize_t* leader = &out[4 * count]
+    cdef Py_ssize_t* leading = &out[5 * count]
+    cdef Py_ssize_t* process_of_cell = NULL
+    cdef Py_ssize_t* slots = NULL
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        process_of_cell = scratch.indices(count)
+        slots = scratch.indices(slot_count)
     with nogil:
-        problems = number_distinct(cells, ETA, stop, block, slots, problem_of_cell, problem_example)
+        problems = number_distinct(
+            cells, ETA, stop, block, slots, slot_count, problem_of_cell, problem_example
+        )
         processes = number_distinct(
-            cells, process_first, stop, block, slots, process_of_cell, process_example
+            cells, process_first, stop, block, slots, slot_count, process_of_cell, process_example
         )
         for i in range(problems):
             process_of_problem[i] = process_of_cell[problem_example[i]]
@@ -123,6 +142,7 @@ def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop,
                 leaders += 1
             else:
                 leader[i] = leader[process_of_cell[cell - cell % block + cell % row]]
+    scratch.verify()
     return (
         result[:count],
         result[count : count + problems],
@@ -138,17 +158,20 @@ def extents(const double[:, ::1] cells, double low, double high):
 
     `low` and `high` are the ends of the start's shape, in SDs.
     """
-    result = np.empty((cells.shape[0], 4))
+    result = np.empty((cells.shape[0], EXTENTS))
     cdef double[:, ::1] out = result
     cdef Py_ssize_t i
-    cdef double sd, inside, move
+    cdef double height, start, sd, inside, move
     for i in range(cells.shape[0]):
-        out[i, 0] = cells[i, <int>A] / 2 + cells[i, <int>SHIFT]
-        out[i, 1] = cells[i, <int>A] * (cells[i, <int>ZR] - 0.5)
-        sd, move = cells[i, <int>SZ] * SD_OF_RANGE, cells[i, <int>SB] / 2
-        inside = out[i, 0] * (1 - 1e-6)
-        out[i, 2] = min(max(out[i, 1] + sd * low - move, -inside), out[i, 1])
-        out[i, 3] = max(min(out[i, 1] + sd * high + move, inside), out[i, 1])
+        height = cells[i, <int>A] / 2 + cells[i, <int>SHIFT]
+        start = cells[i, <int>A] * (cells[i, <int>ZR] - 0.5)
+        sd = cells[i, <int>SZ] * SD_OF_RANGE
+        move = cells[i, <int>SB] / 2
+        inside = height * INSIDE
+        out[i, <int>HEIGHT] = height
+        out[i, <int>START] = start
+        out[i, <int>LOWEST] = min(max(start + sd * low - move, -inside), start)
+        out[i, <int>HIGHEST] = max(min(start + sd * high + move, inside), start)
     return result
 
 
@@ -163,25 +186,31 @@ def gauss_starts(
 ):
     """Nodes about each start and their weights, from the smallest Gauss rule that is enough."""
     cdef Py_ssize_t count = ranges.shape[0], width = 1, i, k
-    cdef Py_ssize_t[::1] rules = np.zeros(count, np.intp)
-    cdef double reach, gap, needed
+    cdef double reach, gap, needed, offset
+    cdef Py_ssize_t* rules = NULL
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        rules = scratch.indices(count)
     effort *= max(1, 0.5 / (SD_OF_RANGE * half_width))  # a U shape puts its weight where it is hard
     for i in range(count):
         reach = ranges[i] * SD_OF_RANGE * half_width
+        rules[i] = 0
         if reach > 0:
             # The CDF is analytic in the start within 45° of the real line, seen from a bound.
-            gap = extents[i, 0] - max(-extents[i, 2], extents[i, 3])
-            needed = 0.4 + effort * hypot(
-                12 / acosh(square(1 + gap / reach)), M_PI * reach / spacing[i]
+            gap = extents[i, <int>HEIGHT] - max(-extents[i, <int>LOWEST], extents[i, <int>HIGHEST])
+            needed = SPARE_NODES + effort * hypot(
+                NODES_PER_GAP / acosh(square(1 + gap / reach)), M_PI * reach / spacing[i]
             )
             rules[i] = 1
             while rules[i] < sizes.shape[0] - 1 and sizes[rules[i]] < needed:
                 rules[i] += 1
             width = max(width, sizes[rules[i]])
+    scratch.verify()
     result = np.empty((2, count, width))
     cdef double[:, :, ::1] out = result
     for i in range(count):
         for k in range(width):
-            out[0, i, k] = extents[i, 1] + ranges[i] * SD_OF_RANGE * table[0, rules[i], k]
+            offset = ranges[i] * SD_OF_RANGE * table[0, rules[i], k]
+            out[0, i, k] = extents[i, <int>START] + offset
             out[1, i, k] = table[1, rules[i], k]
     return result[0], result[1]

@@ -4,12 +4,17 @@ from libc.math cimport M_PI, fabs
 
 import numpy as np
 
-from vector cimport In, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
+from vector cimport In, LOG_OF_ZERO, LOWER, Out, UPPER, at_least, cloned, exp, log, padded, square
 
+include "scratch.pxi"
 include "drift_reweighting.pxi"
 
 cdef enum:
-    CHUNK = 64
+    CHUNK = 64  # points that are worked out together, within the fastest cache
+
+cdef extern from *:
+    const double SWITCH_TAU "1.2"  # where the two series are equally good
+    const double SMALLEST_RATIO "1e-15"  # between modes; its powers must not be slow subnormals
 
 cdef double LOG_ROOT_TWO_PI = 0.9189385332046727, LOG_QUARTER_PI = -0.2415644752704905
 
@@ -25,10 +30,10 @@ cdef inline double drift_free(double t, double log_t, double b, double log_b,
                               double d) noexcept nogil:
     """The log density of reaching a bound at distance d, at time t, with no drift.
 
-    Four terms of the series that converges faster are good to 1e-12 on either side of τ = 1.2.
+    Four terms of the series that converges faster are good to 1e-12 on either side of SWITCH_TAU.
     """
     cdef double tau = t * (1 / (b * b)), over_t = 1 / t, angle = M_PI / 2 * (d * (1 / b))
-    cdef bint early = tau < 1.2
+    cdef bint early = tau < SWITCH_TAU
 
     # Small time: the start's images lie at d + 4kb, for k = 1, -1, -2. One exp serves both series.
     cdef double shared = exp(-4 * b * (2 * b + d) * over_t if early else -M_PI * M_PI / 8 * tau)
@@ -42,7 +47,7 @@ cdef inline double drift_free(double t, double log_t, double b, double log_b,
     cdef double twice_cos = 2 * sine(M_PI / 2 - angle)
     cdef double sin2 = twice_cos * sin1, sin3 = twice_cos * sin2 - sin1
     cdef double sin4 = twice_cos * sin3 - sin2
-    cdef double q = at_least(shared, 1e-15), q3 = q * q * q, q5 = q3 * q * q
+    cdef double q = at_least(shared, SMALLEST_RATIO), q3 = q * q * q, q5 = q3 * q * q
     cdef double modes = sin1 + q3 * (2 * sin2 + q5 * (3 * sin3 + q5 * q * q * 4 * sin4))
 
     cdef double envelope = -0.5 * d * d * over_t - 1.5 * log_t - LOG_ROOT_TWO_PI
@@ -50,10 +55,10 @@ cdef inline double drift_free(double t, double log_t, double b, double log_b,
     return (envelope if early else slowest) + log(images if early else modes)
 
 
-cdef cloned solve_process(Solved* s, double b) noexcept nogil:
+cdef cloned solve_process(Solved* s, double b, Out log_t) noexcept nogil:
     cdef Py_ssize_t n = padded(s.n), i, z, bound
     cdef In t = s.t
-    cdef Out log_t = s.work, upper = s.position[<int>UPPER], lower = s.position[<int>LOWER], out
+    cdef Out upper = s.position[<int>UPPER], lower = s.position[<int>LOWER], out
     cdef double log_b = log(b), d
     for i in range(n):
         log_t[i], upper[i], lower[i] = log(t[i]), b, -b
@@ -70,11 +75,18 @@ def solve(problems, meshes):
     cdef const double[:] heights = problems.processes.initial_height
     cdef Batch batch = Batch(problems, meshes)
     cdef Py_ssize_t g
+    cdef double* log_t = NULL
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        batch.carve(scratch)
+        log_t = scratch.doubles(batch.width)
     with nogil:
+        batch.group()
         for g in range(batch.processes):
             if batch.load(g):
-                solve_process(&batch.solved, heights[g])
+                solve_process(&batch.solved, heights[g], log_t)
                 batch.emit(g)
+    scratch.verify()
     return batch.log_densities
 
 
@@ -100,7 +112,7 @@ cdef cloned add_term(Points* p) noexcept nogil:
         term = drift_free(t, log(t), b, log(b), p.side[i] * d) + log_weight(
             d, t, p.drift[i], p.variance[i], half_over_q
         )
-        term = term if p.weight[i] > 0 else -1e300
+        term = term if p.weight[i] > 0 else LOG_OF_ZERO
         smaller = exp(-fabs(term - p.largest[i]))
         p.total[i] = (
             p.total[i] * smaller + p.weight[i] if term > p.largest[i]
@@ -139,7 +151,7 @@ def log_densities(
                 j = min(first + i, count - 1)
                 own[i], p.t[i], p.side[i] = problem[j], times[j], 1 - 2 * bound[j]
                 p.height[i], p.variance[i] = heights[process[own[i]]], square(drift_sds[own[i]])
-                p.largest[i], p.total[i] = -1e300, 0
+                p.largest[i], p.total[i] = LOG_OF_ZERO, 0
             for k in range(drifts.shape[1]):
                 for z in range(starts.shape[1]):
                     for i in range(CHUNK):

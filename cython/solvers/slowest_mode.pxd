@@ -16,8 +16,15 @@ from vector cimport In, LANES, Out, at_least, exp, log, padded, square
 
 
 cdef enum:
-    MOST_NODES = 40
+    MOST_NODES = 40  # with the right-hand side, a row of the largest system
+    ATTEMPTS = 4  # at σ, in each step
     SETTLING = 7  # steps in which the mode of an unchanging process is found
+
+
+cdef extern from *:
+    const double SUM_TOLERANCE "0.01"  # how far from 1 a wrong σ may leave the sum of p
+    const double LEAKY_SUM_TOLERANCE "1e-4"  # a leak leaves more of the mass to the mode
+    const double SLOW_DECAY "0.01"  # per second; a slower one is better told by the flux than by σ
 
 
 cdef struct Basis:
@@ -39,6 +46,15 @@ cdef struct Course:
     double* height
     double* slope
     double* drift
+    double* step  # the time since the point before
+    double* kept  # the share of a path's position that the leak leaves over that step
+    double* mean  # of a path from 0 that meets no bound
+
+
+cdef struct Mode:
+    double* log_flux[2]  # through each bound, at each point
+    double* shrinkage  # σ·dt/du, at each point
+    double* matrix  # of one step
 
 
 cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
@@ -70,9 +86,8 @@ cdef inline bint is_steady(Course* c, Py_ssize_t first) noexcept nogil:
 
 
 cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t first,
-                                       Py_ssize_t marked, bint steady, double* work,
-                                       Out upper, Out lower) noexcept nogil:
-    """The log flux through each bound from point `first` on, up to a constant.
+                                       Py_ssize_t marked, bint steady, Mode* mode) noexcept nogil:
+    """Fill in the log flux through each bound from point `first` on, up to a constant.
 
     Returns the log of the mass between the bounds at the point `marked`, up to that constant.
     """
@@ -85,8 +100,10 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
     cdef double b, w, v, squeeze, total, flux_up, flux_down, amplitude = 0, sigma = 0
     cdef double mass = 0, free_decay, last_free_decay = 0
     cdef In y = &basis.y[0]
-    cdef double* matrix = work
-    cdef double* shrinkage = work + MOST_NODES * MOST_NODES
+    cdef double* matrix = mode.matrix
+    cdef double* shrinkage = mode.shrinkage
+    cdef Out upper = mode.log_flux[0], lower = mode.log_flux[1]
+    cdef double tolerance = LEAKY_SUM_TOLERANCE if c.leak > 0 else SUM_TOLERANCE
 
     for i in range(first, c.size):
         b, w, v = c.height[i], c.w[i], c.drift[i]
@@ -116,7 +133,7 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
 
         free_decay = M_PI * M_PI / (8 * b * b)
         sigma, last_free_decay = sigma - free_decay + last_free_decay, free_decay
-        for attempt in range(4):  # a wrong σ shows as a sum other than 1
+        for attempt in range(ATTEMPTS):  # a wrong σ shows as a sum other than 1
             for k in range(n):
                 for j in range(width):
                     matrix[k * width + j] = -w / (2 * b * b) * basis.curvature[k][j]
@@ -128,7 +145,7 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
             for j in range(n):
                 total += gauge[j] * phi[j]
             sigma += 25 / 12. * (1 - 1 / total) / w
-            if fabs(total - 1) < (1e-4 if c.leak > 0 else 0.01):  # a leak leaves more to the mode
+            if fabs(total - 1) < tolerance:
                 break
 
         flux_up = flux_down = 0
@@ -150,6 +167,6 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
             for j in range(n):
                 mass += basis.integral[j] * history[i & 3][j]
             mass = amplitude + log(b * mass)
-            if steady and sigma > -0.01:  # so slow a decay is better told by the flux
+            if steady and sigma > -SLOW_DECAY:
                 sigma = -exp(upper[i] - mass) - exp(lower[i] - mass)
     return mass

@@ -14,16 +14,28 @@ from libc.math cimport fabs, sqrt
 import numpy as np
 
 from mesh_landmarks cimport HAND_OVER, MODE_START, SIZE
-from slowest_mode cimport Basis, Course, MOST_NODES, SETTLING, follow_slowest_mode, is_steady
-from vector cimport (
-    In, LANES, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square, take,
-)
+from slowest_mode cimport Basis, Course, MOST_NODES, Mode, SETTLING, follow_slowest_mode, is_steady
+from vector cimport In, LANES, Out, UPPER, at_least, cloned, exp, log, mean_decay, padded, square
 
+include "scratch.pxi"
 include "bound_and_drift.pxi"
 include "drift_reweighting.pxi"
 
 cdef enum:
     CORRECTED = 8  # trapezoid weights next to s = t
+
+cdef extern from *:
+    # Under a leak the terms come to cancel, and the equation is given up when both of these hold.
+    const double NEARLY_ALL "0.98"  # the share of paths that have ended
+    const double CANCELLED "1e-4"  # the density, as a share of the first term
+
+    const double FAINT_EXPONENT "(-600.0)"  # below this, the terms of a density may underflow
+    const double MANY_LEFT "0.3"  # a share of running paths that is known better than their flux
+
+    # A stiffer process has a narrower mode, and past each of these it takes the next larger basis.
+    const double STIFF "1.5"
+    const double STIFFER "4.0"
+    const double STIFFEST "8.0"
 
 cdef double ROOT_TWO_PI = 2.5066282746310002
 
@@ -53,8 +65,29 @@ cdef struct Equations:
     double* precision  # 1/V
     double* scale  # trapezoid weight / √(2πV)
     double* forcing  # size of the first term, over all starts and both bounds
-    double* mode[2]  # log flux of the slowest mode
-    double* work
+    Mode mode
+
+
+cdef void carve(Equations* e, Scratch scratch, Py_ssize_t width) noexcept:
+    cdef Py_ssize_t bound
+    e.course.height = scratch.doubles(width)
+    e.course.slope = scratch.doubles(width)
+    e.course.step = scratch.doubles(width)
+    e.course.kept = scratch.doubles(width)
+    e.course.drift = scratch.zeros(width)  # these two stay 0 if the equations are symmetric
+    e.course.mean = scratch.zeros(width)
+    e.kept = scratch.doubles(width)
+    e.precision = scratch.doubles(width)
+    e.scale = scratch.doubles(width)
+    e.forcing = scratch.doubles(width)
+    for bound in range(2):
+        e.reach[bound] = scratch.doubles(width)
+        e.retreat[bound] = scratch.doubles(width)
+        e.same[bound] = scratch.zeros(width + CORRECTED - 1)  # the last corrections overhang
+        e.other[bound] = scratch.doubles(width)
+        e.mode.log_flux[bound] = scratch.doubles(width)
+    e.mode.shrinkage = scratch.doubles(width)
+    e.mode.matrix = scratch.doubles((MOST_NODES - 1) * MOST_NODES)
 
 
 cdef inline void set_lags(Equations* e, double s, double weight, Py_ssize_t first,
@@ -132,7 +165,7 @@ cdef inline Py_ssize_t substitute(Equations* e, Solved* s, Py_ssize_t last) noex
             add_column(g, g + s.n, g[j], g[s.n + j], e.same[0], e.other[0],
                        e.same[kernels - 1], e.other[kernels - 1], j + 1, n)
         ended += density * e.course.w[j]
-        if e.course.leak != 0 and ended > 0.98 and density < 1e-4 * e.forcing[j]:
+        if e.course.leak != 0 and ended > NEARLY_ALL and density < CANCELLED * e.forcing[j]:
             return j
     return last
 
@@ -154,8 +187,8 @@ cdef inline void take_logs(Equations* e, Solved* s, Py_ssize_t last) noexcept no
                 exponent = -0.5 * d * d * precision[i]
                 first_term = (d * precision[i] - retreat[i]) * scale[i]
                 g[i] = (
-                    log(fabs(first_term if exponent < -600 else g[i]))
-                    + (exponent if exponent < -600 else 0)
+                    log(fabs(first_term if exponent < FAINT_EXPONENT else g[i]))
+                    + (exponent if exponent < FAINT_EXPONENT else 0)
                 )
 
 
@@ -185,25 +218,26 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
         for i in range(last, e.course.size):
             pull = at_least(fabs(e.course.drift[i]) * e.course.height[i], pull)
         stiffness += pull / 2
-        level = 1 + (stiffness > 1.5) + (stiffness > 4) + (stiffness > 8)
+        level = 1 + (stiffness > STIFF) + (stiffness > STIFFER) + (stiffness > STIFFEST)
         level = max(level - e.rough, 1)
     cdef bint steady = last >= SETTLING and is_steady(&e.course, last - SETTLING)
     first = 0 if e.course.leak != 0 else max(min(first, last - SETTLING), 0)
     mass = follow_slowest_mode(&e.course, bases + level, last - SETTLING if steady else first, last,
-                               steady, e.work, e.mode[0], e.mode[1])
+                               steady, &e.mode)
     for z in range(2 * s.starts):
-        g, flux = s.log_density + z * s.n, e.mode[z & 1]
+        g, flux = s.log_density + z * s.n, e.mode.log_flux[z & 1]
         # A leak may hold most paths back until now. Their share is then better known than the flux.
         left = share_left(e, s, z // 2, last) if e.course.leak > 0 else 0
-        offset = log(left) - mass if left > 0.3 else g[last] - flux[last]
+        offset = log(left) - mass if left > MANY_LEFT else g[last] - flux[last]
         for i in range(last + 1, e.course.size):
             g[i] = flux[i] + offset
 
 
-cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases, const Py_ssize_t* marks,
-                          In means) noexcept nogil:
+cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases,
+                          const Py_ssize_t* marks) noexcept nogil:
     cdef Py_ssize_t size = marks[<int>SIZE], last = min(marks[<int>HAND_OVER], size - 1), i, z
     cdef Course* c = &e.course
+    cdef In means = c.mean
     cdef double mean, squeeze
     # Without a leak, the drift that lasts is left to the reweighting, which keeps the tail tame.
     s.frame = c.drift[size - 1] if c.leak == 0 else 0
@@ -235,32 +269,28 @@ def solve(
     cdef const double[:, ::1] weights = meshes.weights
     cdef const double[:] leaks = problems.processes.leak
     cdef Batch batch = Batch(problems, meshes)
-    cdef Py_ssize_t width = batch.width, g, i
-    cdef double[::1] scratch = np.zeros(20 * (width + 2 * LANES) + MOST_NODES * MOST_NODES)
-    cdef double* memory = &scratch[0]
-    cdef double* means = take(&memory, width)
+    cdef Py_ssize_t g
     cdef Equations e
     cdef Course* c = &e.course
-    c.height, c.slope, c.drift = take(&memory, width), take(&memory, width), take(&memory, width)
-    e.kept, e.precision = take(&memory, width), take(&memory, width)
-    e.scale, e.forcing = take(&memory, width), take(&memory, width)
-    for i in range(2):
-        e.reach[i], e.retreat[i] = take(&memory, width), take(&memory, width)
-        e.same[i], e.other[i] = take(&memory, width + CORRECTED), take(&memory, width)
-        e.mode[i] = take(&memory, width)
-    e.work, e.symmetric = take(&memory, MOST_NODES * MOST_NODES + width), drifts is None
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        batch.carve(scratch)
+        carve(&e, scratch, batch.width)
+    e.symmetric = drifts is None
     e.rough = problems.effort < 1
 
     with nogil:
+        batch.group()
         for g in range(batch.processes):
             c.size, c.leak = batch.load(g), leaks[g]
             if c.size == 0:
                 continue
             c.t, c.w = batch.solved.t, &weights[batch.mesh[g], 0]
             if not e.symmetric:
-                integrate_drift(c, &drifts[g, 0], width, e.kept, means)
-            set_heights(c, &samples[g, 0], &heights[g, 0], heights.shape[1] // 3)
+                integrate_drift(c, &drifts[g, 0], batch.width)
+            set_heights(c, &samples[g, 0], &heights[g, 0], heights.shape[1] // HEIGHT_SAMPLES)
             solve_process(&e, &batch.solved, <const Basis*>&bases[0, 0],
-                          &batch.marks[batch.mesh[g], 0], means)
+                          &batch.marks[batch.mesh[g], 0])
             batch.emit(g)
+    scratch.verify()
     return batch.log_densities
