@@ -16,6 +16,7 @@ import ddmlab_plugins
 from ddmlab_plugins.solvers import mesh
 from ddmlab_plugins.solvers.series import Series
 
+LANES = 8
 TIMES = np.geomspace(0.05, 5, 40)
 PLAIN = {"a": 2, "v": 1, "ter": 0}
 
@@ -47,9 +48,12 @@ def test_a_mesh_may_have_exactly_the_most_points(monkeypatch):
         return meshes
 
     monkeypatch.setattr(mesh, "plan", recording)
-    expected = predicted({}).cdf(TIMES)
-    monkeypatch.setattr(mesh, "MOST_POINTS", sizes[-1])
-    np.testing.assert_array_equal(predicted({}).cdf(TIMES), expected)
+    for v in np.geomspace(0.5, 20, 40):
+        expected = predicted({"v": v}).cdf(TIMES)
+        with monkeypatch.context() as limited:
+            limited.setattr(mesh, "MOST_POINTS", sizes[-1])
+            np.testing.assert_array_equal(predicted({"v": v}).cdf(TIMES), expected)
+    assert {size % LANES for size in sizes} == set(range(LANES))
 
 
 def test_a_process_that_outlasts_the_probes():
