@@ -78,12 +78,13 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
     cdef double centre = rt - delay.mean, sd = delay.sd, over_sd = 1 / sd, shift = 0
     cdef double low = centre - sd * delay.edges[delay.pieces]
     cdef double high = at_most(centre - sd * delay.edges[0], rt)
-    cdef double end, piece_end, radius, scale, middle, total
+    cdef double end, piece_end, radius, scale, share, middle, total
     if not high > 0:
         return -INFINITY if reading == LOG_DENSITY else 0
     if reading == LOG_DENSITY:
         end = at_most(high, table.t[0])
-        low = at_least(low, end * at_least(1 + EARLY_E_FOLDS * end / table.early[0], EARLIEST_SHARE))
+        share = at_least(1 + EARLY_E_FOLDS * end / table.early[0], EARLIEST_SHARE)
+        low = at_least(low, end * share)
         middle = at_most(at_least(table.peak_time, low), high)
         shift = log_density_at(table, locate(table, middle, hint[0]), middle)
     else:

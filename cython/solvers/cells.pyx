@@ -69,9 +69,16 @@ def faults(const double[:, ::1] cells, double start_below, double start_above, d
     return None
 
 
-cdef Py_ssize_t number_distinct(const double[:, ::1] cells, Py_ssize_t first, Py_ssize_t stop,
-                                Py_ssize_t block, Py_ssize_t* slots, Py_ssize_t slot_count,
-                                Py_ssize_t* numbers, Py_ssize_t* examples) noexcept nogil:
+cdef inline Py_ssize_t number_distinct(
+    const double[:, ::1] cells,
+    Py_ssize_t first,
+    Py_ssize_t stop,
+    Py_ssize_t block,
+    Py_ssize_t* slots,  # scratch: a hash table
+    Py_ssize_t slot_count,
+    Py_ssize_t* numbers,  # out: for each cell
+    Py_ssize_t* examples,  # out: for each number, its first cell
+) noexcept nogil:
     """Number the cells, alike if in one block and equal from column `first` to `stop`."""
     cdef Py_ssize_t mask = slot_count - 1, count = 0, start, i, j, slot, other
     cdef uint64_t hashed
