@@ -69,7 +69,7 @@ def faults(const double[:, ::1] cells, double start_below, double start_above, d
     return None
 
 
-cdef inline Py_ssize_t number_distinct(
+cdef Py_ssize_t number_distinct(
     const double[:, ::1] cells,
     Py_ssize_t first,
     Py_ssize_t stop,
