@@ -57,7 +57,7 @@ def _cell(value: Any) -> str:
 def read_table(
     path: str | Path, labels: Collection[str], content: IO[bytes] | None = None
 ) -> pd.DataFrame:
-    """A result table as it was written. The columns of `labels` are text, in which a blank is ""."""
+    """A result table as it was written. Its `labels` are text, in which a blank is ""."""
     import pandas as pd
 
     try:
