@@ -131,6 +131,11 @@ class Sample:
         """The number of trials in each condition."""
         return np.bincount(self.condition, minlength=len(self.conditions))
 
+    def only(self, trials: np.ndarray) -> "Sample":
+        """The trials at these positions."""
+        condition, outcome, rt = self.condition[trials], self.outcome[trials], self.rt[trials]
+        return attrs.evolve(self, condition=condition, outcome=outcome, rt=rt, rows=None)
+
     def resampled(self, rng: np.random.Generator) -> "Sample":
         """A bootstrap replicate: each trial is replaced by a draw from its own condition."""
         counts = self.counts

@@ -1,9 +1,10 @@
 """The levels at which a quantity is reported: the conditions among which it may differ."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ddmlab.data.sample import Conditions
 from ddmlab.model.engine.layout import Layout
 
 MOST_VALUES = 24  # a column with more, in an expression, is taken to be continuous
@@ -22,12 +23,16 @@ def columns_behind(layout: Layout, names: Iterable[str]) -> tuple[list[str], lis
     return [each for each in dict.fromkeys(by + others) if each not in continuous], continuous
 
 
-def levels_of(layout: Layout, columns: list[str]) -> dict[str, np.ndarray]:
+def levels_in(conditions: Conditions, columns: Sequence[str]) -> dict[str, np.ndarray]:
     """The conditions at each combination of the columns, named as a parameter's levels are."""
     if not columns:
-        return {"": np.arange(len(layout.conditions))}
+        return {"": np.arange(len(conditions))}
     members: dict[str, list[int]] = {}
-    cells = (layout.conditions.columns[column].tolist() for column in columns)
+    cells = (conditions.columns[column].tolist() for column in columns)
     for condition, level in enumerate(zip(*cells, strict=True)):
         members.setdefault(", ".join(map(str, level)), []).append(condition)
-    return {level: np.array(conditions) for level, conditions in members.items()}
+    return {level: np.array(own) for level, own in members.items()}
+
+
+def levels_of(layout: Layout, columns: Sequence[str]) -> dict[str, np.ndarray]:
+    return levels_in(layout.conditions, columns)

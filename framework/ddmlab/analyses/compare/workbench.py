@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ddmlab.analyses.compare.sources import Resampled, Uninformed
-from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError
 from ddmlab.fitting.curves import curves
 from ddmlab.fitting.estimates import Estimate
@@ -166,7 +165,7 @@ class PairWorkbench:
             raise UserError("A selector chose none of the trials. Give `rows` at least one.")
         by_subject = np.split(chosen, np.searchsorted(chosen, ends[:-1]))
         parts = [
-            _rows_of(sample, own - (end - len(sample.rt)))
+            sample.only(own - (end - len(sample.rt)))
             for sample, own, end in zip(samples, by_subject, ends, strict=True)
             if len(own)
         ]
@@ -174,11 +173,6 @@ class PairWorkbench:
         # Lapses span the times that were seen, and must mean the same in every part.
         extent = self._dataset.bins.rt_extent
         return attrs.evolve(part, bins=attrs.evolve(part.bins, rt_extent=extent))
-
-
-def _rows_of(sample: Sample, rows: np.ndarray) -> Sample:
-    condition, outcome, rt = sample.condition[rows], sample.outcome[rows], sample.rt[rows]
-    return attrs.evolve(sample, condition=condition, outcome=outcome, rt=rt, rows=None)
 
 
 def _finite_or_nan(values: list[float]) -> np.ndarray:
