@@ -33,7 +33,7 @@ def test_it_adds_a_section_a_table_a_figure_and_sentences(study, tmp_path):
     result = ddmlab.run(study, tmp_path / "out", jobs=1)
     assert result.study["edge"] == {"share": 0.05}
     assert result.edges["subject"].tolist() == ["1", "2", "1", "2"]
-    assert f"the earliest leading edge is {result.edges['edge'].min():.2f} s" in result.finding
+    assert f"The earliest leading edge is {result.edges['edge'].min():.2f} s" in result.finding
     assert (result.folder / "figures" / "edges.png").is_file()
     page = (result.folder / "report.html").read_text("utf-8")
     assert 'href="edges.csv"' in page

@@ -117,6 +117,6 @@ def test_results_display_their_estimates_and_keep_markup_as_text():
     assert "&lt;b&gt;mine" in result._repr_html_()
     assert "<b>" not in result._repr_html_()
     many = ddmlab.read_trials(simulated(subjects=5), subject="subject")
-    assert "Median estimates over 5 subjects" in repr(
+    assert "Mean estimates over 5 subjects" in repr(
         ddmlab.fit(ddmlab.Model(parameters=FREE), many, jobs=1)
     )

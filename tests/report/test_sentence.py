@@ -51,7 +51,7 @@ U = "undecided"
         ({BIC: "xxxx", AIC: "xxxx"}, "BIC and AIC each prefer `x` to `y` for 4 of 4 subjects."),
         (
             {BIC: "xxxx", AIC: "yyyy"},
-            "BIC prefers `x` to `y` for 4 of 4 subjects; "
+            "BIC prefers `x` to `y` for 4 of 4 subjects. "
             "AIC prefers `y` to `x` for 4 of 4 subjects.",
         ),
         (
@@ -60,26 +60,30 @@ U = "undecided"
         ),
         (
             {BIC: "xxxx", ("trimmed", "bic", "x", "y"): "xxxx"},
-            "BIC prefers `x` to `y` for 4 of 4 subjects; no verdict changes under `trimmed`.",
+            "BIC prefers `x` to `y` for 4 of 4 subjects. No verdict changes under `trimmed`.",
         ),
         (
             {BIC: "xxxy", ("trimmed", "bic", "x", "y"): "yxxx"},
-            "BIC prefers `x` to `y` for 3 of 4 subjects and `y` for 1; the scenarios change 2 of 4 "
-            "verdicts under `trimmed`.",
+            "BIC prefers `x` to `y` for 3 of 4 subjects and `y` for 1. The scenario `trimmed` "
+            "changes 2 of 4 verdicts.",
         ),
         (
             {BIC: "xxxx", ("other", "aic", "x", "y"): "yyyy"},
-            "BIC prefers `x` to `y` for 4 of 4 subjects; see the report for `other`, with other "
+            "BIC prefers `x` to `y` for 4 of 4 subjects. See the report for `other`, with other "
             "subjects or selectors.",
         ),
     ],
 )
 def test_verdicts_are_counted(folder, winners, sentence):
-    assert finding_with(folder, winners) == sentence
+    assert f"and AIC agrees. {sentence} `fixed` shows no more misfit" in finding_with(
+        folder, winners
+    )
 
 
 def test_simulated_data_are_called_simulated(folder):
-    assert finding_with(folder, {BIC: "xxxx"}, simulated=True).startswith("In simulated data, BIC")
+    assert finding_with(folder, {BIC: "xxxx"}, simulated=True).startswith(
+        "In simulated data, across 4 subjects"
+    )
 
 
 def test_a_sweep_names_what_it_missed(tmp_path):

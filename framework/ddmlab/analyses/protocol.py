@@ -44,6 +44,8 @@ class Analysis:
     """The settings that may hold a path."""
     may_run_unasked: bool = False
     """If so, it is planned without its section too, with None for its settings."""
+    across_scenarios: Callable[[Mapping[str, Plan]], Iterable[tuple[Table, Rows]]] | None = None
+    """Given each scenario's plan once all have run, it gives tables with a column `scenario`."""
 
 
 class Plan(ABC):

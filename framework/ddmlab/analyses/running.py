@@ -10,9 +10,10 @@ from ddmlab.analyses.protocol import Analysis, Setup
 from ddmlab.analyses.record import describe_models, record_of_call
 from ddmlab.errors import UserError
 from ddmlab.jobs import Runner
+from ddmlab.language.labels import BASE
 from ddmlab.model.spec.model import Model
 from ddmlab.results.results import Results, failure_note
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Rows, Table, made
 
 if TYPE_CHECKING:
     from ddmlab.report.report import Report
@@ -44,10 +45,30 @@ def file_names(analyses: Iterable[Analysis]) -> FileNames:
     return names
 
 
-def tables_of(setup: Setup, runner: Runner, names: FileNames) -> Iterator[tuple[str, Rows]]:
-    for key, plan in setup.plans.items():
-        for table, rows in plan.run(runner):
-            yield names[key, table], rows
+def tables_of(
+    setups: Mapping[str, Setup], runner: Runner, names: FileNames
+) -> Iterator[tuple[str, Rows]]:
+    """Run each scenario. Tables begin with a column `scenario` just if there are several."""
+    for scenario, setup in setups.items():
+        for key, plan in setup.plans.items():
+            for table, rows in plan.run(runner):
+                yield names[key, table], _under(scenario, rows) if len(setups) > 1 else rows
+    for analysis in setups[BASE].analyses:
+        plans = {
+            x: own.plans[analysis.key] for x, own in setups.items() if analysis.key in own.plans
+        }
+        for table, rows in analysis.across_scenarios(plans) if analysis.across_scenarios else ():
+            yield names[analysis.key, table], rows if len(setups) > 1 else partial(_alone, rows)
+
+
+def _under(scenario: str, rows: Rows) -> Rows:
+    part = made(rows).rename(columns={"scenario": "condition_scenario"})
+    part.insert(0, "scenario", scenario)
+    return part
+
+
+def _alone(rows: Rows) -> Rows:
+    return made(rows).drop(columns="scenario", errors="ignore")
 
 
 def report_on(analyses: Iterable[Analysis], results: Results) -> "Report":
@@ -63,7 +84,7 @@ def run_call(
     parts: dict[str, list[Rows]] = {}
     planned(setup)
     with Runner(jobs, executor=executor, progress=True) as runner:
-        for name, rows in tables_of(setup, runner, file_names(setup.analyses)):
+        for name, rows in tables_of({BASE: setup}, runner, file_names(setup.analyses)):
             parts.setdefault(name, []).append(rows)
     if runner.failures and not parts:
         raise UserError(str(runner.failures[0]))

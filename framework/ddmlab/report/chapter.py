@@ -24,7 +24,11 @@ class Chapter(View):
         return self.has(self.main_table)
 
     def finding(self) -> Iterable[str]:
-        """Clauses of the report's first sentence, with no capital or full stop."""
+        """Sentences of the report's first paragraph, with no capital or full stop."""
+        return ()
+
+    def caveats(self) -> Iterable[str]:
+        """Like `finding`, for what ends that paragraph."""
         return ()
 
     def cautions(self) -> Iterable[str]:

@@ -33,12 +33,13 @@ class Report:
             kinds = ["averaged"] * (self.view.setting("fit", "level") == "average")
             kinds += ["simulated"] * self.view.run["simulated"]
             clauses[0] = f"in {' '.join(kinds)} data, " * bool(kinds) + clauses[0]
+        clauses += (caveat for each in self.by_prominence for caveat in each.caveats())
         scenarios = self.view.scenarios[1:]
         if scenarios and not any(each.compares_scenarios for each in speakers):
             clauses.append(f"the tables also hold the results under {words.names(scenarios, 4)}")
         if failures := len(self.view.run["failures"]):
             clauses.append(f"{words.count(failures, 'job')} failed")
-        return words.sentence("; ".join(clauses))
+        return " ".join(map(words.sentence, clauses))
 
     def cautions(self) -> list[str]:
         return [*self.omissions(), *self.diagnoses()]

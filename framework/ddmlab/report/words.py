@@ -43,6 +43,17 @@ def number(value: float, scale: float | None = None) -> str:
     return f"{round(value, places) + 0:,.{places}f}".replace("-", "−")
 
 
+def with_interval(value: float, lower: float, upper: float) -> str:
+    if not (math.isfinite(lower) and math.isfinite(upper)):
+        return number(value)
+    scale = max(abs(value), abs(lower), abs(upper))
+    return f"{number(value, scale)} [{number(lower, scale)}, {number(upper, scale)}]"
+
+
+def p_equals(value: float) -> str:
+    return f"p {'= ' * (value >= 0.001)}{p_value(value)}"
+
+
 def level(value: Any, /) -> str:
     text = f"{value:.6g}" if isinstance(value, float) else str(value)
     return text if isinstance(value, str) else text.replace("-", "−")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
@@ -22,9 +22,6 @@ from ddmlab.study.checked import Study, open_study
 from ddmlab.study.finder import RESULTS, results_folders
 from ddmlab.study.loading import load
 from ddmlab.study.record import DATA_COPY, filled_study, run_record
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 REPORT = "report.html"
 
@@ -90,8 +87,8 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
         with folder.scratch() as scratch:
             spool = Spool(scratch)
             with Runner(*where, store=folder.store, progress=True) as runner:
-                for name, part in _study_tables(study, runner):
-                    spool.add(name, part)
+                for name, rows in tables_of(study.setups, runner, file_names(study.analyses)):
+                    spool.add(name, made(rows))
             folder.withdraw("run.json")  # until it is back, no one takes the folder for finished
             for name in spool.names:
                 folder.write_table(f"{name}.csv", spool.parts(name))
@@ -119,17 +116,6 @@ def _write_report(result: Results, folder: ResultsFolder) -> None:
     from ddmlab.report.page import write_report
 
     write_report(result.report, folder.writing)
-
-
-def _study_tables(study: Study, runner: Runner) -> Iterator[tuple[str, pd.DataFrame]]:
-    names = file_names(study.analyses)
-    for scenario, setup in study.setups.items():
-        for name, rows in tables_of(setup, runner, names):
-            part = made(rows)
-            if len(study.setups) > 1:
-                part = part.rename(columns={"scenario": "condition_scenario"})
-                part.insert(0, "scenario", scenario)
-            yield name, part
 
 
 def _reserve(folder: ResultsFolder, study: Study, report: bool) -> None:

@@ -8,7 +8,7 @@ from ddmlab.interfaces.selector import Verdict
 from ddmlab.language.labels import BASE
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import MOST_CLAUSES, count, listed, names
+from ddmlab.report.words import count, listed, names
 
 _SINGULAR = {"prefer": "prefers", "fail": "fails"}
 
@@ -62,16 +62,33 @@ def _of_scenarios(view: FitView) -> list[str]:
     others = table[table["scenario"] != BASE]
     matched = others.merge(view["comparison"], on=keys, suffixes=("", "_base"))
     changed = (matched["winner"] != matched["winner_base"]).groupby(matched["scenario"], sort=False)
-    changes = [
-        f"{own.sum():,} of {count(len(own), 'verdict')} under `{scenario}`"
+    clauses = [
+        f"the scenario `{scenario}` changes {own.sum():,} of {count(len(own), 'verdict')}"
+        + _how_well(view, scenario)
         for scenario, own in changed
         if own.any()
     ]
-    clauses = []
-    if changes:
-        clauses.append(f"the scenarios change {listed(changes, MOST_CLAUSES)}")
-    elif changed.ngroups:
+    clauses = words.shortened(clauses, "scenario")
+    if changed.ngroups and not clauses:
         clauses.append(f"no verdict changes under {names(distinct(matched, 'scenario'), 4)}")
     if apart := [each for each in distinct(others, "scenario") if each not in changed.groups]:
         clauses.append(f"see the report for {names(apart, 4)}, with other subjects or selectors")
     return clauses
+
+
+def _how_well(view: FitView, scenario: str) -> str:
+    """Against the study as written if their data are the same, and otherwise by its misfits."""
+    if "scenario" not in (ranked := view.in_all_scenarios("models")):
+        return ""
+    own = ranked[ranked["scenario"] == scenario]
+    if own.empty:  # it fits the same models
+        return ""
+    best, text = own.iloc[0], ""
+    if best["ranked_with"] == BASE and pd.notna(best["delta_bic"]):
+        gain = view["models"]["delta_bic"].min() - best["delta_bic"]
+        better = "better" if gain > 0 else "worse"
+        size = words.number(abs(gain), scale=100)
+        text = f"fits {better} than the best as written, by {size} in BIC, and "
+    return (
+        f", and its best model {text}misfits {best['misfits']:,} of {count(best['n'], view.unit)}"
+    )

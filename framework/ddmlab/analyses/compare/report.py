@@ -15,7 +15,7 @@ from ddmlab.report.text_table import TextTable
 
 class CompareChapter(FitView, Chapter):
     main_table = "comparison"
-    prominence = 3
+    prominence = 2
     is_about_data = True
     compares_scenarios = True
 

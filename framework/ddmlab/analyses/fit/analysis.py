@@ -1,18 +1,22 @@
 """The `fit` section, and `ddmlab.fit`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 import attrs
 
 from ddmlab.analyses.fit.bootstrap import bootstrap_all
+from ddmlab.analyses.fit.pooled import POOLED_TABLES, Pooling
+from ddmlab.analyses.fit.ranking import MODELS, ranked_models
 from ddmlab.analyses.fit.settings import FitSection, models_to_fit
 from ddmlab.analyses.fit.tables import TABLES, FitTables
 from ddmlab.analyses.protocol import Analysis, Plan, Setup
 from ddmlab.analyses.running import Models, by_name, run_call
 from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.fitting.fit import Fit, FitTask, fit_each
+from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.search.nesting import contains
 from ddmlab.jobs import Runner
 from ddmlab.language.structuring import structure
@@ -28,23 +32,29 @@ class FitPlan(Plan):
     section: FitSection
     models: dict[str, Model]
     datasets: Datasets
+    pooling: Pooling
     setup: Setup
-    _tables: FitTables | None = None
+    tables: FitTables = attrs.Factory(lambda: FitTables([]))
+    _parts: list[tuple[Table, Rows]] = attrs.Factory(list)
 
     @property
     def fits(self) -> list[Fit]:
         """Those that have been made, by model and then by subject."""
-        return self._tables.fitted if self._tables else []
+        return self.tables.fitted
 
     def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
-        self._tables = self._tables or FitTables(self._fit_all(runner))
-        for each in self.fits:
-            self.setup.solvers[each.name] |= each.estimate.solvers
-        if self.fits:
-            yield from self._tables.parts()
+        if not self.fits:  # or else a comparison carries on from them
+            fits = self._fit(runner, list(self.models), self.datasets.by_subject, is_refit=False)
+            self.tables = FitTables(fits)
+            for each in fits:
+                self.setup.solvers[each.name] |= each.estimate.solvers
+            pooled = self.pooling.parts(self.tables, partial(self._fit, runner))
+            self._parts = self.tables.parts() + pooled if fits else []
+        return iter(self._parts)
 
     def count_fits(self) -> int:
-        return len(self.models) * len(self.datasets.by_subject) * (1 + self.section.intervals)
+        own = len(self.models) * len(self.datasets.by_subject) * (1 + self.section.intervals)
+        return own + self.pooling.count_fits(len(self.models))
 
     def outline(self) -> Iterator[str]:
         datasets = self.datasets.by_subject.values()
@@ -59,14 +69,27 @@ class FitPlan(Plan):
     def kept(self) -> dict[str, Any]:
         return {"fitted": self.fits, "trials": self.datasets.trials}
 
-    def _fit_all(self, runner: Runner) -> list[Fit]:
-        tasks, settings = [], self.section.settings
-        for name, model in self.models.items():
+    def _fit(
+        self,
+        runner: Runner,
+        names: Sequence[str],
+        datasets: Mapping[str, Dataset],
+        is_refit: bool = True,
+    ) -> list[Fit]:
+        if not datasets:
+            return []
+        settings = self.section.settings
+        tasks: list[FitTask] = []
+        for name in names:
+            model = self.models[name]
             nested = tuple(other for other in self.models.values() if contains(model, other))
-            for subject, dataset in self.datasets.by_subject.items():
-                tasks.append(FitTask(name, subject, model, dataset, settings, nested))
-        fits = [each for each in fit_each(tasks, runner, "Fitting") if isinstance(each, Fit)]
-        return bootstrap_all(fits, runner, self.setup.seed) if settings.intervals else fits
+            tasks += (FitTask(name, x, model, own, settings, nested) for x, own in datasets.items())
+        title = "Fitting matched trials" if is_refit else "Fitting"
+        fits = [each for each in fit_each(tasks, runner, title) if isinstance(each, Fit)]
+        # Differences take their errors from the spread of subjects, which an average lacks.
+        if settings.intervals and (settings.level == "average" or not is_refit):
+            return bootstrap_all(fits, runner, self.setup.seed)
+        return fits
 
 
 def parameter_line(model: str, free: list[Slot]) -> str:
@@ -80,11 +103,23 @@ def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
     section = attrs.evolve(section or FitSection(), models=tuple(models))
     datasets = prepare(models, setup.trials, section.settings)
     setup.trials, setup.skipped = datasets.trials, datasets.skipped
-    return FitPlan(section, models, datasets, setup)
+    pooling = Pooling.of(models, datasets.by_subject, section, setup.seed)
+    return FitPlan(section, models, datasets, pooling, setup)
+
+
+def _ranking(plans: Mapping[str, Any]) -> Iterator[tuple[Table, Rows]]:
+    if fitted := {scenario: plan.tables for scenario, plan in plans.items() if plan.fits}:
+        yield MODELS, partial(ranked_models, fitted)
 
 
 FIT = Analysis(
-    "fit", FitSection, TABLES, _plan, "ddmlab.analyses.fit.report:FitChapter", may_run_unasked=True
+    "fit",
+    FitSection,
+    (*TABLES, *POOLED_TABLES, MODELS),
+    _plan,
+    "ddmlab.analyses.fit.report:FitChapter",
+    may_run_unasked=True,
+    across_scenarios=_ranking,
 )
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit, fit_each
 from ddmlab.fitting.intervals import Bootstrap
-from ddmlab.fitting.objectives import Binned, Dataset
+from ddmlab.fitting.misfit import chi_square
+from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Experiment, Known, Replicate
 from ddmlab.fitting.search.nesting import flattened
 from ddmlab.fitting.settings import FitSettings
@@ -92,19 +93,12 @@ def _replicate(
         {"": source.model}, others
     )
     if subjects is None:
-        return fit.estimate.free, _misfit(fit)
+        return fit.estimate.free, chi_square(fit).value
     drawn = rng.integers(len(subjects.samples), size=len(subjects.samples))
     dataset = Dataset.of([subjects.samples[i] for i in drawn], settings.binning, averaged=True)
     estimate = Fitter(dataset, settings).fit(source.model, others)
     free = attrs.evolve(fit, dataset=dataset, estimate=estimate).free
-    return np.array([free.get(label, np.nan) for label in source.free[0]]), _misfit(fit)
-
-
-def _misfit(fit: Fit) -> float:
-    """G² or χ². A likelihood says nothing of misfit, so its estimates are judged by G²."""
-    if fit.settings.objective != "likelihood":
-        return fit.value
-    return float(Binned(fit.model, fit.dataset, pearson=False)(fit.values)[0])
+    return np.array([free.get(label, np.nan) for label in source.free[0]]), chi_square(fit).value
 
 
 def _gathered(
@@ -113,7 +107,7 @@ def _gathered(
     complete = [free for free, _ in finished if not np.isnan(free).any()]
     if len(complete) < fit.settings.intervals / 2:
         return None
-    observed = _misfit(fit)
+    observed = chi_square(fit).value
     as_bad = sum(misfit >= observed for _, misfit in finished)
     p_misfit = (as_bad + 1) / (len(finished) + 1)
     return Bootstrap(np.array(complete), p_misfit, _resampled_subjects(fit), may_be_fixed)

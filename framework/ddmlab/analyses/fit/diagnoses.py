@@ -6,12 +6,13 @@ from itertools import chain
 
 from ddmlab.fitting.determinacy import idle_slots
 from ddmlab.fitting.fit import Fit
+from ddmlab.fitting.misfit import MISFIT
 from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import Slot
 from ddmlab.results.columns import Columns
 
 CLOSE_RIVAL = 2.0  # in G², χ² or -2 ln L: as much as AIC charges for one parameter
-MISFIT = 0.05
+
 
 Diagnosis = tuple[str, str, str]  # kind, parameter, message
 

@@ -36,20 +36,25 @@ def group_columns(estimates: "pd.DataFrame", averaged: Mapping[str, int]) -> Ite
             else:
                 means[group] = _Mean(values.mean(), values.var() / len(values), len(values))
         for a, b in combinations(sorted(means, key=natural_order), 2):
-            difference, margin = means[a].value - means[b].value, _margin(means[a], means[b])
+            difference = means[a].value - means[b].value
+            margin, p = _welch(means[a], means[b])
             yield {
                 **dict(zip(("model", "parameter", "level"), key, strict=True)),
                 **{"group_a": a, "group_b": b, "mean_a": means[a].value, "mean_b": means[b].value},
                 "difference": difference,
                 "lower": difference - margin,
                 "upper": difference + margin,
+                "p": p,
             }
 
 
-def _margin(a: _Mean, b: _Mean) -> float:
-    """Half of Welch's interval. It is unknown if a group has one subject, or nobody differs."""
+def _welch(a: _Mean, b: _Mean) -> tuple[float, float]:
+    """Half of the interval, and p. They are unknown if a group has one subject, or none differ."""
+    from scipy.special import stdtr
+
     variance = a.variance + b.variance
     if min(a.subjects, b.subjects) < 2 or not variance > 0:
-        return np.nan
+        return np.nan, np.nan
     freedom = 1 / sum((each.variance / variance) ** 2 / (each.subjects - 1) for each in (a, b))
-    return critical_t(freedom) * variance**0.5
+    error = variance**0.5
+    return critical_t(freedom) * error, 2 * stdtr(freedom, -abs(a.value - b.value) / error)

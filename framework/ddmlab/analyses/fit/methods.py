@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report.references import EFRON_1993, RATCLIFF_1979, RATCLIFF_TUERLINCKX_2002, Citations
+from ddmlab.report.rows import distinct
 from ddmlab.report.words import count, listed
 
 
@@ -63,3 +64,22 @@ def interval_sentences(view: FitView, cite: Citations) -> Iterator[str]:
     if resampled:
         source = "averages of subjects who were each simulated from their own fit"
     yield f"Misfit was tested{judged} against refits of {source}."
+
+
+def pooling_sentences(view: FitView) -> Iterator[str]:
+    if "df" in view["fits"] and not view.setting("fit", "intervals"):
+        by_likelihood = view.setting("fit", "objective") == "likelihood"
+        statistic = "G² at the estimates" if by_likelihood else view.objective
+        yield f"Misfit was tested by referring {statistic} to the χ² distribution."
+    if view.has("population"):
+        yield (
+            "Means and paired contrasts across subjects had intervals from Student's t, and a "
+            "difference was called clear if p ≤ .05 after Holm's correction."
+        )
+    if view.has("groups"):
+        yield "Groups were compared by Welch's t."
+    if any("matched" in distinct(view[name], "trials") for name in ("contrasts", "groups")):
+        yield (
+            "Where two groups or levels had unequal numbers of trials, the richer was thinned at "
+            "random to match the poorer, and they were compared by refits to those data."
+        )

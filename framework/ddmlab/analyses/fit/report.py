@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from ddmlab.analyses.fit import text_tables
-from ddmlab.analyses.fit.diagnoses import MISFIT
-from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences
+from ddmlab.analyses.fit import finding, text_tables
+from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences, pooling_sentences
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
@@ -18,19 +17,25 @@ from ddmlab.report.rows import (
     distinct,
 )
 from ddmlab.report.text_table import TextTable
-from ddmlab.report.words import count, listed, names
+from ddmlab.report.words import count
 
 _GRAVEST_FIRST = {"not_converged": -2, "misfit": -1, "starts_disagreed": 1, "at_limit": 2}
 
 
 class FitChapter(FitView, Chapter):
     main_table = "observed"
-    prominence = 2
+    prominence = 3
     is_about_data = True
 
     def finding(self) -> Iterator[str]:
-        if not self.has("comparison"):
-            yield from _of_fits(self)
+        clauses = finding.of_population(self)
+        # For one subject, a selector's verdict says all that a ranking would.
+        if len(self.subjects) > 1 or not self.has("comparison"):
+            clauses += finding.of_ranking(self)
+        yield from clauses or [finding.of_fits(self)] * (not self.has("comparison"))
+
+    def caveats(self) -> Iterator[str]:
+        yield from finding.of_misfit(self)
         if unconverged := (~self["fits"]["converged"].astype(bool)).sum():
             yield f"{count(unconverged, 'fit')} did not converge"
         if skipped := self.results.skipped:
@@ -50,29 +55,21 @@ class FitChapter(FitView, Chapter):
         yield from figures.of_subjects(self)
 
     def tables(self) -> Iterator[TextTable]:
+        if len(self.ranking):
+            yield text_tables.ranking(self)
         yield text_tables.estimates(self)
+        if self.has("contrasts"):
+            yield text_tables.differences(self, "contrasts", "Contrasts within subjects")
         yield text_tables.goodness(self)
         if self.has("groups"):
-            yield text_tables.groups(self)
+            yield text_tables.differences(self, "groups", "Differences between groups")
 
     def methods(self, cite: Citations) -> Iterable[str]:
-        return [*fitting_sentences(self, cite), *interval_sentences(self, cite)]
-
-
-def _of_fits(view: FitView) -> list[str]:
-    fits, several = view["fits"], len(view.subjects) > 1
-    data = f" to {count(len(view.subjects), view.unit)}" * several
-    medians = fits.groupby("model", sort=False)["value"].median()
-    values, verb = listed(map(words.number, medians)), "was" if len(medians) == 1 else "were"
-    clauses = [
-        f"{names(medians.index)} {verb} fitted{data}, with "
-        f"a {'median ' * several}{view.objective} of {values}"
-    ]
-    if "p_misfit" in fits and (misfits := (fits["p_misfit"] <= MISFIT).sum()):
-        clauses.append(
-            f"the misfit exceeds chance (p ≤ {MISFIT}) in {misfits} of {count(len(fits), 'fit')}"
-        )
-    return clauses
+        return [
+            *fitting_sentences(self, cite),
+            *interval_sentences(self, cite),
+            *pooling_sentences(self),
+        ]
 
 
 def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:

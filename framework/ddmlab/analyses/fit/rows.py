@@ -5,6 +5,8 @@ import numpy as np
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
 from ddmlab.fitting.levels import columns_behind, levels_of
+from ddmlab.fitting.misfit import chi_square, judged_bins, residuals
+from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.prediction import summary_columns
 from ddmlab.results.columns import Columns, renamed_for_tables
 
@@ -20,14 +22,14 @@ def fit_columns(fit: Fit) -> Columns:
     )
     if fit.group is None:
         del columns["group"]
-    if fit.settings.intervals:
-        columns["p_misfit"] = fit.bootstrap.p_misfit if fit.bootstrap else np.nan
-    return columns
+    test = chi_square(fit)
+    p = np.nan if fit.dataset.bins.exact else fit.bootstrap.p_misfit if fit.bootstrap else test.p
+    return columns | {"misfit_value": test.value, "df": test.df, "p_misfit": p}
 
 
 def parameter_columns(fit: Fit) -> Columns:
     """Free parameters, fixed ones that are not simply 0, and those of expressions."""
-    layout, derived = fit.layout, _derived_places(fit)
+    layout, derived = fit.layout, derived_places(fit.layout)
     # Whether a 0 was named must not matter, since the filled-in study names them all.
     slots = [s for s in layout.slots if s.value != 0 or s.level]
     places = [(slot.name, slot.level, slot.conditions.argmax()) for slot in slots] + derived
@@ -66,20 +68,29 @@ def observed_columns(fit: Fit) -> Columns:
     return {"subject": fit.subject, **columns, "n": bins.responses.ravel()}
 
 
+def residual_columns(fit: Fit) -> Columns:
+    bins = judged_bins(fit)
+    of_choices, of_times = residuals(fit, bins)
+    conditions = renamed_for_tables(bins.conditions)
+    columns = summary_columns(conditions, of_choices, of_choices, of_times, fit.settings.quantiles)
+    del columns["mean_rt"]
+    return fit.keyed(**columns)
+
+
 def _summary(fit: Fit, shares: np.ndarray, mean_rt: np.ndarray, quantiles: np.ndarray) -> Columns:
     conditions = renamed_for_tables(fit.dataset.bins.conditions)
     return summary_columns(conditions, shares, mean_rt, quantiles, fit.settings.quantiles)
 
 
-def _derived_places(fit: Fit) -> list[tuple[str, str, int]]:
+def derived_places(layout: Layout) -> list[tuple[str, str, int]]:
     """The name, level and a condition of each value that an expression gives.
 
     Those that follow a continuous column are left out: they have one for every trial.
     """
     places = []
-    for name in fit.layout.expressions:
-        discrete, continuous = columns_behind(fit.layout, [name])
+    for name in layout.expressions:
+        discrete, continuous = columns_behind(layout, [name])
         if not continuous:
-            levels = levels_of(fit.layout, discrete)
+            levels = levels_of(layout, discrete)
             places += [(name, level, members[0]) for level, members in levels.items()]
     return places

@@ -13,12 +13,13 @@ from ddmlab.report import words
 @attrs.frozen
 class FitSection(FitSettings):
     models: tuple[str, ...] | None = None
+    contrasts: dict[str, str] = attrs.Factory(dict)
 
     @property
     def settings(self) -> FitSettings:
-        """The keys that hold for every fit. A stored fit does not depend on the list of models."""
+        """The keys that hold for every fit. A stored fit does not depend on the others."""
         keys = attrs.asdict(self, recurse=False)
-        del keys["models"]
+        del keys["models"], keys["contrasts"]
         return FitSettings(**keys)
 
 

@@ -1,4 +1,4 @@
-"""Every model fitted to every subject, as tidy tables."""
+"""The tables that have rows for each fit."""
 
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -7,7 +7,6 @@ import attrs
 
 from ddmlab.analyses.fit import histograms, rows
 from ddmlab.analyses.fit.diagnoses import diagnosis_columns
-from ddmlab.analyses.fit.groups import group_columns
 from ddmlab.fitting.curves import Curve, curves
 from ddmlab.fitting.fit import Fit
 from ddmlab.results.columns import stack
@@ -18,11 +17,10 @@ if TYPE_CHECKING:
 
 PREDICTIONS = Table("predictions", "model subject response", "probability mean_rt")
 DIAGNOSES = Table("diagnoses", "model subject kind parameter message")
-GROUPS = Table(
-    "groups", "model parameter level group_a group_b", "mean_a mean_b difference lower upper"
-)
 TABLES = (
-    Table("fits", "model subject group objective", "value n_parameters n_trials converged"),
+    Table(
+        "fits", "model subject group objective", "value n_parameters n_trials converged df p_misfit"
+    ),
     Table(
         "parameters",
         "model subject parameter level",
@@ -34,7 +32,7 @@ TABLES = (
     Table("bounds", "model subject level", "t height lower upper"),
     Table("collapse", "model subject level", "t10 t50 t90 share_lost se lower upper"),
     DIAGNOSES,
-    GROUPS,
+    Table("residuals", "model subject response", "probability"),
 )
 
 
@@ -85,26 +83,22 @@ class FitTables:
         return stack(parts, DIAGNOSES.columns)
 
     @cached_property
-    def groups(self) -> "pd.DataFrame":
-        groups = {subject: each.group for subject, each in self._by_subject.items()}
-        if len(set(groups.values())) < 2:
-            return stack([], GROUPS.columns)
-        estimates = self._estimates
-        averaged = {f.subject: len(f.dataset.samples) for f in self.fitted if f.dataset.averaged}
-        parts = group_columns(estimates.assign(group=estimates["subject"].map(groups)), averaged)
-        return stack(parts, GROUPS.columns)
+    def residuals(self) -> "pd.DataFrame":
+        parts = [rows.residual_columns(each) for each in self.fitted]
+        most = max(map(len, parts))  # a fit whose conditions were pooled lacks their columns
+        return stack(part for part in parts if len(part) == most)
 
     @cached_property
-    def _estimates(self) -> "pd.DataFrame":
+    def estimates(self) -> "pd.DataFrame":
         """All that is estimated: parameters that are not fixed, and what moving bounds lose."""
         import pandas as pd
 
-        varying = self.parameters[self.parameters["free"] | self.parameters["derived"]]
-        moving = {each.name for each in self.fitted if not each.model.bound.plugin.cls.is_fixed}
-        lost = self.collapse[self.collapse["model"].isin(moving)]
-        return pd.concat(
-            [varying, lost.assign(parameter="share_lost", estimate=lost["share_lost"])]
-        )
+        parts = [self.parameters[self.parameters["free"] | self.parameters["derived"]]]
+        if moving := {x.name for x in self.fitted if not x.model.bound.plugin.cls.is_fixed}:
+            lost = self.collapse[self.collapse["model"].isin(moving)]
+            parts.append(lost.assign(parameter="share_lost", estimate=lost["share_lost"]))
+        groups = {subject: each.group or "" for subject, each in self._by_subject.items()}
+        return pd.concat(parts).assign(group=lambda table: table["subject"].map(groups))
 
     @cached_property
     def _by_subject(self) -> dict[str, Fit]:

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import pandas as pd
+
 from ddmlab.report.rows import distinct
 from ddmlab.report.view import View
 
@@ -38,3 +40,16 @@ class FitView(View):
         """The fitted models whose bounds are not fixed."""
         fitted = distinct(self["collapse"], "model")
         return [name for name in fitted if self.run["models"][name]["bounds_move"]]
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """The rows of `models` that have this scenario's data, whichever scenario they are from."""
+        rows = self.in_all_scenarios("models")
+        return rows[rows["ranked_with"] == self.scenario] if len(rows) else rows
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The fitted models, the best first."""
+        return list(
+            dict.fromkeys(distinct(self["models"], "model") + distinct(self["fits"], "model"))
+        )

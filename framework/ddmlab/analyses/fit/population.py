@@ -1,0 +1,47 @@
+"""What subjects' estimates say of the population: means and paired contrasts, by Student's t."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations, pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ddmlab.fitting.intervals import critical_t
+from ddmlab.results.columns import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FEWEST_SUBJECTS = 3
+_MOST_LEVELS_IN_PAIRS = 12  # of more, only neighbours are contrasted
+
+
+def t_test(values: np.ndarray) -> Columns:
+    """The count, mean and SD of the values that are known, the mean's interval, and p against 0."""
+    from scipy.special import stdtr
+
+    values = values[np.isfinite(values)]
+    n = len(values)
+    mean = values.mean() if n else np.nan
+    sd = values.std(ddof=1) if n >= FEWEST_SUBJECTS else np.nan
+    error = sd / np.sqrt(n) if sd > 0 else np.nan  # all alike, as at a limit, is not certainty
+    margin, p = critical_t(n - 1) * error, 2 * stdtr(n - 1, -abs(mean / error))
+    return {"n": n, "mean": mean, "sd": sd, "lower": mean - margin, "upper": mean + margin, "p": p}
+
+
+def population_rows(
+    estimates: pd.DataFrame, two_sided: Mapping[str, set[str]]
+) -> Iterator[Columns]:
+    """`two_sided` has each model's parameters that could fall on either side of 0."""
+    keys = ["model", "group", "parameter", "level"]
+    for key, values in estimates.groupby(keys, sort=False)["estimate"]:
+        row = dict(zip(keys, key, strict=True)) | t_test(values.to_numpy())
+        if row["parameter"] not in two_sided[row["model"]]:
+            row["p"] = np.nan
+        yield row | {"median": values.median()}
+
+
+def level_pairs(levels: list[str]) -> Iterator[tuple[str, str]]:
+    return combinations(levels, 2) if len(levels) <= _MOST_LEVELS_IN_PAIRS else pairwise(levels)
