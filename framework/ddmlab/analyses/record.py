@@ -17,7 +17,7 @@ from ddmlab.report import words
 from ddmlab.results.results import FORMAT
 
 _UNDESCRIBED = {
-    "solver": "The distributions of decision times were computed by the solver {}.",
+    "solver": "Distributions of decision times were computed by the solver {}.",
     "selector": "The models were compared by the selector {}.",
 }
 

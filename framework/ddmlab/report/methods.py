@@ -20,6 +20,7 @@ def methods(view: View, chapters: Sequence[Chapter], cite: Citations) -> list[st
     analysis = [
         *(text for chapter in chapters for text in chapter.methods(cite)),
         *_plugins(view, cite, "selector", "solver"),
+        *_which_solver(view),
         *_scenarios(view),
         f"All computations used ddmlab {view.run['versions']['ddmlab']}, with the random seed "
         f"{view.study['seed']}.",
@@ -31,6 +32,16 @@ def _plugins(view: View, cite: Citations, *kinds: str) -> list[str]:
     used = [each for kind in kinds for each in view.run["plugins"] if each["kind"] == kind]
     cite(*(Reference(**work) for each in used for work in each["references"]))
     return list(dict.fromkeys(each["methods"] for each in used if each["methods"]))
+
+
+def _which_solver(view: View) -> Iterator[str]:
+    served: dict[str, list[str]] = {}
+    for model, facts in view.run["models"].items():
+        for solver in facts["solvers"]:
+            served.setdefault(solver, []).append(model)
+    if len(served) > 1:
+        parts = (f"the solver `{x}` served {words.names(models)}" for x, models in served.items())
+        yield words.sentence(", and ".join(parts))
 
 
 def _design(view: View) -> Iterator[str]:

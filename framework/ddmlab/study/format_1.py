@@ -10,6 +10,7 @@ from ddmlab.language.expressions import Expression
 from ddmlab.language.merging import merged
 from ddmlab.language.parameters import TIME
 from ddmlab.model.spec.choices import Choice
+from ddmlab.report import words
 
 
 def add_facts(study: dict[str, Any], run: dict[str, Any]) -> None:
@@ -26,8 +27,10 @@ def _facts(study: dict[str, Any]) -> dict[str, Any]:
         is_plain = not (moves or changes or model["parameters"]["leak"] != 0)
         # Format 1 did not record whether one of the study's own plugins took over the solving.
         usual = None if study.get("plugins") else "series" if is_plain else "volterra"
-        named += [("bound", model["bound"]), ("solver", model["solver"] or usual)]
-        models[name] = {"bounds_move": moves, "drift_changes": changes, "solvers": []}
+        solver = model["solver"] or usual
+        named += [("bound", model["bound"]), ("solver", solver)]
+        solvers = [words.plugin(solver)] if solver else []
+        models[name] = {"bounds_move": moves, "drift_changes": changes, "solvers": solvers}
     for key in ("compare", "sweep"):
         named += [("selector", each) for each in study.get(key, {}).get("selectors", ())]
     averaged, plugins = study.get("fit", {}).get("level") == "average", []

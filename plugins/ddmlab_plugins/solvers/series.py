@@ -16,8 +16,7 @@ class Series(ddmlab.Solver):
 
     def describe_methods(self) -> ddmlab.Description:
         return ddmlab.Description(
-            "For fixed bounds and a constant drift, the distributions of decision times were "
-            f"computed by series expansions (cf. {NAVARRO}).",
+            f"Distributions of decision times were computed by series expansions (cf. {NAVARRO}).",
             (NAVARRO,),
         )
 

@@ -17,8 +17,8 @@ class Volterra(ddmlab.Solver):
 
     def describe_methods(self) -> ddmlab.Description:
         return ddmlab.Description(
-            "The distributions of decision times were computed from integral equations "
-            f"({BUONOCORE}; {SMITH}), except where another method is named.",
+            "Distributions of decision times were computed from integral equations "
+            f"({BUONOCORE}; {SMITH}).",
             (BUONOCORE, SMITH),
         )
 
