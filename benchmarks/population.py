@@ -46,6 +46,17 @@ def groups(rng: np.random.Generator) -> Outcomes:
     yield "share lost differs, unmatched", stats.ttest_ind(*lost, equal_var=False).pvalue < 0.05
 
 
+def crossed(rng: np.random.Generator) -> Outcomes:
+    """Two groups of 30, with 30 and 600 trials under two cues, and the other way round."""
+    cues = {"strength": [2], "cue": [0, 1]}
+    arms = (people(30, cues, f"where(cue == {x}, 30, 600)", rng).assign(arm=x) for x in (0, 1))
+    data = ddmlab.read_trials(pd.concat(arms), subject="subject", group="arm")
+    by_cue = {"a": {"by": "cue"}, "v": {"by": "cue"}, "ter": {"by": "cue"}, "eta": 0.9, "st": 0.15}
+    finding = ddmlab.fit(ddmlab.Model(parameters=by_cue), data, jobs=1).finding
+    yield "the finding names a difference of groups", "is higher in" in finding
+    yield "the finding names a difference of levels", "exceeds" in finding
+
+
 def levels(rng: np.random.Generator) -> Outcomes:
     """30 people with 100 trials under one cue and 600 under the other. 1% are lapses."""
     data = people(30, STRENGTHS | {"cue": [1, 6]}, "50 * cue", rng, lapse=0.01)
@@ -84,7 +95,7 @@ def misfit(rng: np.random.Generator) -> Outcomes:
     """10 people, fitted by the right model, or by one that lacks their 3% of lapses."""
     for trials, lapse in ((100, 0), (500, 0), (500, 0.03)):
         data = people(10, STRENGTHS, trials, rng, lapse=lapse)
-        for objective in ("g2",) if lapse else ("g2", "likelihood"):
+        for objective in ("g2",) if lapse else ("g2", "chi2", "likelihood"):
             model = ddmlab.Model(extends=FIXED, parameters={"lapse": 0})
             result = ddmlab.fit(model, data, objective, jobs=1)
             case = f"{2 * trials} trials, {objective}, {'wrong' if lapse else 'right'} model"
@@ -92,14 +103,14 @@ def misfit(rng: np.random.Generator) -> Outcomes:
             yield f"{case}: the finding says so", "misfits the data" in result.finding
 
 
-CASES = {case.__name__: case for case in (groups, levels, effects, means, misfit)}
+CASES = {case.__name__: case for case in (groups, crossed, levels, effects, means, misfit)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
     parser.add_argument("--studies", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     for name in arguments.cases:
         rng = np.random.default_rng([arguments.seed, list(CASES).index(name)])

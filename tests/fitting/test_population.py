@@ -67,6 +67,26 @@ def test_what_cannot_be_negative_is_never_said_to_differ_from_0(result):
     assert not re.search("`rate`|differs from 0", other.finding)
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"bound": "linear"},  # where `a` is larger, any rate loses more
+        {"parameters": {"a": 1.4, "v": "k * (1 + (cue == 'slow'))", "k": {"range": [0, 5]}}},
+    ],
+)
+def test_nor_is_a_difference_that_can_have_only_one_sign(keys):
+    result = ddmlab.fit(ddmlab.Model(extends=BY_CUE, **keys), simulated(12, 50), jobs=1)
+    (row,) = result.contrasts.query("parameter != 'a'").itertuples()
+    assert np.isnan(row.p)
+    assert "`v[slow]` exceeds" not in result.finding and "share_lost" not in result.finding
+
+
+def test_constants_are_not_estimates():
+    model = ddmlab.Model(parameters={"a": "1.2 + 0.4 * (cue == 'slow')"})
+    result = ddmlab.fit(model, simulated(), jobs=1)
+    assert result.contrasts.empty and set(result.population["parameter"]) == {"v", "ter"}
+
+
 def test_a_slope_is_tested_against_0():
     slope = {"a": "a0 + b * (cue == 'slow')", "a0": {"range": [0.5, 3]}, "b": {"range": [-1, 1]}}
     assert (
@@ -168,6 +188,26 @@ def test_groups_are_compared_on_matched_numbers_of_trials():
     assert "On matched numbers of trials" in result.finding
 
 
+def test_each_pair_of_groups_is_matched_on_its_own_and_effects_are_given_for_all():
+    arms = {"a": simulated(4, 300), "b": simulated(4, 300, v=2), "c": simulated(3, 30)}
+    trials = pd.concat(each.assign(arm=name) for name, each in arms.items())
+    result = ddmlab.fit(BY_CUE, ddmlab.read_trials(trials, subject="subject", group="arm"), jobs=1)
+    rows = result.groups.query("parameter == 'v'")
+    assert (rows["group_a"] + rows["group_b"] + rows["trials"]).tolist() == [
+        "aball",
+        "acmatched",
+        "bcmatched",
+    ]
+    assert re.search(r"by .* in group `a`, .* in group `b` and .* in group `c`", result.finding)
+
+
+def test_groups_are_matched_level_by_level():
+    arms = (simulated(3, f"where(cue == '{x}', 30, 300)").assign(arm=x) for x in CUES["cue"])
+    data = ddmlab.read_trials(pd.concat(arms), subject="subject", group="arm")
+    result = ddmlab.fit(BY_CUE, data, "likelihood", jobs=1)
+    assert set(result.groups["trials"]) == set(result.contrasts["trials"]) == {"matched"}
+
+
 @pytest.mark.parametrize(("few", "trials"), [(150, "all"), (40, "matched"), (10, "unequal")])
 def test_levels_are_compared_on_matched_numbers_of_trials(few, trials):
     data = simulated(trials=f"where(cue == 'fast', {few}, 200)")
@@ -177,6 +217,7 @@ def test_levels_are_compared_on_matched_numbers_of_trials(few, trials):
     of_all_trials = (own["fast"] - own["slow"]).mean()
     assert np.isclose(row.difference, of_all_trials) == (trials != "matched")
     assert bool(np.isnan(row.p)) is (trials == "unequal")
+    assert ("too few trials to be contrasted" in result.finding) is (trials == "unequal")
 
 
 def test_the_published_effects_are_in_the_findings(shared):

@@ -27,9 +27,10 @@ class Eager(Volterra):
 @attrs.frozen
 class Sagging(ddmlab.Bound):
     sag: float = ddmlab.parameter(0, 1, flat=0, meaning="rate of sagging", unit="1/s")
+    clipped = attrs.field(init=False, default=attrs.Factory(lambda x: x.sag.clip(0), True))
 
     def fraction(self, t):
-        return 1 / (1 + self.sag * t)
+        return 1 / (1 + self.clipped * t)
 
     def describe_methods(self):
         return ddmlab.Description(f"Sagging bounds fell as 1/(1 + sag·t) ({WORK}).", [WORK])
@@ -97,3 +98,18 @@ def test_a_scenario_may_average(tmp_path, ax):
     result = ddmlab.run(study | {"scenarios": scenarios}, tmp_path, jobs=1, report=False)
     assert plot.verdicts(result, ax).get_xlabel() == "Number of subjects"
     assert plot.verdicts(result, ax, scenario="pooled").get_xlabel() == "Number of group averages"
+
+
+def test_a_scenario_may_add_the_model_that_wins(tmp_path):
+    models = {"slow": {"parameters": {"v": 0}}, "fast": {"parameters": {"v": 4}}}
+    study = simulated(models, compare={}, scenarios={"more": {"models": {"right": {}}}})
+    result = ddmlab.run(study, tmp_path, jobs=1)
+    assert "BIC ranks `right` under `more` first" in result.finding
+    assert "No model as written fits well" in result.finding
+    assert "right wins" in (tmp_path / "figures" / "verdicts.svg").read_text("utf-8")
+
+
+def test_a_model_with_nothing_to_estimate_is_reported(tmp_path):
+    result = ddmlab.run(simulated({}, fit={"models": ["truth"]}), tmp_path, jobs=1)
+    assert "`truth` was fitted to 2 subjects" in repr(result)
+    assert "Goodness of fit" in page_of(result)

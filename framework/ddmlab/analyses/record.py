@@ -4,6 +4,7 @@ import platform
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ddmlab import registry
 from ddmlab.analyses.protocol import Setup
@@ -27,7 +28,8 @@ def described(choice: Choice, *arguments: Any) -> dict[str, Any]:
     plugin = choice.plugin
     parameters = declared_parameters(plugin.cls)
     with plugin.blamed():
-        built = plugin.build(choice.options | {name: x.low for name, x in parameters.items()})
+        values = {name: np.array([[(x.low + x.high) / 2]]) for name, x in parameters.items()}
+        built = plugin.build(choice.options | values)
         description = built.describe_methods(*arguments)
     if description is None:
         name = words.plugin(choice.written())

@@ -23,6 +23,15 @@ def columns_behind(layout: Layout, names: Iterable[str]) -> tuple[list[str], lis
     return [each for each in dict.fromkeys(by + others) if each not in continuous], continuous
 
 
+def discrete_columns(each: Sequence[Conditions]) -> list[str]:
+    """Those that have few values for every subject."""
+    return [
+        name
+        for name in each[0].columns
+        if all(len(set(own.columns[name].tolist())) <= MOST_VALUES for own in each)
+    ]
+
+
 def levels_in(conditions: Conditions, columns: Sequence[str]) -> dict[str, np.ndarray]:
     """The conditions at each combination of the columns, named as a parameter's levels are."""
     if not columns:

@@ -5,93 +5,97 @@ same truth share that bias only if they have as many trials.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-import attrs
 import numpy as np
 
 from ddmlab.data.sample import Sample
-from ddmlab.fitting.levels import levels_in
+from ddmlab.fitting.levels import discrete_columns, levels_in
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
 
-ALIKE_GROUPS, ALIKE_LEVELS = 1.2, 1.5  # ratios of trial counts that need no matching
+ALIKE_TOTALS, ALIKE_LEVELS = 1.2, 1.5  # ratios of trial counts that need no matching
 FEWEST_TO_MATCH = 20  # trials at a level
-
-
-@attrs.frozen(eq=False)
-class Tier:
-    """Levels with like numbers of trials, and the data in which no level has many more.
-
-    `datasets` is None if no level has more anyway, and empty if these levels have too few.
-    """
-
-    levels: list[str]
-    datasets: dict[str, Dataset] | None
+_FEWEST_LEFT = 10  # in a cell, by thinning one group to another
 
 
 def matched_groups(
     datasets: Mapping[str, Dataset], settings: FitSettings, seed: int
 ) -> dict[str, Dataset]:
-    """Those data sets, thinned, whose groups have more trials than the poorest group has."""
-    sizes = defaultdict(list)
-    for sample in (sample for each in datasets.values() for sample in each.samples):
-        sizes[sample.group].append(len(sample.rt))
-    poorest = min(sizes.values(), key=np.mean)
-    richer = {group for group, own in sizes.items() if _outnumbers(own, poorest)}
+    """Those data sets, thinned, whose groups have more trials than another, in all or in a cell.
+
+    A cell is a combination of the levels of the discrete columns.
+    """
+    samples = [sample for each in datasets.values() for sample in each.samples]
+    if len({sample.group for sample in samples}) < 2:
+        return {}
+    columns = discrete_columns([sample.conditions for sample in samples])
+    # For each cell, each group's counts. None stands for all cells together.
+    counts: dict[str | None, dict[str | None, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for sample in samples:
+        for cell, count in (*_counts_by_level(sample, columns).items(), (None, len(sample.rt))):
+            counts[cell][sample.group].append(count)
+    poorest = {cell: min(own.values(), key=np.mean) for cell, own in counts.items()}
+    richer = {
+        group
+        for cell, by_group in counts.items()
+        for group, own in by_group.items()
+        if _outnumbers(own, poorest[cell], ALIKE_TOTALS if cell is None else ALIKE_LEVELS)
+    }
 
     def thinned(sample: Sample, rng: np.random.Generator) -> Sample:
-        # Subjects keep their rank, so that the groups are alike in their spread of counts too.
-        own = np.array(sizes[sample.group])
-        rank = (own < len(sample.rt)).mean() + rng.random() * (own == len(sample.rt)).mean()
-        share = np.quantile(poorest, rank, method="inverted_cdf") / len(sample.rt)
-        return _thinned(sample, np.full(len(sample.conditions), share), rng)
+        shares, own_counts = np.ones(len(sample.conditions)), sample.counts
+        for level, members in levels_in(sample.conditions, columns).items():
+            # Where no other group has this cell, there is only the total to go by.
+            cell = level if len(counts[level]) > 1 else None
+            count = len(sample.rt) if cell is None else own_counts[members].sum()
+            # Subjects keep their rank, so that the groups are alike in their spread of counts too.
+            fellows = np.array(counts[cell][sample.group])
+            rank = (fellows < count).mean() + rng.random() * (fellows == count).mean()
+            wanted = np.quantile(poorest[cell], rank, method="inverted_cdf")
+            shares[members] = max(wanted, _FEWEST_LEFT) / count
+        return _thinned(sample, shares, rng)
 
     matched = {}
     for name, dataset in datasets.items():
         if dataset.samples[0].group in richer:
             rng = seeded(seed, "matched groups", name)
-            samples = [thinned(sample, rng) for sample in dataset.samples]
-            matched[name] = Dataset.of(samples, settings.binning, dataset.averaged)
+            parts = [thinned(sample, rng) for sample in dataset.samples]
+            matched[name] = Dataset.of(parts, settings.binning, dataset.averaged)
     return matched
 
 
 def matched_levels(
     datasets: Mapping[str, Dataset], columns: Sequence[str], settings: FitSettings, seed: int
-) -> list[Tier]:
-    """The levels of these columns in tiers, the poorest first, for single subjects' data sets.
+) -> Iterator[tuple[list[str], dict[str, Dataset]]]:
+    """Tiers of levels with like counts, and for each the data in which no level has many more.
 
-    Two levels are compared in the data of the poorer one's tier.
+    The poorest tier comes first, and the richest is left out, as it needs no thinning. One that has
+    too few trials to be matched has no data. The data sets are single subjects'.
     """
     samples = {name: each.samples[0] for name, each in datasets.items()}
     counts = {name: _counts_by_level(sample, columns) for name, sample in samples.items()}
     levels = dict.fromkeys(level for own in counts.values() for level in own)
     usual = {x: np.median([own[x] for own in counts.values() if x in own]) for x in levels}
-    left, tiers = sorted(usual, key=usual.__getitem__), []
-    while left:
-        fewest = usual[left[0]]
-        alike = [level for level in left if usual[level] <= ALIKE_LEVELS * fewest]
-        left = left[len(alike) :]
-        if not left or fewest < FEWEST_TO_MATCH:
-            tiers.append(Tier(alike, {} if left else None))
-            continue
-        thinned = {}
-        for name, sample in samples.items():
-            if own := [counts[name][level] for level in alike if level in counts[name]]:
+    richer = sorted(usual, key=usual.__getitem__)
+    while usual[richer[-1]] > ALIKE_LEVELS * (fewest := usual[richer[0]]):
+        tier = [level for level in richer if usual[level] <= ALIKE_LEVELS * fewest]
+        richer, thinned = richer[len(tier) :], {}
+        for name, sample in samples.items() if fewest >= FEWEST_TO_MATCH else ():
+            if own := [counts[name][level] for level in tier if level in counts[name]]:
                 shares = np.ones(len(sample.conditions))
                 for level, members in levels_in(sample.conditions, columns).items():
-                    shares[members] = np.mean(own) / counts[name][level] if level in left else 1
-                part = _thinned(sample, shares, seeded(seed, "matched levels", name, len(tiers)))
+                    shares[members] = np.mean(own) / counts[name][level] if level in richer else 1
+                part = _thinned(sample, shares, seeded(seed, "matched levels", name, tier))
                 thinned[name] = Dataset.of([part], settings.binning)
-        tiers.append(Tier(alike, thinned))
-    return tiers
+        yield tier, thinned
 
 
-def _outnumbers(own: list[int], poorest: list[int]) -> bool:
+def _outnumbers(own: list[int], poorest: list[int], allowed: float) -> bool:
     """On average, or among its poorer subjects, whose bias is the greatest."""
     ratios = np.mean(own) / np.mean(poorest), np.quantile(own, 0.25) / np.quantile(poorest, 0.25)
-    return bool(max(ratios) > ALIKE_GROUPS)
+    return bool(max(ratios) > allowed and np.mean(own) > _FEWEST_LEFT)
 
 
 def _counts_by_level(sample: Sample, columns: Sequence[str]) -> dict[str, int]:

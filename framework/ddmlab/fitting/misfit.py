@@ -13,7 +13,7 @@ MISFIT = 0.05
 
 @attrs.frozen
 class ChiSquare:
-    """G² or χ², and its degrees of freedom. With none, there is nothing to test."""
+    """G², and its degrees of freedom. With none, there is nothing to test."""
 
     value: float
     df: int
@@ -26,13 +26,14 @@ class ChiSquare:
 
 
 def chi_square(fit: Fit) -> ChiSquare:
-    """A likelihood says nothing of misfit, so its estimates are judged by G².
+    """Every fit is judged by G² at its estimates. Pearson's χ² fails true models on small bins.
 
-    They did not minimise it, so no degrees of freedom are taken off for them. That errs on the
-    side of passing a model.
+    Estimates by likelihood did not minimise anything like it, so no degrees of freedom are taken
+    off for them. That errs on the side of passing a model.
     """
-    if fit.settings.objective != "likelihood":
-        return ChiSquare(fit.value, fit.dataset.bins.degrees_of_freedom - fit.n_parameters)
+    spent = 0 if fit.settings.objective == "likelihood" else fit.n_parameters
+    if fit.settings.objective == "g2":
+        return ChiSquare(fit.value, fit.dataset.bins.degrees_of_freedom - spent)
     bins = judged_bins(fit)
     edges = np.pad(bins.edges, [(0, 0), (0, 0), (1, 1)], constant_values=(0, np.inf))
     shares = np.diff(_predicted_cdf(fit, bins, edges)) * bins.kept[..., None]
@@ -43,12 +44,12 @@ def chi_square(fit: Fit) -> ChiSquare:
     expected = shares / shares.sum(axis=1, keepdims=True) * observed.sum(axis=1, keepdims=True)
     seen = observed > 0
     value = 2 * (observed[seen] * np.log(observed[seen] / expected[seen])).sum()
-    return ChiSquare(float(value), bins.degrees_of_freedom)
+    return ChiSquare(float(value), bins.degrees_of_freedom - spent)
 
 
 def judged_bins(fit: Fit) -> Bins:
     """The data's bins or, where conditions have too few trials for any, those of all together."""
-    if fit.dataset.bins.sparse_share <= 0.5 or len(fit.dataset.samples) != 1:
+    if fit.settings.objective != "likelihood" or fit.dataset.bins.sparse_share <= 0.5:
         return fit.dataset.bins
     (sample,) = fit.dataset.samples
     pooled = attrs.evolve(sample, conditions=Conditions({}, 1), condition=0 * sample.condition)

@@ -19,7 +19,8 @@ from ddmlab.report.view import View
 def write_report(report: Report, writing: Callable[[str], AbstractContextManager[Path]]) -> None:
     """`writing` takes a file's name, and gives the path to write it to."""
     view, figures, cite = report.view, [], Citations()
-    for figure in (figure for chapter in report.by_prominence for figure in chapter.figures()):
+    every = (figure for chapter in report.by_prominence for figure in chapter.figures())
+    for figure in (figure for figure in every if figure.panels):
         images = drawing.images(figure)
         for kind, content in images.items():
             with writing(f"figures/{figure.name}.{kind}") as path:

@@ -68,10 +68,13 @@ class View:
     @cached_property
     def models(self) -> list[str]:
         """Every model's name, with those first that have something to estimate."""
-        models = self.study["models"]
-        return sorted(
-            models, key=lambda name: not any(map(is_free, models[name]["parameters"].values()))
+        models = self.results.study["models"]
+        ordered = sorted(
+            models, key=lambda x: not any(map(is_free, models[x]["parameters"].values()))
         )
+        for changes in self.results.study.get("scenarios", {}).values():
+            ordered += changes.get("models", ())
+        return list(dict.fromkeys(ordered))
 
     def plugin_label(self, name: str) -> str:
         """How a plugin is shown. Its name may be followed by options, which tell it from a twin."""

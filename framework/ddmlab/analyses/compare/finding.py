@@ -81,7 +81,7 @@ def _how_well(view: FitView, scenario: str) -> str:
     if "scenario" not in (ranked := view.in_all_scenarios("models")):
         return ""
     own = ranked[ranked["scenario"] == scenario]
-    if own.empty:  # it fits the same models
+    if own.empty or pd.isna(own["misfits"].iloc[0]):  # it fits the same models, or cannot be tested
         return ""
     best, text = own.iloc[0], ""
     if best["ranked_with"] == BASE and pd.notna(best["delta_bic"]):
@@ -89,6 +89,5 @@ def _how_well(view: FitView, scenario: str) -> str:
         better = "better" if gain > 0 else "worse"
         size = words.number(abs(gain), scale=100)
         text = f"fits {better} than the best as written, by {size} in BIC, and "
-    return (
-        f", and its best model {text}misfits {best['misfits']:,} of {count(best['n'], view.unit)}"
-    )
+    misfits = f"{best['misfits']:,.0f} of {count(best['n'], view.unit)}"
+    return f", and its best model {text}misfits {misfits}"

@@ -1,4 +1,4 @@
-"""What the fits show, as clauses of the finding: the population first, and then the misfit."""
+"""What the fits show, as clauses of the finding: the population, and the ranking."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.fitting.misfit import MISFIT
 from ddmlab.language.parameters import STANDARD
 from ddmlab.report import words
-from ddmlab.report.rows import condition_columns, condition_label, distinct, quantile_columns
+from ddmlab.report.rows import distinct
 from ddmlab.report.words import count, listed, names, number, with_interval
 
 _CLEAR = 0.05  # the p, after Holm's correction, at which a difference is worth a sentence
@@ -21,73 +20,110 @@ _MOST_EFFECTS, _MOST_MEANS = 3, 4
 def of_population(view: FitView) -> list[str]:
     """The contrasts that were asked for, and the clearest effects. Failing those, some means."""
     found = sorted([*_between_levels(view), *_slopes(view)], key=lambda each: each[0])
-    effects = [*_written(view), *(text for _, text in found[:_MOST_EFFECTS])] or _means(view)
+    effects = [*_written(view), *(text for _, text in found[:_MOST_EFFECTS])]
+    if not effects:
+        effects = [*_means(view), *_no_effect(view)]
     opening = ""
     if len(view.subjects) > 1:
-        intervals = " (with 95% intervals)" * view.has("population")
-        opening = f"across {count(len(view.subjects), view.unit)}{intervals}, "
+        fitted = view["fits"].groupby("model").size()
+        some = f"{fitted.min():,} to " * int(fitted.min() < len(view.subjects))
+        has_intervals = view.has("population") and view["population"]["lower"].notna().any()
+        intervals = " (with 95% intervals)" if has_intervals else ""
+        opening = f"across {some}{count(len(view.subjects), view.unit)}{intervals}, "
     return [opening + "; ".join(effects)] * bool(effects) + list(_between_groups(view))
 
 
 def _written(view: FitView) -> Iterator[str]:
     if view.has("contrasts"):
         rows = _of_best_models(view, view["contrasts"][view["contrasts"]["level_a"] == ""])
-        for row in rows.head(2 * _MOST_EFFECTS).itertuples():
-            size = with_interval(row.difference, row.lower, row.upper)
-            yield f"the contrast `{row.parameter}` is {size}{_where(view, row)}{_p(row.p)}"
+        for row in rows.drop_duplicates("parameter").head(2 * _MOST_EFFECTS).itertuples():
+            p = "" if row.group or np.isnan(row.p) else f", {words.p_equals(row.p)}"
+            yield f"the contrast `{row.parameter}` is {_sizes(view, rows, row, 'difference')}{p}"
+
+
+def _level_contrasts(view: FitView) -> pd.DataFrame:
+    rows = view["contrasts"][view["contrasts"]["level_a"] != ""]
+    return _of_best_models(view, _of_contenders(view, rows))
 
 
 def _between_levels(view: FitView) -> Iterator[tuple[float, str]]:
     if not view.has("contrasts"):
         return
-    is_written, sizes = view["contrasts"]["level_a"] == "", view["contrasts"]["difference"].abs()
-    rows = _of_best_models(view, _of_contenders(view, view["contrasts"][~is_written]))
-    for row in _clearest(rows, "difference").itertuples():
-        if np.isclose(sizes[is_written], abs(row.difference), rtol=1e-9, atol=0).any():
-            continue  # it has been said
-        high, low, size = _as_positive(row, row.level_a, row.level_b)
-        labels = (words.parameter_label(row.parameter, level) for level in (high, low))
-        yield row.p, "`{}` exceeds `{}`".format(*labels) + f" by {size}{_where(view, row)}"
+    said = view["contrasts"].loc[view["contrasts"]["level_a"] == "", "difference"].abs()
+    for row in _clearest(rows := _level_contrasts(view), "difference").itertuples():
+        if not np.isclose(said, abs(row.difference), rtol=1e-9, atol=0).any():
+            sign = 1 if row.difference > 0 else -1
+            levels = (row.level_a, row.level_b)[::sign]
+            high, low = (words.parameter_label(row.parameter, level) for level in levels)
+            size = _sizes(view, rows, row, "difference", sign)
+            yield row.p, f"`{high}` exceeds `{low}` by {size}"
 
 
 def _slopes(view: FitView) -> Iterator[tuple[float, str]]:
     """Only a parameter that can fall on either side of 0 has a p."""
     if view.has("population"):
         own = view["population"][~view["population"]["parameter"].isin(list(STANDARD))]
-        for row in _clearest(_of_best_models(view, _of_contenders(view, own)), "mean").itertuples():
+        rows = _of_best_models(view, _of_contenders(view, own))
+        for row in _clearest(rows, "mean").itertuples():
             label = words.parameter_label(row.parameter, row.level)
-            size = with_interval(row.mean, row.lower, row.upper)
-            yield row.p, f"`{label}` differs from 0, at {size}{_where(view, row)}"
+            yield row.p, f"`{label}` differs from 0, at {_sizes(view, rows, row, 'mean')}"
 
 
-def _means(view: FitView) -> list[str]:
-    if not view.has("population"):
-        return []
-    rows = view["population"][view["population"]["model"] == view.ranked[0]]
-    rows = rows[rows["parameter"].isin(["a", "v", "zr", "ter"])].head(_MOST_MEANS)
-    means = [
-        f"`{words.parameter_label(row.parameter, row.level)}` is "
-        + with_interval(row.mean, row.lower, row.upper)
-        + f" in group `{row.group}`" * bool(row.group)
-        for row in rows.itertuples()
-    ]
-    model = f" under `{view.ranked[0]}`" * (len(view.ranked) > 1)
-    alike = ["no two levels of a parameter clearly differ"] * view.has("contrasts")
-    return [f"the mean {listed(means)}{model}"] * bool(means) + alike
+def _sizes(view: FitView, rows: pd.DataFrame, row: Any, column: str, sign: int = 1) -> str:
+    """A row's effect in every group. To give it for one would suggest that the others lack it."""
+    keys = [key for key in ("model", "parameter", "level", "level_a", "level_b") if key in rows]
+    same = rows[(rows[keys] == [getattr(row, key) for key in keys]).all(axis=1)]
+    sizes = (
+        _signed(each, column, sign) + f" in group `{each.group}`" * bool(each.group)
+        for each in same.itertuples()
+    )
+    return listed(sizes, 4) + _under(view, row.model)
+
+
+def _signed(row: Any, column: str, sign: int) -> str:
+    ends = (sign * row.lower, sign * row.upper)[::sign]
+    return with_interval(sign * getattr(row, column), *ends)
+
+
+def _under(view: FitView, model: str) -> str:
+    return f" under `{model}`" * (len(view.ranked) > 1)
+
+
+def _means(view: FitView) -> Iterator[str]:
+    """With groups, their differences say more."""
+    if view.has("population") and not view.has("groups"):
+        rows = view["population"][view["population"]["model"] == view.ranked[0]]
+        rows = rows[rows["parameter"].isin(["a", "v", "zr", "ter"])].head(_MOST_MEANS)
+        means = [
+            f"`{words.parameter_label(row.parameter, row.level)}` is {_signed(row, 'mean', 1)}"
+            for row in rows.itertuples()
+        ]
+        if means:
+            yield f"the mean {listed(means)}{_under(view, view.ranked[0])}"
+
+
+def _no_effect(view: FitView) -> Iterator[str]:
+    """Said only of parameters all of whose contrasts were tested."""
+    if view.has("contrasts"):
+        rows = _level_contrasts(view)
+        tested = rows["p"].notna().groupby(rows["parameter"], sort=False).all()
+        if tested.any():
+            yield f"no two levels of {names(tested.index[tested], last='or')} clearly differ"
+        if few := distinct(rows[rows["trials"] == "unequal"], "parameter"):
+            yield f"some levels of {names(few)} have too few trials to be contrasted"
 
 
 def _between_groups(view: FitView) -> Iterator[str]:
     if not view.has("groups") or "p" not in view["groups"] or view["groups"]["p"].isna().all():
         return
-    effects = []
-    rows = _of_best_models(view, _of_contenders(view, view["groups"]))
+    effects, rows = [], _of_best_models(view, _of_contenders(view, view["groups"]))
     for row in _clearest(rows, "difference").head(_MOST_EFFECTS).itertuples():
-        high, low, size = _as_positive(row, row.group_a, row.group_b)
+        sign = 1 if row.difference > 0 else -1
+        high, low = (row.group_a, row.group_b)[::sign]
         label = words.parameter_label(row.parameter, row.level)
-        effects.append(
-            f"`{label}` is higher in `{high}` than in `{low}` by {size}{_where(view, row)}"
-        )
-    matched = "on matched numbers of trials, " * (view["groups"]["trials"].iloc[0] == "matched")
+        size = _signed(row, "difference", sign) + _under(view, row.model)
+        effects.append(f"`{label}` is higher in `{high}` than in `{low}` by {size}")
+    matched = "on matched numbers of trials, " * ("matched" in distinct(rows, "trials"))
     yield matched + ("; ".join(effects) or "no estimate clearly differs between the groups")
 
 
@@ -120,32 +156,22 @@ def _clearest(rows: pd.DataFrame, size: str) -> pd.DataFrame:
     return clear.drop_duplicates("parameter").sort_values("p", kind="stable")
 
 
-def _as_positive(row: Any, a: str, b: str) -> tuple[str, str, str]:
-    if row.difference > 0:
-        return a, b, with_interval(row.difference, row.lower, row.upper)
-    return b, a, with_interval(-row.difference, -row.upper, -row.lower)
-
-
-def _where(view: FitView, row: Any) -> str:
-    group = getattr(row, "group", "")
-    return f" in group `{group}`" * bool(group) + f" under `{row.model}`" * (len(view.ranked) > 1)
-
-
-def _p(p: float) -> str:
-    return "" if np.isnan(p) else f", {words.p_equals(p)}"
-
-
 def of_ranking(view: FitView) -> Iterator[str]:
     """The evidence of all subjects together, beside which a count of winners can be read."""
     rows = view.ranking
-    if len(rows) < 2 or rows["delta_bic"].isna().any():
+    if len(rows) < 2:
+        return
+    summed = f"summed over {view.unit}s, " * (len(view.subjects) > 1)
+    if rows["delta_bic"].isna().any():
+        best, second = rows.head(2).to_dict("records")
+        lead = number(second["value"] - best["value"], scale=100)
+        yield f"{summed}{_named(best)} has the lowest {view.objective}, by {lead}"
         return
     firsts = {}
     for criterion in ("BIC", "AIC"):
         best, second = rows.nsmallest(2, f"delta_{criterion.lower()}").to_dict("records")
         lead = number(second[f"delta_{criterion.lower()}"], scale=100)
         firsts[criterion] = f"{_named(best)} first, {lead} ahead of {_named(second)}"
-    summed = f"summed over {view.unit}s, " * (len(view.subjects) > 1)
     agree = rows["delta_bic"].idxmin() == rows["delta_aic"].idxmin()
     aic = ", and AIC agrees" if agree else f", but AIC ranks {firsts['AIC']}"
     yield f"{summed}BIC ranks {firsts['BIC']}{aic}"
@@ -166,64 +192,3 @@ def of_fits(view: FitView) -> str:
         f"{names(medians.index)} {verb} fitted{data}, with "
         f"a {'median ' * several}{view.objective} of {listed(map(number, medians))}"
     )
-
-
-def of_misfit(view: FitView) -> Iterator[str]:
-    """Of the model that misfits least, since no model here does better."""
-    from scipy.special import bdtrc
-
-    if "p_misfit" not in view["fits"] or (fits := view["fits"].dropna(subset="p_misfit")).empty:
-        return
-    misfits = (fits["p_misfit"] <= MISFIT).groupby(fits["model"]).sum()
-    model = min((name for name in view.ranked if name in misfits), key=misfits.__getitem__)
-    own, failed = fits[fits["model"] == model], misfits[model]
-    if len(own) == 1:
-        detail, is_poor = words.p_equals(own["p_misfit"].item()), failed > 0
-    else:
-        detail = f"p ≤ {MISFIT} for {failed:,} of {count(len(own), view.unit)}"
-        # Either too many subjects misfit, or one misfits too badly. Each gets half of the risk.
-        too_many = bdtrc(failed - 1, len(own), MISFIT)
-        is_poor = min(too_many, len(own) * own["p_misfit"].min()) <= MISFIT / 2
-    if not is_poor:
-        yield f"`{model}` shows no more misfit than chance allows ({detail})"
-        return
-    even = "no model fits well: even " * (len(misfits) > 1)
-    yield f"{even}`{model}` misfits the data ({detail}){_worst_miss(view, model)}"
-
-
-def _worst_miss(view: FitView, model: str) -> str:
-    """The probability or quantile whose residuals, taken together, are farthest from 0."""
-    if not view.has("residuals") or model not in distinct(view["residuals"], "model"):
-        return ""
-    rows = view["residuals"][view["residuals"]["model"] == model]
-    conditions = condition_columns(rows)
-    cells = rows.groupby([*conditions, "response"], sort=False)[
-        ["probability", *quantile_columns(rows)]
-    ]
-    pooled = (cells.sum() / np.sqrt(cells.count())).stack()
-    *levels, response, statistic = worst = pooled.abs().round(9).idxmax()
-    condition = dict(zip(conditions, levels, strict=True))
-    where = f" where {condition_label(condition)}" * bool(condition)
-    is_over = pooled[worst] > 0
-    if statistic == "probability":
-        many = "many" if is_over else "few"
-        return f", most of all in making too {many} {response} responses{where}"
-    size = ""
-    if conditions == condition_columns(view["observed"]):
-        cell = condition | {"response": response}
-        size = f" by {number(abs(_mean_error(view, model, cell, statistic)))} s"
-    return (
-        f", most of all in the {statistic[1:]}% quantile of {response} responses{where}, which it "
-        f"makes too {'slow' if is_over else 'fast'}{size}"
-    )
-
-
-def _mean_error(view: FitView, model: str, cell: dict[str, Any], statistic: str) -> float:
-    predicted, observed = (
-        table[(table[list(keys)] == pd.Series(keys)).all(axis=1)].set_index("subject")[statistic]
-        for table, keys in (
-            (view["predictions"], cell | {"model": model}),
-            (view["observed"], cell),
-        )
-    )
-    return (predicted - observed).mean()

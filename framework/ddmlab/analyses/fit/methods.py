@@ -60,7 +60,7 @@ def interval_sentences(view: FitView, cite: Citations) -> Iterator[str]:
             "The interval of the share of a bound that was lost was stretched to hold 0, unless "
             "fixed bounds fitted worse at the 5% level of χ² with one degree of freedom."
         )
-    judged = ", by G² at the estimates," * (view.setting("fit", "objective") == "likelihood")
+    judged = ", by G² at the estimates," * (view.setting("fit", "objective") != "g2")
     if resampled:
         source = "averages of subjects who were each simulated from their own fit"
     yield f"Misfit was tested{judged} against refits of {source}."
@@ -68,9 +68,7 @@ def interval_sentences(view: FitView, cite: Citations) -> Iterator[str]:
 
 def pooling_sentences(view: FitView) -> Iterator[str]:
     if "df" in view["fits"] and not view.setting("fit", "intervals"):
-        by_likelihood = view.setting("fit", "objective") == "likelihood"
-        statistic = "G² at the estimates" if by_likelihood else view.objective
-        yield f"Misfit was tested by referring {statistic} to the χ² distribution."
+        yield "Misfit was tested by referring G² at the estimates to the χ² distribution."
     if view.has("population"):
         yield (
             "Means and paired contrasts across subjects had intervals from Student's t, and a "

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import attrs
 
-from ddmlab.analyses.fit.contrasts import (
-    Matched,
-    Written,
-    contrast_rows,
-    level_columns,
-    ranges_of,
-    read_contrasts,
-)
+from ddmlab.analyses.fit.contrasts import Contrasts, Written, read_contrasts
 from ddmlab.analyses.fit.groups import group_columns
 from ddmlab.analyses.fit.population import FEWEST_SUBJECTS, population_rows
+from ddmlab.analyses.fit.possible import Possible, layout_for_all, level_columns, possible_values
 from ddmlab.analyses.fit.settings import FitSection
 from ddmlab.analyses.fit.tables import FitTables
-from ddmlab.data.sample import union
 from ddmlab.fitting.fit import Fit
-from ddmlab.fitting.matching import Tier, matched_groups, matched_levels
+from ddmlab.fitting.matching import matched_groups, matched_levels
 from ddmlab.fitting.objectives import Dataset
+from ddmlab.language.labels import natural_order
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 from ddmlab.report.words import parameter_label
-from ddmlab.results.columns import stack
+from ddmlab.results.columns import Columns, stack
 from ddmlab.results.tables import Rows, Table
 
 if TYPE_CHECKING:
@@ -49,16 +44,25 @@ Refit = Callable[[Sequence[str], Mapping[str, Dataset]], list[Fit]]
 
 
 @attrs.frozen(eq=False)
+class Tier:
+    """Estimates whose levels have few trials in a group, and that group's data thinned to them."""
+
+    model: str
+    group: str
+    labels: set[str]
+    datasets: dict[str, Dataset]
+
+
+@attrs.frozen(eq=False)
 class Pooling:
     """What will be pooled, as far as it is known before any fit."""
 
-    layouts: dict[str, Layout]
-    """Each model, over the conditions that any subject has."""
+    possible: dict[str, Possible]
     written: list[Written]
     has_population: bool
-    thinned_groups: dict[str, Dataset]
-    tiers: list[tuple[str, list[str], Tier]]
-    """A model, those of its quantities that have the same levels, and a tier of these."""
+    tiers: list[Tier]
+    pairs: dict[tuple[str, str], dict[str, Dataset]]
+    """Each pair of groups, and those of its data sets that are thinned to match."""
 
     @classmethod
     def of(
@@ -69,68 +73,89 @@ class Pooling:
         seed: int,
     ) -> Pooling:
         has_population = section.level == "subject" and len(datasets) >= FEWEST_SUBJECTS
-        layouts = {}
-        if has_population or section.contrasts:
-            conditions = union([each.bins.conditions for each in datasets.values()])[0]
-            layouts = {name: Layout(model, conditions) for name, model in models.items()}
-        tiers = []
-        for model, layout in layouts.items() if has_population else ():
-            by = level_columns(layout)
-            for columns in filter(None, dict.fromkeys(by.values())):
-                names = [name for name in by if by[name] == columns]
-                found = matched_levels(datasets, columns, section.settings, seed)
-                tiers += [(model, names, tier) for tier in found if tier.datasets is not None]
-        thinned = matched_groups(datasets, section.settings, seed) if len(datasets) > 1 else {}
-        written = read_contrasts(section.contrasts, layouts)
-        return cls(layouts, written, has_population, thinned, tiers)
+        groups: dict[str, dict[str, Dataset]] = {}
+        for name, dataset in datasets.items():
+            groups.setdefault(dataset.samples[0].group or "", {})[name] = dataset
+        possible, tiers = {}, list[Tier]()
+        for name, model in models.items() if has_population or section.contrasts else ():
+            layout = layout_for_all(model, [each.bins.conditions for each in datasets.values()])
+            possible[name] = possible_values(layout)
+            for group, own in groups.items():
+                if has_population and len(own) >= FEWEST_SUBJECTS:
+                    found = _tiers(layout, own, section, seed)
+                    tiers += (Tier(name, group, *tier) for tier in found)
+        testable = {x for x, own in groups.items() if sum(len(d.samples) for d in own.values()) > 1}
+        pairs = {
+            (a, b): matched_groups(groups[a] | groups[b], section.settings, seed)
+            if {a, b} <= testable
+            else {}
+            for a, b in combinations(sorted(groups, key=natural_order), 2)
+        }
+        return cls(
+            possible, read_contrasts(section.contrasts, possible), has_population, tiers, pairs
+        )
 
     def count_fits(self, models: int) -> int:
-        for_levels = sum(len(tier.datasets or ()) for _, _, tier in self.tiers)
-        return models * len(self.thinned_groups) + for_levels
+        for_levels = sum(len(tier.datasets) for tier in self.tiers)
+        return for_levels + models * sum(map(len, self.pairs.values()))
 
     def parts(self, tables: FitTables, refit: Refit) -> list[tuple[Table, Rows]]:
         models = list(dict.fromkeys(fit.name for fit in tables.fitted))
-        thinned = refit(models, self.thinned_groups)
-        tiers = [refit([model], tier.datasets or {}) for model, _, tier in self.tiers]
+        for_tiers = [refit([tier.model], tier.datasets) for tier in self.tiers]
+        for_pairs = [refit(models, thinned) for thinned in self.pairs.values()]
         return [
             (POPULATION, partial(self._population, tables)),
-            (CONTRASTS, partial(self._contrasts, tables, tiers)),
-            (GROUPS, partial(self._groups, tables, thinned)),
+            (CONTRASTS, partial(self._contrasts, tables, for_tiers)),
+            (GROUPS, partial(self._groups, tables, for_pairs)),
         ]
+
+    def _estimates(self, tables: FitTables) -> pd.DataFrame:
+        rows = tables.estimates
+        labels = map(parameter_label, rows["parameter"], rows["level"])
+        return rows.loc[[x in self.possible[m] for m, x in zip(rows["model"], labels, strict=True)]]
 
     def _population(self, tables: FitTables) -> pd.DataFrame:
-        if not self.has_population:
-            return stack([], POPULATION.columns)
-        two_sided = {
-            model: {
-                x.partition("[")[0]
-                for x, (low, high) in ranges_of(layout).items()
-                if low < 0 < high
-            }
-            for model, layout in self.layouts.items()
-        }
-        return stack(population_rows(tables.estimates, two_sided), POPULATION.columns)
+        rows = (
+            population_rows(self._estimates(tables), self.possible) if self.has_population else ()
+        )
+        return stack(rows, POPULATION.columns)
 
     def _contrasts(self, tables: FitTables, refits: Sequence[list[Fit]]) -> pd.DataFrame:
-        if not self.layouts:
-            return stack([], CONTRASTS.columns)
-        matched = [
-            Matched(
-                model,
-                {parameter_label(name, level) for name in names for level in tier.levels},
-                FitTables(fits).estimates if fits else None,
-            )
-            for (model, names, tier), fits in zip(self.tiers, refits, strict=True)
-        ]
-        rows = contrast_rows(tables.estimates, self.written, matched, self.has_population)
+        rows: list[Columns] = []
+        cases = (
+            self._estimates(tables).groupby(["model", "group"], sort=False) if self.possible else ()
+        )
+        for (model, group), estimates in cases:
+            tiers = [
+                (tier.labels, FitTables(fits).estimates if fits else None)
+                for tier, fits in zip(self.tiers, refits, strict=True)
+                if (tier.model, tier.group) == (model, group)
+            ]
+            contrasts = Contrasts(estimates, tiers, self.possible[model])
+            own = [contrasts.written(each) for each in self.written if each.model == model]
+            own += contrasts.between_levels() if self.has_population else ()
+            rows += ({"model": model, "group": group} | row for row in own)
         return stack(rows, CONTRASTS.columns)
 
-    def _groups(self, tables: FitTables, thinned: list[Fit]) -> pd.DataFrame:
-        if len({fit.group for fit in tables.fitted}) < 2:
-            return stack([], GROUPS.columns)
-        if self.thinned_groups:
-            whole = [fit for fit in tables.fitted if fit.subject not in self.thinned_groups]
-            tables = FitTables(whole + thinned)
+    def _groups(self, tables: FitTables, refits: Sequence[list[Fit]]) -> pd.DataFrame:
+        import pandas as pd
+
         averaged = {x.subject: len(x.dataset.samples) for x in tables.fitted if x.dataset.averaged}
-        rows = stack(group_columns(tables.estimates, averaged), GROUPS.columns)
-        return rows.assign(trials="matched" if self.thinned_groups else "all")
+        rows: list[Columns] = []
+        for (pair, thinned), fits in zip(self.pairs.items(), refits, strict=True):
+            whole = tables.estimates
+            whole = whole[whole["group"].isin(pair) & ~whole["subject"].isin(list(thinned))]
+            estimates = pd.concat([whole, FitTables(fits).estimates]) if fits else whole
+            trials = {"trials": "matched" if thinned else "all"}
+            rows += (row | trials for row in group_columns(estimates, averaged))
+        return stack(rows, GROUPS.columns)
+
+
+def _tiers(
+    layout: Layout, datasets: Mapping[str, Dataset], section: FitSection, seed: int
+) -> Iterator[tuple[set[str], dict[str, Dataset]]]:
+    by = level_columns(layout)
+    for columns in filter(None, dict.fromkeys(by.values())):
+        names = [name for name in by if by[name] == columns]
+        for levels, thinned in matched_levels(datasets, columns, section.settings, seed):
+            yield {parameter_label(name, level) for name in names for level in levels}, thinned

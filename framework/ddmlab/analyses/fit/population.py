@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ddmlab.analyses.fit.possible import Possible, has_both_signs
 from ddmlab.fitting.intervals import critical_t
+from ddmlab.report.words import parameter_label
 from ddmlab.results.columns import Columns
 
 if TYPE_CHECKING:
@@ -31,14 +33,11 @@ def t_test(values: np.ndarray) -> Columns:
     return {"n": n, "mean": mean, "sd": sd, "lower": mean - margin, "upper": mean + margin, "p": p}
 
 
-def population_rows(
-    estimates: pd.DataFrame, two_sided: Mapping[str, set[str]]
-) -> Iterator[Columns]:
-    """`two_sided` has each model's parameters that could fall on either side of 0."""
+def population_rows(estimates: pd.DataFrame, possible: Mapping[str, Possible]) -> Iterator[Columns]:
     keys = ["model", "group", "parameter", "level"]
     for key, values in estimates.groupby(keys, sort=False)["estimate"]:
         row = dict(zip(keys, key, strict=True)) | t_test(values.to_numpy())
-        if row["parameter"] not in two_sided[row["model"]]:
+        if not has_both_signs(possible[row["model"]][parameter_label(*key[2:])]):
             row["p"] = np.nan
         yield row | {"median": values.median()}
 

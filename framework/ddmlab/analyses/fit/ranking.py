@@ -63,7 +63,7 @@ def _ranked(fits: pd.DataFrame) -> pd.DataFrame:
     bic = value + fits["n_parameters"] * np.log(fits["n_trials"])
     score = bic.fillna(fits["value"])
     fits = fits.assign(
-        misfits=fits["p_misfit"] <= MISFIT,
+        misfits=(fits["p_misfit"] <= MISFIT).astype(float).where(fits["p_misfit"].notna()),
         delta_bic=bic,
         delta_aic=value + 2 * fits["n_parameters"],
         wins=score.groupby(fits["subject"]).rank(method="first") == 1,

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ddmlab.analyses.fit import finding, text_tables
 from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences, pooling_sentences
+from ddmlab.analyses.fit.misfit_finding import of_misfit
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
@@ -35,7 +36,7 @@ class FitChapter(FitView, Chapter):
         yield from clauses or [finding.of_fits(self)] * (not self.has("comparison"))
 
     def caveats(self) -> Iterator[str]:
-        yield from finding.of_misfit(self)
+        yield from of_misfit(self)
         if unconverged := (~self["fits"]["converged"].astype(bool)).sum():
             yield f"{count(unconverged, 'fit')} did not converge"
         if skipped := self.results.skipped:
@@ -57,7 +58,8 @@ class FitChapter(FitView, Chapter):
     def tables(self) -> Iterator[TextTable]:
         if len(self.ranking):
             yield text_tables.ranking(self)
-        yield text_tables.estimates(self)
+        if self["parameters"]["free"].any():
+            yield text_tables.estimates(self)
         if self.has("contrasts"):
             yield text_tables.differences(self, "contrasts", "Contrasts within subjects")
         yield text_tables.goodness(self)

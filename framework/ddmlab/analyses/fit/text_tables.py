@@ -65,6 +65,7 @@ def ranking(view: FitView) -> TextTable:
     else:
         rows = rows.drop(columns=["misfits", "wins"])
     formats = dict.fromkeys([view.objective, "delta_bic", "delta_aic"], one_decimal)
+    formats["misfits"] = "{:,.0f}".format
     return table(caption, rows, "models", formats)
 
 
