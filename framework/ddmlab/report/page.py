@@ -30,7 +30,7 @@ def write_report(report: Report, writing: Callable[[str], AbstractContextManager
     page = render(
         "report.html",
         title=view.study["title"],
-        finding=report.finding(),
+        finding=report.sentences(),
         scenarios=view.scenarios[1:],
         figures=figures,
         tables=list(report.tables()),

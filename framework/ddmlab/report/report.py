@@ -24,6 +24,9 @@ class Report:
         self.by_prominence = sorted(self.chapters, key=lambda each: -each.prominence)
 
     def finding(self) -> str:
+        return " ".join(self.sentences())
+
+    def sentences(self) -> list[str]:
         said = {each: own for each in self.by_prominence if (own := list(each.finding()))}
         speakers = [each for each in said if each.prominence] or list(said)
         clauses = [clause for each in speakers for clause in said[each]]
@@ -39,7 +42,7 @@ class Report:
             clauses.append(f"the tables also hold the results under {words.names(scenarios, 4)}")
         if failures := len(self.view.run["failures"]):
             clauses.append(f"{words.count(failures, 'job')} failed")
-        return " ".join(map(words.sentence, clauses))
+        return list(map(words.sentence, clauses))
 
     def cautions(self) -> list[str]:
         return [*self.omissions(), *self.diagnoses()]

@@ -13,7 +13,7 @@ MOST_SUBJECT_ROWS, _MOST_FITS_SIDE_BY_SIDE, _MOST_MODELS = 24, 4, 8
 
 def estimates(view: FitView) -> TextTable:
     rows = _estimated(view)
-    order = {"index": distinct(rows, "parameter")}
+    order, file = {"index": distinct(rows, "parameter")}, "parameters"
     if len(view.subjects) == 1 or len(view["fits"]) <= _MOST_FITS_SIDE_BY_SIDE:
         caption = "Estimates" + ", with 95% bootstrap intervals" * int(rows["lower"].notna().any())
         if len(view.subjects) > 1:
@@ -22,6 +22,7 @@ def estimates(view: FitView) -> TextTable:
     elif view.has("population"):
         caption = f"Mean estimates over {count(len(view.subjects), view.unit)}, with 95% intervals"
         rows = _labelled(view, view["population"].rename(columns={"mean": "estimate"}))
+        file = "population"
         rows["model"] += rows["group"].map(lambda group: f", {group}" if group else "")
         order["columns"] = sorted(distinct(rows, "model"), key=lambda name: _rank(view, name))
     else:
@@ -40,7 +41,7 @@ def estimates(view: FitView) -> TextTable:
             "decision time. An estimate that cannot be negative is above 0 on average even where "
             "the truth is 0, so its interval is no test of that."
         )
-    return table(caption, shown, "parameters")
+    return table(caption, shown, file)
 
 
 def goodness(view: FitView) -> TextTable:
