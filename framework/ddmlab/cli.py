@@ -161,12 +161,18 @@ def new() -> None:
 @new.command("study")
 @click.argument("name")
 @click.option("--data", metavar="FILE", help="Trials to write it for: a file, a folder or a glob.")
-def new_study(name: str, data: str | None) -> None:
-    """Write NAME.yaml: fixed against collapsing bounds."""
+@click.option("--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one.")
+def new_study(name: str, data: str | None, encoding: str | None) -> None:
+    """Write NAME.yaml: fixed against collapsing bounds.
+
+    At a terminal it asks what the data leave in doubt. Elsewhere it leaves those keys to fill in.
+    """
     from ddmlab.study.starter import write_starter
 
-    path, remarks = write_starter(name, data)
-    _show([f"Wrote {path}", *remarks, f"Look it over, then: ddmlab run {shlex.quote(str(path))}"])
+    may_ask = sys.stdin.isatty() and sys.stdout.isatty()
+    path, lines, is_ready = write_starter(name, data, encoding, may_ask)
+    step = "Look it over, then: ddmlab run" if is_ready else "Edit it, then: ddmlab check"
+    _show([f"Wrote {path}", *lines, f"{step} {shlex.quote(str(path))}"])
 
 
 @click.command()

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from ddmlab.data.guess import guess_settings
 
 from ddmlab.data import read_trials
-from ddmlab.data.guess import guess_settings
 from ddmlab.errors import UserError
 
 rng = np.random.default_rng(0)

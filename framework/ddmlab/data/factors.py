@@ -49,6 +49,10 @@ class Factor:
                 return [other, level]
         return []
 
+    def with_blank_level(self) -> "Factor":
+        """This factor with blank as its first level, so that every row has one."""
+        return Factor(self.codes + 1, np.array([None, *self.levels], object))
+
     @property
     def cells(self) -> np.ndarray:
         if (self.codes >= 0).all():

@@ -4,9 +4,10 @@ import numpy as np
 
 from ddmlab.data.factors import Factor, select
 from ddmlab.data.ledger import Ledger
+from ddmlab.data.rows import Rows
 from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import RawTable
+from ddmlab.data.timing import are_anticipations
 from ddmlab.errors import UserError, suggestion
 from ddmlab.language.labels import PLACEHOLDERS, value_key
 
@@ -23,11 +24,13 @@ def apply_window(
 ) -> tuple[Ledger, np.ndarray]:
     """Drop the rows that are neither a response within the window nor a timeout."""
     window = settings.window
+    early = are_anticipations(rt, answered)
+    ledger = ledger.dropping(early, "anticipation (negative time)")
     late = np.zeros(len(rt), bool)
     if deadline := window.deadline:
         # As the time of a missed response, programs write the deadline, or their last frame's.
         late = ~timed | (rt >= deadline) | (~answered & (rt >= _NEAR_DEADLINE * deadline))
-    timeout = late & window.has_timeouts
+    timeout = late & ~early & window.has_timeouts
     untimed = ledger.used & ~timed & ~late
     if np.count_nonzero(untimed) > 0.02 * np.count_nonzero(ledger.used):
         ledger = ledger.noting(
@@ -41,30 +44,44 @@ def apply_window(
     return ledger.dropping(slow, "slower than rt_range"), timeout
 
 
-def outcomes_of(
-    table: RawTable, response: Factor, responded: np.ndarray, settings: DataSettings
-) -> np.ndarray:
-    """UPPER or LOWER for each row, and TIMEOUT for the unused rows that hold anything else."""
+def outcomes_of(response: Factor, responded: np.ndarray, settings: DataSettings) -> np.ndarray:
+    """UPPER or LOWER for each row, and TIMEOUT for one that holds anything else."""
     keys = [value_key(level) for level in response.levels]
-    counts = np.bincount(select(response.codes, responded), minlength=len(keys))
-    seen = [i for i in np.argsort(-counts, kind="stable") if counts[i]]
     upper, lower = value_key(settings.upper), value_key(settings.lower)
+    if lower is None:  # if no trial in use has it, it may be among those that `keep` removed
+        seen = [keys[i] for i in _commonest_first(response, responded)] if len(keys) > 2 else []
+        lower = next((key for key in (*seen, *keys) if key != upper), None)
+    outcomes = [UPPER if key == upper else LOWER if key == lower else TIMEOUT for key in keys]
+    return np.array([*outcomes, TIMEOUT], np.intp)[response.codes]
+
+
+def check_two_responses(rows: Rows) -> None:
+    """Stop if no response is the upper one, or if one in use belongs to neither bound."""
+    response, settings = rows.response, rows.settings
+    upper, keys = value_key(settings.upper), list(map(value_key, response.levels))
+    is_third = rows.responded & (rows.outcome == TIMEOUT)
+    if upper in keys and not is_third.any():
+        return
+    seen = _commonest_first(response, rows.responded)
     others = [keys[i] for i in seen if keys[i] != upper]
-    if upper not in keys and others not in ([], [0], [lower]):
+    if upper not in keys and others not in ([], [0], [value_key(settings.lower)]):
         raise UserError(
             f"No response is `{settings.upper}`. Say which belongs to the upper bound. "
             + suggestion(settings.upper, response.levels[seen]),
             ("upper",),
         )
-    if lower is None:  # if no trial in use has it, it may be among those that `keep` removed
-        lower = next(iter(others or [key for key in keys if key != upper]), None)
-    if third := [i for i in seen if keys[i] not in (upper, lower)]:
+    if is_third.any():
+        row = int(is_third.argmax())
+        lower = others[0] if settings.lower is None else value_key(settings.lower)
         column = settings.response if settings.response.isidentifier() else f"({settings.response})"
         raise UserError(
-            f"`{response.levels[third[0]]}` is a third response, beside `{upper}` and `{lower}`. "
-            f"Drop such trials with `keep: {column} in {[upper, lower]}`.",
+            f"`{response.levels[response.codes[row]]}` is a third response, beside `{upper}` and "
+            f"`{lower}`. Drop such trials with `keep: {column} in {[upper, lower]}`.",
             ("response",),
-            table.place(int((responded & (response.codes == third[0])).argmax())),
+            rows.table.place(row),
         )
-    outcomes = [UPPER if key == upper else LOWER if key == lower else TIMEOUT for key in keys]
-    return np.array([*outcomes, TIMEOUT], np.intp)[response.codes]
+
+
+def _commonest_first(response: Factor, rows: np.ndarray) -> list[int]:
+    counts = np.bincount(select(response.codes, rows))
+    return [i for i in np.argsort(-counts, kind="stable") if counts[i]]

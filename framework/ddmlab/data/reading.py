@@ -4,14 +4,16 @@ import re
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 
-from ddmlab.data.factors import Factor, select
-from ddmlab.data.guards import checks
-from ddmlab.data.guards.timeouts import Timeouts
+from ddmlab.data.factors import Factor
+from ddmlab.data.guards import ROWS, run_guards
 from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
-from ddmlab.data.outcomes import apply_window, are_answers, outcomes_of
-from ddmlab.data.sample import TIMEOUT, Window
+from ddmlab.data.notes import cut_off_note, timeouts_note, trimming_note
+from ddmlab.data.outcomes import apply_window, are_answers, check_two_responses, outcomes_of
+from ddmlab.data.rows import Rows
+from ddmlab.data.sample import TIMEOUT
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.subjects import open_ledger
 from ddmlab.data.table import RawTable
@@ -33,60 +35,60 @@ def read_trials(source: Any = None, **keys: Any) -> Trials:
 def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path()) -> Trials:
     """Read `source`, or else the `file` of the settings, which is relative to `folder`."""
     table = _load(settings, source, folder)
+    ledger, groups = open_ledger(table, settings)
+    rows = _interpret(table, ledger, settings)
+    run_guards(ROWS, settings.allow, rows)
+    if not rows.ledger.used.any():
+        raise UserError(
+            f"No trial is left. Check `keep`, `rt`, `response` and `rt_range`.\n{rows.ledger}"
+        )
+    check_two_responses(rows)
+    notes = trimming_note(rows), timeouts_note(rows), cut_off_note(rows)
+    return Trials(attrs.evolve(rows, ledger=rows.ledger.noting(*notes)), groups)
+
+
+def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings) -> Rows:
+    """Each row's time and response, and whether it is used."""
     rt_formula = _required(table, "rt", settings.rt)
     response_formula = _required(table, "response", settings.response)
-    ledger, groups = open_ledger(table, settings)
-
     ledger = ledger.dropping(table.filler, "empty row or repeated header")
     candidates = ledger.used
-    ledger, filter_origins = _apply_keep(ledger, table, settings.keep, rt_formula)
-    filtered = candidates & ~ledger.used
+    ledger, keep_origins = _apply_keep(ledger, table, settings.keep, rt_formula)
+    removed = candidates & ~ledger.used
     ledger = ledger.dropping(ledger.subject < 0, "no subject (blank or NA)")
+    kept = ledger.used
 
     with located("rt"):
-        rt = _seconds(table, rt_formula, ledger.used, settings)
+        rt = _seconds(table, rt_formula, kept, settings)
     timed = (rt > 0) & (rt < np.inf)
-    checks.check_unit(table, rt, timed & ledger.used, ledger.subject, settings.rt_unit)
     with located("response"):
         response = Factor.of(table.evaluate(response_formula))
     answered = np.append(are_answers(response, settings), False)[response.codes]
     ledger, timeout = apply_window(ledger, rt, timed, answered, settings)
-    if not ledger.used.any():
-        raise UserError(
-            f"No trial is left. Check `keep`, `rt`, `response` and `rt_range`.\n{ledger}"
-        )
-
-    responded = ledger.used & ~timeout
-    outcome = outcomes_of(table, response, responded, settings)
-    on_response = bool(filter_origins & table.origins_of(response_formula))
-    if on_response and (filtered & timeout).any() and not (ledger.used & timeout).any():
-        raise UserError(
-            "This drops the timeouts that `deadline` counts. Leave them in, or give `rt_range` "
-            "in place of `deadline`.",
-            ("keep",),
-        )
-    filtered &= timed & ~timeout & (outcome != TIMEOUT) & (ledger.subject >= 0)
-    filtered &= (rt >= settings.window.earliest) & (rt <= settings.window.latest)
-    if filtered.any():
-        rows = responded | filtered
-        checks.check_both_responses_kept(
-            np.zeros(rows.sum(), int), outcome[rows], responded[rows], 1 if on_response else 10
-        )
-        ledger = ledger.noting(checks.trimming_note(rt, ledger.subject, responded, filtered))
+    outcome = outcomes_of(response, ledger.used & ~timeout, settings)
+    outcome[timeout] = TIMEOUT
 
     with located("response_columns"):
         listed = frozenset(map(table.find, settings.response_columns))
-    response_columns = listed | table.origins_of(rt_formula) | table.origins_of(response_formula)
-    timeouts = Timeouts.of(table, ledger.used & timeout, responded, response_columns)
-    # A deadline explains no cut-off if the trials that missed it are not in the data.
-    known = settings.window if timeouts.rows.any() else Window(settings.window.rt_range)
-    cut_off = checks.cut_off_note(select(rt, responded), known.latest, settings.deadline)
-    ledger = ledger.noting(timeouts.note(ledger.used), cut_off)
-
-    outcome[timeout], rt[timeout] = TIMEOUT, np.nan
-    columns = _predictors(table, rt_formula, response_formula)
-    return Trials(
-        ledger, settings.window, columns, table, response, outcome, rt, groups, filtered, timeouts
+    origins = {
+        "rt": table.origins_of(rt_formula),
+        "response": table.origins_of(response_formula),
+        "keep": keep_origins,
+        "response_columns": listed,
+    }
+    return Rows(
+        settings=settings,
+        table=table,
+        ledger=ledger,
+        origins=origins,
+        kept=kept,
+        removed=removed,
+        rt=rt,
+        timed=timed,
+        response=response,
+        answered=answered,
+        timeout=timeout,
+        outcome=outcome,
     )
 
 
@@ -135,12 +137,8 @@ def _apply_keep(
         return ledger, frozenset()
     with located("keep"):
         keep = Expression.parse(text, ["rt", *table.names], any_case=True)
-        if keep.names - set(table.names) or table.origins_of(keep) >= table.origins_of(rt_formula):
-            raise UserError(
-                "This depends on the response time, and a missing tail looks like a collapsing "
-                "bound. Use `rt_range`, which trims the model too. Blank and negative times need "
-                "no filter."
-            )
+        if "rt" in keep.names - set(table.names):
+            table = table.with_column("rt", rt_formula)
         verdict = table.numbers(keep, np.ones(len(table), bool))
     kept = ledger.dropping(verdict == 0, REMOVED_BY_KEEP)
     if (kept.used & np.isnan(verdict)).any() and re.search(r"!=|\bnot\b", text):
@@ -169,11 +167,3 @@ def _seconds(
         rt = np.full(len(table), np.nan)
         rt[needed] = table.numbers(formula, needed)
     return rt / (1000 if settings.rt_unit == "ms" else 1)
-
-
-def _predictors(table: RawTable, rt: Expression, response: Expression) -> tuple[str, ...]:
-    """The columns that do not give away the response or its time."""
-    outcomes = table.origins_of(rt), table.origins_of(response)
-    return tuple(
-        name for name, own in table.origins.items() if not any(own >= each for each in outcomes)
-    )

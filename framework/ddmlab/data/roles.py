@@ -1,24 +1,66 @@
-"""What a column's name suggests that it holds."""
+"""What a name hints that a column holds, or that a label means. Values have the last word."""
 
 import re
 
 from ddmlab.language.labels import fold
 
-RT = r"\b(rts?|latency|(response|reaction|resp) ?time)\b"
-ACCURACY = r"\b(correct|corr|acc|accuracy)\b"
-ERROR = r"\b(error|errors|err)\b"
-CHOICE = r"\b(response|resp|choice|answer|keys?)\b"
-ANSWER_KEY = r"\b(corr|correct) ?(ans|answer|resp|response|key)\b"
-BOOKKEEPING = r"trial|block|session|index|loop|outlier|censor|choice|\brun\b"
-OUTCOME = "|".join((RT, ACCURACY, ERROR, CHOICE))
 
-SUBJECT_NAMES = (
-    *("subject", "participant", "subject_id", "participant_id", "subject_nr", "subj_idx"),
-    *("subj", "sub", "pid", "id", "monkey", "animal"),
+def _any_of(words: str) -> str:
+    """A pattern for any of these whole words, in which `_` is a space that may be left out."""
+    return rf"\b({'|'.join(words.split()).replace('_', ' ?')})\b"
+
+
+RT = _any_of(r"rts? rt_(ms|sec|s) latency (response|reaction|resp|decision|choice)_times?")
+ACCURACY = _any_of("correct corr cor acc accuracy accurate correctness is_correct")
+ERROR = _any_of("errors? err incorrect wrong")
+CHOICE = _any_of(r"responses? resp \w*choice chosen? answer keys? key_press pressed button")
+ANSWER_KEY = _any_of(
+    "(cor|corr|correct|expected|target)_(ans|answer|resp|response|key|button|side|choice) cresp"
 )
+AFTERMATH = _any_of(
+    "feedback outcome result confidence rating score points? attempt timed?_out miss(ed)? hit"
+    r" too_(slow|late|fast) outliers? censor\w* exclu\w+"
+)
+SUMMARY = _any_of(r"avg average mean median sd total sum cum\w* log ln z prev\w* last lag count")
+TIMING = _any_of("onset offset duration delay started stopped start end iti isi jitter timestamp")
+
+_PERSON = r"sub(j\w*)? participants? worker prolific respondent observer person ppt ppn"
+_NUMBERED = "( ?(id|idx|index|nr|no|num|number|code|name|private|public|pid))*"
+PERSON = rf"^{_any_of(_PERSON)[:-2]}{_NUMBERED}$"
+MAYBE_PERSON = (
+    rf"^{_any_of('id pid sid uid pp vp user patient monkey animal rat')[:-2]}{_NUMBERED}$"
+)
+GROUP = _any_of("group")
+
+SEQUENCE = _any_of(
+    r"(trial|block|session|run)s?(_(n|nr|no|num|number|id))? sess? blk index idx loop row cycle"
+    " sample list rep repetition order day date time this count"
+)
+PRACTICE = _any_of(r"prac\w* train training warm_up demo tutorial")
+MANIPULATION = _any_of(
+    r"cond\w* trial_type \w*congru\w* comp compat\w* coh\w* difficulty strength contrast valid\w*"
+    " instruction emphasis"
+)
+SIDE = _any_of("left right up down side hand direction position location")
+CAUTION = _any_of(r"speed\w* accura\w+")
+ROW_KIND = _any_of("type task part code display screen zone procedure event phase sender")
+SCREEN = _any_of(
+    r"fix\w* instr\w* feedback iti isi blank break pause rest welcome intro\w* continue debrief"
+    r" end preload fullscreen survey consent ready timelimit"
+)
+NO_ANSWER = _any_of(r"timed?_out too_\w+ no_(resp\w*|answer) miss(ed|ing)? omission late")
 
 
-def suggests(name: str, role: str) -> bool:
+def suggests(name: object, *roles: str) -> bool:
     """Whether the words of a name such as `respDots.rt` match one of the patterns above."""
-    words = fold(re.sub(r"[\W_]|(?<=[a-z])(?=[A-Z])", " ", name))
-    return re.search(role, words) is not None
+    return re.search("|".join(roles), words_of(name)) is not None
+
+
+def names_outcome(name: str) -> bool:
+    """Whether the column is named like a time, a choice or an accuracy."""
+    return suggests(name, RT, ACCURACY, ERROR, CHOICE) and not suggests(name, ANSWER_KEY)
+
+
+def words_of(name: object) -> str:
+    breaks = r"[\W_]|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+    return fold(re.sub(breaks, " ", str(name)))

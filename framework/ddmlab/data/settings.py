@@ -5,11 +5,10 @@ from typing import Literal
 
 import attrs
 
+from ddmlab.data.guards import GUARDS, SETTINGS, run_guards
 from ddmlab.data.sample import Window
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, suggestion
 from ddmlab.language.labels import same_label
-
-SLOWEST_TYPICAL_RT = 50.0  # seconds; a typical time beyond this is in milliseconds
 
 
 def _open_ended(rt_range: tuple[float, float | None] | None) -> tuple[float, float] | None:
@@ -35,20 +34,21 @@ class DataSettings:
     rt_range: tuple[float, float | None] | None = attrs.field(default=None, converter=_open_ended)
     deadline: float | None = None
     response_columns: tuple[str, ...] = ()
+    encoding: str | None = None
+    separator: str | None = None
+    allow: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         if same_label(self.upper, self.lower):
             raise UserError("`upper` and `lower` must be two different responses.", ("lower",))
-        in_seconds = "Give it in seconds, whatever the `rt_unit`."
-        if self.window.rt_range:
-            start, end = self.window.rt_range
-            # With a start in seconds, a huge end only says that there is no upper limit.
-            if start >= SLOWEST_TYPICAL_RT or (
-                start == 0 and self.rt_unit == "ms" and SLOWEST_TYPICAL_RT < end < math.inf
-            ):
-                raise UserError(f"This looks like milliseconds. {in_seconds}", ("rt_range",))
-        if self.deadline is not None and self.deadline > 2 * SLOWEST_TYPICAL_RT:
-            raise UserError(f"This looks like milliseconds. {in_seconds}", ("deadline",))
+        if self.separator is not None and len(self.separator) != 1:
+            raise UserError('Give one character, as in ";", or "\\t" for a tab.', ("separator",))
+        _ = self.window  # which refuses impossible limits
+        for name in self.allow:
+            if name not in GUARDS:
+                hint = suggestion(name, GUARDS, len(GUARDS))
+                raise UserError(f"There is no guard `{name}`. {hint}", ("allow",))
+        run_guards(SETTINGS, self.allow, self)
 
     @property
     def subject_columns(self) -> tuple[str, ...]:

@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from ddmlab.data import roles
 from ddmlab.data.factors import Factor, combine
 from ddmlab.data.ledger import Ledger
-from ddmlab.data.roles import SUBJECT_NAMES
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.table import RawTable
 from ddmlab.errors import located
-from ddmlab.language.labels import fold
 
 
 def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[str | None]]:
@@ -47,7 +46,7 @@ def _twins_note(factor: Factor) -> str | None:
 
 
 def _pooling_note(table: RawTable) -> str | None:
-    names = [name for name in table.names if fold(name) in SUBJECT_NAMES]
+    names = [name for name in table.names if roles.suggests(name, roles.PERSON, roles.MAYBE_PERSON)]
     several = [name for name in names if len(table.factor(name).levels) > 1]
     if not several and len(table.paths) < 2:
         return None

@@ -82,6 +82,11 @@ class RawTable:
             self._factors[name] = factor
         return self._factors[name]
 
+    def codes(self, name: str) -> np.ndarray:
+        """As `factor(name).codes`, but quick for measurements, which have many distinct values."""
+        raw = self._raw(name)
+        return raw.factorize(sort=True)[0] if raw.dtype.kind == "f" else self.factor(name).codes
+
     def subjects(self, name: str) -> Factor:
         raw = self._raw(name)
         return self.factor(name) if raw.dtype.kind in "iu" else Factor.of(raw, name_key)

@@ -1,7 +1,7 @@
 """Trials that have been read, and their split into one sample per subject."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise, starmap
 from pathlib import Path
@@ -12,41 +12,52 @@ import numpy as np
 
 from ddmlab.data.clock import find_tick, window_of_ticks
 from ddmlab.data.factors import Factor, combine, renumber, select
-from ddmlab.data.guards import checks, giveaways
-from ddmlab.data.guards.timeouts import Timeouts, check_none_missing
+from ddmlab.data.guards import MODELS, SAMPLES, run_guards, stopped
+from ddmlab.data.guards.giveaways import REMEDY, giveaway_note
 from ddmlab.data.ledger import Ledger
-from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
+from ddmlab.data.notes import rare_level_note, timeouts_note
+from ddmlab.data.rows import Rows
+from ddmlab.data.sample import Conditions, Sample, Window
 from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError
 from ddmlab.language.expressions import Expression
+from ddmlab.language.labels import fold
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_GIVEAWAY_GUARD = "response_as_condition"
+
 
 @attrs.frozen(eq=False, repr=False)
 class Trials:
-    """Trials from `read_trials`. `columns` are the names that models may use.
+    """Trials from `read_trials`. The `ledger` says which of the rows that were read are used."""
 
-    The arrays have an entry for every row that was read, and `ledger` says which are used.
-    """
-
-    ledger: Ledger
-    window: Window
-    columns: tuple[str, ...]
-    _source: RawTable
-    _response: Factor
-    _outcome: np.ndarray
-    _rt: np.ndarray
+    _rows: Rows
     _groups: Sequence[str | None]  # by subject
-    _filtered: np.ndarray  # sound responses that only `keep` removed
-    _timeouts: Timeouts
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.ledger.used))
 
     def __repr__(self) -> str:
         return f"Trials: {self.ledger}"
+
+    @property
+    def ledger(self) -> Ledger:
+        return self._rows.ledger
+
+    @property
+    def window(self) -> Window:
+        return self._rows.settings.window
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names that models may use: all but those made from the response or its time."""
+        outcomes = [self._rows.origins[key] for key in ("rt", "response")]
+        if _GIVEAWAY_GUARD in self._rows.settings.allow:
+            outcomes = []
+        origins = self._source.origins.items()
+        return tuple(name for name, own in origins if not any(own >= each for each in outcomes))
 
     @property
     def files(self) -> Sequence[Path]:
@@ -62,12 +73,12 @@ class Trials:
         import pandas as pd
 
         used = self.ledger.used
-        response = np.array([1, 0, np.nan])[self._outcome[used]]
+        response = np.array([1, 0, np.nan])[self._rows.outcome[used]]
         columns = {name: self._source.cells(name)[used] for name in self._source.names}
         columns |= {
             "subject": np.array(self.ledger.subjects, object)[self.ledger.subject[used]],
             "response": response if np.isnan(response).any() else response.astype(int),
-            "rt": self._rt[used],
+            "rt": self._times(used),
         }
         return pd.DataFrame(columns)
 
@@ -82,35 +93,27 @@ class Trials:
 
     def complete(self, columns: Sequence[str]) -> "Trials":
         """These trials without the rows that are blank in any of `columns`, and a ledger of it."""
-        ledger, factors = self.ledger, []
-        for name in map(self._find, columns):
-            factors.append(factor := self._source.factor(name))
+        ledger = self.ledger
+        for name, factor in self._factors(columns).items():
             ledger = ledger.dropping(factor.codes < 0, f"no value of {name} (blank or NA)")
             if not ledger.used.any():
                 raise UserError(f"No trial has a value in `{name}`. Use another column.")
-            ledger = ledger.noting(checks.rare_level_note(name, factor, ledger.used))
-        self._timeouts.check_are_trials(self._source, ledger.used)
-        if (note := self._timeouts.note(ledger.used)) not in ledger.notes:
-            ledger = ledger.without_note(self._timeouts.note(self.ledger.used)).noting(note)
-        if factors and self._filtered.any():
-            known = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
-            rows = ledger.used | (self._filtered & known)
-            condition, _ = combine(factors, rows)
-            checks.check_both_responses_kept(condition, self._outcome[rows], ledger.used[rows], 10)
-        return attrs.evolve(self, ledger=ledger)
+            ledger = ledger.noting(rare_level_note(name, factor, ledger.used))
+        trials = self._with(ledger)
+        if len(trials) < len(self) and (note := timeouts_note(trials._rows)) not in ledger.notes:
+            return self._with(ledger.without_note(timeouts_note(self._rows)).noting(note))
+        return trials
 
     def samples(self, columns: Sequence[str]) -> dict[str, Sample]:
         """Each subject's trials, with a condition for each combination of `columns` they have.
 
         Rows that are blank in one of them are left out: `complete(columns).ledger` counts those.
         """
-        ledger = self.complete(columns).ledger
-        factors = [self._source.factor(self._find(name)) for name in columns]
-        condition, levels = combine(factors, ledger.used)
-        rows = np.flatnonzero(ledger.used)
-        subject, outcome, rt = (
-            select(each, ledger.used) for each in (ledger.subject, self._outcome, self._rt)
-        )
+        complete, factors = self.complete(columns)._rows, self._factors(columns)
+        ledger = complete.ledger
+        condition, levels = combine(list(factors.values()), ledger.used)
+        rows, rt = np.flatnonzero(ledger.used), self._times(ledger.used)
+        subject, outcome = (select(x, ledger.used) for x in (ledger.subject, complete.outcome))
         if (subject[1:] < subject[:-1]).any():
             order = subject.argsort(kind="stable")
             subject, condition, outcome, rt, rows = (
@@ -132,8 +135,7 @@ class Trials:
             samples[name] = Sample(
                 shared[key], codes, outcome[own], times, window, tick, group, rows[own]
             )
-        if self.window.has_timeouts:
-            check_none_missing(samples, self.window)
+        run_guards(SAMPLES, complete.settings.allow, complete, factors, samples)
         return samples
 
     def levels(self, name: str) -> np.ndarray:
@@ -147,24 +149,45 @@ class Trials:
         if columns == expression.names & set(self.all_columns):
             self._source.check_arithmetic(expression, self.ledger.used)
 
-    def checked_for_giveaways(self, columns: Sequence[str]) -> "Trials":
-        """Stop if one of the `columns` is the response over again, and note any that may be."""
-        rows = self.ledger.used & (self._outcome != TIMEOUT)
-        factors = {name: self._source.factor(name) for name in columns}
-        note = giveaways.check(factors, self._response, self.ledger.subject, rows)
-        return attrs.evolve(self, ledger=self.ledger.noting(note))
+    def with_spellings(self, names: Iterable[str]) -> "Trials":
+        """These trials with a column under each of `names` that matches one but for its case."""
+        table, folded = self._source, set(map(fold, self.all_columns))
+        for name in names:
+            if name not in table.origins and fold(name) in folded:
+                table = table.with_column(name, table.parse(name))
+        return attrs.evolve(self, rows=attrs.evolve(self._rows, table=table))
+
+    def checked_for_models(self, columns: Sequence[str], beside_drift: Collection[str]) -> "Trials":
+        """Stop if models that use these `columns` would mislead, and note it if they may.
+
+        `beside_drift` are those of them that set anything but the drift.
+        """
+        rows, factors = self._rows, self._factors(columns)
+        run_guards(MODELS, rows.settings.allow, rows, factors, beside_drift)
+        return self._with(self.ledger.noting(giveaway_note(rows, factors)))
 
     def place(self, row: int) -> str:
         """The file and the row number of one of a sample's `rows`."""
         return self._source.place(row)
 
-    def _find(self, name: str) -> str:
-        if (found := self._source.find(name)) not in self.columns:
-            raise UserError(
-                f"`{name}` comes from the response or its time, which the model has to predict. "
-                "Use a column that describes the stimulus or the task."
-            )
-        return found
+    @property
+    def _source(self) -> RawTable:
+        return self._rows.table
+
+    def _with(self, ledger: Ledger) -> "Trials":
+        return attrs.evolve(self, rows=attrs.evolve(self._rows, ledger=ledger))
+
+    def _times(self, rows: np.ndarray) -> np.ndarray:
+        """A timeout has no time, whatever its row holds."""
+        rt, timeout = select(self._rows.rt, rows), self._rows.timeout
+        return np.where(timeout[rows], np.nan, rt) if timeout.any() else rt
+
+    def _factors(self, columns: Sequence[str]) -> dict[str, Factor]:
+        for name in columns:
+            if self._source.find(name) not in self.columns:
+                cause = f"`{name}` comes from the response or its time, which the model has to"
+                raise stopped(_GIVEAWAY_GUARD, UserError(f"{cause} predict. {REMEDY}"))
+        return {name: self._source.factor(self._source.find(name)) for name in columns}
 
 
 def _on_own_clock(rt: np.ndarray, window: Window) -> tuple[np.ndarray, Window, float]:

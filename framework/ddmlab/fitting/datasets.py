@@ -45,8 +45,9 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
     Mistakes in a model are placed at ("models", its name).
     """
     columns = columns_used(models, trials)
-    trials = trials.complete(columns).checked_for_giveaways(columns)
+    beside_drift = {name for model in models.values() for name in model.names_beside_drift}
     samples = trials.samples(columns)
+    trials = trials.complete(columns).checked_for_models(columns, beside_drift)
 
     skipped, parameters = {}, dict[int, int]()
     for subject, sample in samples.items():
@@ -94,6 +95,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
 
 def columns_used(models: Mapping[str, Model], trials: Trials) -> list[str]:
     """The columns that any of the models uses, once it is known that it can."""
+    trials = trials.with_spellings(name for model in models.values() for name in model.data_names)
     used = set()
     for name, model in models.items():
         with located("models", name):

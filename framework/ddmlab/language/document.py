@@ -11,6 +11,9 @@ from ddmlab import limits
 from ddmlab.errors import UserError
 from ddmlab.language.yaml_text import Lines, SyntaxMistake, key_path, parse
 
+OPEN = "FILL_IN"  # the value of a key that a new study leaves to its user
+
+_OPEN_KEY = re.compile(rf"^ *(\w+): {OPEN}\b", re.MULTILINE)
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _ODD_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _LINE_ENDS = re.compile("\r\n?|[\x85\u2028\u2029]")
@@ -26,7 +29,7 @@ class Document:
     def read(cls, path: str | Path) -> Self:
         path = Path(path)
         try:
-            content, lines = parse(_text(path))
+            content, lines = parse(_completed(_text(path)))
         except SyntaxMistake as mistake:
             raise UserError(mistake.message, source=f"{path}:{mistake.line}") from None
         if not isinstance(content, dict):
@@ -45,6 +48,13 @@ class Document:
         while at and at not in self._lines:
             at = at[:-1]
         error.source = f"{self.path}:{self._lines[at]}" if at else str(self.path)
+
+
+def _completed(text: str) -> str:
+    if key := _OPEN_KEY.search(text):
+        message = f"`{key[1]}` is still open. Replace {OPEN} as the comments above it explain."
+        raise SyntaxMistake(text.count("\n", 0, key.start()) + 1, message)
+    return text
 
 
 def _text(path: Path) -> str:

@@ -1,44 +1,58 @@
 """Columns that give the response away, so that a model which uses them has nothing to predict."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor, combine, renumber
+from ddmlab.data.rows import Rows
 from ddmlab.errors import UserError
 from ddmlab.language.labels import value_key
 
 _FEWEST = 10  # of each response, and per condition; with fewer it may be chance or a covariate
-_NEARLY_ALL = 0.98  # of the rarer response
+NEARLY_ALL = 0.98  # of the rarer response
+REMEDY = "Use a column that describes the stimulus or the task."
 
 
-def check(
-    factors: Mapping[str, Factor], response: Factor, subject: np.ndarray, rows: np.ndarray
-) -> str | None:
-    """Stop at a column that repeats the response. Give a note if the conditions all but fix it.
+def check_not_given_away(
+    rows: Rows, factors: Mapping[str, Factor], beside_drift: Collection[str]
+) -> None:
+    """Stop at a column that repeats the response, under its own labels or others.
 
-    Only a note, because a stimulus does the same where responses are choices and errors are rare.
+    Where errors are rare a stimulus does the same, so other labels may still set the drift.
     """
-    given, chosen = renumber(response.codes[rows])
-    if not factors or len(given) != 2 or np.bincount(chosen).min() < _FEWEST:
-        return None
+    if not factors or (responses := _two_responses(rows)) is None:
+        return
+    given, chosen = responses
     for name, factor in factors.items():
-        codes = factor.codes[rows]
-        if _share_told(codes, chosen) < 1:
-            continue
-        levels = [factor.levels[codes[(chosen == each).argmax()]] for each in (0, 1)]
-        is_copy = list(map(value_key, levels)) == list(map(value_key, response.levels[given]))
-        is_score = roles.suggests(name, f"{roles.ACCURACY}|{roles.ERROR}")
-        names_answer = roles.suggests(name, roles.ANSWER_KEY)
-        if is_copy or (is_score and not names_answer and len(np.unique(codes)) == 2):
+        codes = factor.codes[rows.responded]
+        is_pair = len(renumber(codes)[0]) == 2
+        if share_told(codes, chosen) == 1:
+            levels = [factor.levels[codes[(chosen == each).argmax()]] for each in (0, 1)]
+            is_copy = list(map(value_key, levels)) == list(map(value_key, given))
+            is_score = roles.suggests(name, roles.ACCURACY, roles.ERROR)
+            if is_copy or (is_pair and is_score and not roles.suggests(name, roles.ANSWER_KEY)):
+                raise UserError(
+                    f"`{name}` gives away the response on every trial, and the model has to "
+                    f"predict that. {REMEDY}",
+                    ("models",),
+                )
+        if name in beside_drift and is_pair and _share_told_by(rows, [factor], chosen) == 1:
             raise UserError(
-                f"`{name}` gives away the response on every trial, and the model has to predict "
-                "that. Use a column that describes the stimulus or the task.",
+                f"`{name}` is the response under other labels, so the model would be told what it "
+                "has to predict. For a bias towards one response, free `zr`. ddmlab cannot give "
+                "each response its own non-decision time, as it has no `ter_gap` yet: use one "
+                "`ter` for both.",
                 ("models",),
             )
-    subjects = Factor(subject, np.arange(subject.max() + 1))
-    if _share_told(combine([subjects, *factors.values()], rows)[0], chosen) < _NEARLY_ALL:
+
+
+def giveaway_note(rows: Rows, factors: Mapping[str, Factor]) -> str | None:
+    """Only a note, because a stimulus does the same where responses are choices and errors rare."""
+    if not factors or (responses := _two_responses(rows)) is None:
+        return None
+    if _share_told_by(rows, list(factors.values()), responses[1]) < NEARLY_ALL:
         return None
     return (
         f"The response follows from {' and '.join(f'`{name}`' for name in factors)} on all or "
@@ -47,7 +61,20 @@ def check(
     )
 
 
-def _share_told(condition: np.ndarray, chosen: np.ndarray) -> float:
+def _two_responses(rows: Rows) -> tuple[np.ndarray, np.ndarray] | None:
+    """The two labels, and which of them each response is. None if either is too rare to judge."""
+    given, chosen = renumber(rows.response.codes[rows.responded])
+    is_enough = len(given) == 2 and np.bincount(chosen).min() >= _FEWEST
+    return (rows.response.levels[given], chosen) if is_enough else None
+
+
+def _share_told_by(rows: Rows, factors: list[Factor], chosen: np.ndarray) -> float:
+    """Subject by subject, since the keys may have been swapped for some."""
+    subjects = Factor(rows.ledger.subject, np.arange(len(rows.ledger.subjects)))
+    return share_told(combine([subjects, *factors], rows.responded)[0], chosen)
+
+
+def share_told(condition: np.ndarray, chosen: np.ndarray) -> float:
     """The share of errors in guessing the response that knowing the condition would save."""
     counts = np.bincount(2 * condition + chosen, minlength=2 * condition.max() + 2).reshape(-1, 2)
     if _FEWEST * np.count_nonzero(counts.any(axis=1)) > len(chosen):

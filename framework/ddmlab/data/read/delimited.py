@@ -53,7 +53,8 @@ def read_delimited(
     head, names = text.head, settings.names
     lines = list(islice(io.StringIO(head, newline=""), 10 * HEAD_ROWS))
     present = [each for each in _SEPARATORS if each in head[:99_999] or each == "\t"]
-    readings = [_split(lines, each, wanted, names) for each in present]
+    separators = [settings.separator] if settings.separator else present
+    readings = [_split(lines, each, wanted, names) for each in separators]
     best = max(readings, key=lambda reading: reading.merit)
     header, body, spaced = require_header(best.header, names), best.body, best.separator == " "
     if not body:

@@ -47,7 +47,13 @@ def find_header(
 
     def merit(i: int) -> tuple[int, int]:
         words = {fold(cell) for cell in rows[i] if cell.strip() and not _is_number(cell)}
-        return len(words.intersection(wanted)), min(len(words), usual)
+        hits = [word for word in words.intersection(wanted) if not is_label(word, rows[i])]
+        return len(hits), min(len(words), usual)
+
+    def is_label(word: str, row: Sequence[str]) -> bool:
+        """A word such as `correct` is no column's name if unlike trials have it in that column."""
+        at = list(map(fold, row)).index(word)
+        return any(x[at : at + 1] == [row[at]] and x != row and _could_be_trial(x) for x in head)
 
     # A title can have more words than the table has columns, so extra words earn nothing.
     usual = Counter(map(len, rows.values())).most_common(1)[0][0]

@@ -1,6 +1,7 @@
 """A text file's bytes and their encoding. A large file is decoded only as it is parsed."""
 
 import io
+from functools import cached_property
 from typing import Self
 
 import attrs
@@ -20,15 +21,18 @@ class Text:
     encoding: str
 
     @classmethod
-    def of(cls, content: bytes) -> Self:
+    def of(cls, content: bytes, encoding: str | None) -> Self:
+        if encoding:
+            return cls(_as_utf8(content, encoding), "utf_8_sig")
         best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
         if best is None:
             raise UserError(
-                "This is not a table that can be read. Save it as CSV in UTF-8, or xlsx."
+                "This is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "
+                "`encoding`, as in `encoding: shift_jis`. If not, save the trials as CSV."
             )
         return cls(content, "utf_8_sig" if best.encoding == "utf_8" else best.encoding)
 
-    @property
+    @cached_property
     def head(self) -> str:
         return self.open().read(_HEAD_CHARACTERS)
 
@@ -45,3 +49,13 @@ class Text:
 
     def open(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline="")
+
+
+def _as_utf8(content: bytes, encoding: str) -> bytes:
+    try:
+        return content.decode(encoding).encode()
+    except LookupError:
+        message = f"There is no encoding `{encoding}`. Try `utf-8`, `cp1250`, `shift_jis` or `gbk`."
+    except ValueError as error:
+        message = f"The file is not in this encoding ({error}). Name another."
+    raise UserError(message, ("encoding",))

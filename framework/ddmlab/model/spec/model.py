@@ -15,7 +15,7 @@ from ddmlab.language.merging import merged
 from ddmlab.language.parameters import STANDARD, TIME, ParameterRecord
 from ddmlab.language.structuring import structure, unstructure
 from ddmlab.model.spec.choices import Choice, chosen, chosen_solvers, fixed_bound
-from ddmlab.model.spec.naming import mentions, used_parameters, with_defaults
+from ddmlab.model.spec.naming import mentions, names_behind, used_parameters, with_defaults
 from ddmlab.model.spec.parameters import Parameter
 
 
@@ -114,6 +114,17 @@ class Model:
         text = self.parameters["v"].expression
         known = frozenset({*self.parameters, *columns, TIME})
         return bool(text) and TIME in _parse(text, known).names
+
+    @property
+    def data_names(self) -> list[str]:
+        """The words in `by` and in expressions that may be columns, as the model spells them."""
+        return names_behind(self.parameters, self.parameters)
+
+    @property
+    def names_beside_drift(self) -> list[str]:
+        """Those of the `data_names` that set anything but the drift."""
+        roots = {*STANDARD, *self.bound_parameters} - {"v", "eta"}
+        return names_behind(roots, self.parameters)
 
     def with_values(self, values: Mapping[str, Any]) -> "Model":
         """This model with some parameters written anew. Its plugins are not looked up again."""

@@ -17,6 +17,16 @@ def mentions(expression: str, name: str) -> bool:
     return bool(expression and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", expression))
 
 
+def names_behind(roots: Collection[str], parameters: Mapping[str, Parameter]) -> list[str]:
+    """The words, other than parameters, that the `roots` depend on, directly or through others."""
+    used, names = list(roots), []
+    for user in used:
+        words = re.findall(r"[^\W\d][\w.]*", parameters[user].expression or "")
+        used += [word for word in words if word in parameters and word not in used]
+        names += [*parameters[user].by, *(x for x in words if x not in (*parameters, TIME))]
+    return names
+
+
 def used_parameters(
     written: Mapping[str, Any], own: Collection[str], roots: list[str], bound: str
 ) -> dict[str, Parameter]:

@@ -1,0 +1,39 @@
+"""People who are fitted as one. Their mixture looks like a collapsing bound."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from ddmlab.data import roles
+from ddmlab.data.factors import Factor, renumber
+from ddmlab.data.people import differs_as_people_do, is_named_for_people
+from ddmlab.data.rows import Rows
+from ddmlab.errors import UserError
+
+
+def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -> None:
+    """Stop if a column that no model uses tells apart people whom `subject` does not."""
+    table, given = rows.table, rows.settings.subject_columns
+    meant = [*factors, *(name for name in given if name != "file")]
+    accounted = set().union(*(table.origins[table.find(name)] for name in meant))
+    for name, origins in table.origins.items():
+        is_hinted = roles.suggests(name, roles.PERSON, roles.MAYBE_PERSON)
+        if origins & accounted or (given and not is_hinted):
+            continue
+        codes = table.codes(name)[rows.responded]
+        if codes.min() < 0 or not _splits(rows.ledger.subject[rows.responded], codes):
+            continue
+        if is_named_for_people(name, codes) or (
+            not given and differs_as_people_do(name, codes, rows.rt[rows.responded])
+        ):
+            raise UserError(
+                f"`{name}` tells {len(renumber(codes)[0]):,} people apart, yet their trials would "
+                "be fitted together, and a mixture of people looks like a collapsing bound. Set "
+                f"`subject: {name}`. For one fit to them all, also set `level: average` under "
+                "`fit`.",
+                ("data", "subject"),
+            )
+
+
+def _splits(subject: np.ndarray, codes: np.ndarray) -> bool:
+    return len(renumber(subject * (codes.max() + 1) + codes)[0]) > len(renumber(subject)[0])

@@ -1,0 +1,288 @@
+"""Which columns are the experiment's manipulations, and whether each sets drift or caution."""
+
+import math
+import re
+
+import attrs
+import numpy as np
+
+from ddmlab.data import roles
+from ddmlab.data.guards.giveaways import NEARLY_ALL, share_told
+from ddmlab.data.people import count_runs
+from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
+from ddmlab.data.proposal.draft import Draft, Option
+
+_MOST_LEVELS, _MOST_LABELS = 40, 12  # more labels than that name the items
+_FEWEST_PER_CELL, _ENOUGH_FOR_BINS, _AMPLE = 8, 25, 40  # trials of one subject
+_MOST_CHEAP_CELLS = 12
+_FEWEST_ERRORS = 5
+_CLEAR_EFFECT = 3.5  # standard deviations
+_SMALLEST_EFFECT = 0.002  # as a share of the variance
+_SHORTEST_BLOCK = 8  # trials, on average
+_PART = "part"
+
+
+def choose(draft: Draft) -> None:
+    proposal, rows = draft.proposal, draft.trials
+    if not rows.any():
+        return
+    pending = [x for x in [*draft.columns, *_parts(draft)] if _could_be_condition(x, draft)]
+    pending.sort(key=lambda x: (not _is_named(x, rows), not _has_words(x), len(x.name)))
+    pending = without_copies(pending, rows)
+    chosen: list[Column] = []
+    while pending:
+        cells = _cells(draft, chosen)
+        effects = {x: _effect(x, cells, draft) for x in pending}
+        column = max(pending, key=lambda x: (_is_named(x, rows), effects[x]))
+        pending.remove(column)
+        if determines(cells, column.codes[rows]):
+            continue
+        if _belongs(column, chosen, effects[column], draft):
+            finer = crossed(draft.subject[rows], column.codes[rows])
+            chosen = [
+                x for x in chosen if _is_blocked(x, rows) or not determines(finer, x.codes[rows])
+            ]
+            chosen.append(column)
+        else:
+            proposal.unused.append(column.name)
+
+    proposal.drift_by = [x.name for x in chosen if not _is_instruction(x, rows)]
+    proposal.caution_by = [x.name for x in chosen if _sets_caution(x, draft)]
+    proposal.has_small_cells = _trials_per_cell(draft, chosen) < _ENOUGH_FOR_BINS
+    proposal.unused += [x.name for x in draft.other_columns if _is_covariate(x, rows)]
+    if _PART in proposal.keys.get("columns", ()) and _PART not in [x.name for x in chosen]:
+        del proposal.keys["columns"]
+    if not proposal.is_accuracy:
+        _ask_if_no_stimulus(draft, chosen)
+
+
+def _belongs(column: Column, chosen: list[Column], effect: float, draft: Draft) -> bool:
+    """Whether to cross a column with those chosen. One with no clear effect has to come cheap."""
+    rows, columns = draft.trials, [*chosen, column]
+    if not _leaves_enough(draft, columns):
+        return False
+    if _is_named(column, rows):
+        return True
+    if _may_be_choice(column, draft):
+        return False
+    if effect > _CLEAR_EFFECT:
+        return (
+            _is_blocked(column, rows) or _is_balanced(column, draft) or _ask_if_set(column, draft)
+        )
+    per_subject = (_cells(draft, columns).max() + 1) / (_cells(draft, []).max() + 1)
+    is_cheap = per_subject <= _MOST_CHEAP_CELLS and _trials_per_cell(draft, columns) >= _AMPLE
+    # Accuracy is much the same for either side, key or hand.
+    is_side = column.hints(roles.ANSWER_KEY, roles.SIDE) or column.labels_hint(
+        roles.SIDE, r"^[a-z]$"
+    )
+    return is_cheap and _is_balanced(column, draft) and not (is_side and draft.proposal.is_accuracy)
+
+
+def _may_be_choice(column: Column, draft: Draft) -> bool:
+    """Whether it repeats a column of choices, or tells accuracy with a column that is not one."""
+    rows = draft.trials
+    codes, upper = crossed(draft.subject[rows], column.codes[rows]), draft.upper[rows].astype(int)
+    if column.count_levels(rows) > 4 or np.bincount(upper, minlength=2).min() < _FEWEST_ERRORS:
+        return False
+    others = [x for x in draft.columns if x is not column and 1 < x.count_levels(rows) <= 4]
+    choices = [x for x in others if x.hints(roles.CHOICE) and not x.hints(roles.ANSWER_KEY)]
+    if choices or not draft.proposal.is_accuracy:
+        told = (crossed(draft.subject[rows], x.codes[rows]) for x in choices)
+        return any(determines(each, codes) for each in told)
+    partners = [x for x in others if share_told(crossed(x.codes[rows]), upper) < NEARLY_ALL]
+    return any(share_told(crossed(codes, x.codes[rows]), upper) >= NEARLY_ALL for x in partners)
+
+
+def _ask_if_no_stimulus(draft: Draft, chosen: list[Column]) -> None:
+    """Choices of two stimuli, fitted with one drift, look like slow guessing."""
+    upper, subject = draft.upper[draft.trials], _cells(draft, [])
+    told = _z(_residuals(upper, subject), _cells(draft, chosen), subject.max() + 1)
+    if told < _CLEAR_EFFECT and 0.3 < upper.mean() < 0.7:
+        text = (
+            "No condition predicts the choice. If a column says which was right, name it in `by`, "
+            "or use it in an expression such as `v: k * column`."
+        )
+        draft.proposal.settle("by", text, [Option({}, "there is no such column")])
+
+
+def _could_be_condition(column: Column, draft: Draft) -> bool:
+    rows, outcomes = draft.trials, draft.outcome_columns
+    # Of two columns that are compared, the answer is a stimulus, if it is known which that is.
+    is_answer = column in outcomes[2:] and outcomes[1].hints(roles.CHOICE)
+    if (column in outcomes and not is_answer) or (column.codes[rows] < 0).any():
+        return False
+    if not 2 <= len(np.unique(column.codes[rows])) <= _MOST_LEVELS:
+        return False
+    if determines(draft.subject[rows], column.codes[rows]):
+        return False
+    if _is_named(column, rows):
+        return not column.hints(roles.SUMMARY, roles.TIMING) and not _splits_times(column, draft)
+    if roles.names_outcome(column.name) or column.hints(
+        roles.AFTERMATH, roles.SUMMARY, roles.TIMING
+    ):
+        return False
+    if _has_words(column):
+        is_numbered = len({re.sub(r"\d+", "", str(x)) for x in column.levels}) == 1
+        is_counter = is_numbered and (column.hints(roles.SEQUENCE) or _is_blocked(column, rows))
+        return not is_counter and column.count_levels(rows) <= _MOST_LABELS
+    is_rising = (np.diff(column.numbers[rows]) >= 0).mean() > 0.9 and column.count_levels(rows) > 3
+    return not (is_rising or column.hints(roles.SEQUENCE) or _splits_times(column, draft))
+
+
+def _is_named(column: Column, rows: np.ndarray) -> bool:
+    """Whether its name or labels say that it is a manipulation, as words for blocks do."""
+    is_blocks = _has_words(column) and _is_blocked(column, rows) and column.count_levels(rows) <= 4
+    is_blocks = is_blocks and not any(re.search(r"\d", str(x)) for x in column.levels)
+    is_hinted = column.hints(roles.MANIPULATION) and not roles.names_outcome(column.name)
+    return (
+        is_hinted
+        or column.name == _PART
+        or _is_instruction(column, rows)
+        or (is_blocks and not roles.names_outcome(column.name))
+    )
+
+
+def _is_instruction(column: Column, rows: np.ndarray) -> bool:
+    """Whether its labels ask for speed or accuracy."""
+    labels = [column.label(code) for code in column.commonest(rows)]
+    return len(labels) <= 4 and sum(roles.suggests(x, roles.CAUTION) for x in labels) > 1
+
+
+def _is_blocked(column: Column, rows: np.ndarray) -> bool:
+    """Whether its runs are far longer than a shuffle would give."""
+    shares = np.bincount(column.codes[rows] + 1) / np.count_nonzero(rows)
+    by_chance = 1 / (1.001 - float(shares @ shares))
+    return column.mean_run(rows) > max(_SHORTEST_BLOCK, 3 * by_chance)
+
+
+def _has_words(column: Column) -> bool:
+    return column.levels.dtype == object and any(isinstance(key, str) for key in column.keys)
+
+
+def _is_covariate(column: Column, rows: np.ndarray) -> bool:
+    return column.hints(roles.MANIPULATION) and column.count_levels(rows) > _MOST_LEVELS
+
+
+def _splits_times(column: Column, draft: Draft) -> bool:
+    """Whether it was worked out from the times, as a flag for outliers or a bin's number is."""
+    rows = draft.trials
+    order = np.lexsort((draft.rt[rows], draft.subject[rows]))
+    codes, in_turn = column.codes[rows][order], column.codes[rows]
+    return 4 * count_runs(codes) < count_runs(in_turn)
+
+
+def _sets_caution(column: Column, draft: Draft) -> bool:
+    """People can change their caution between blocks. Where they do, slower is more accurate."""
+    rows = draft.trials
+    if _is_instruction(column, rows) or _is_blocked(column, rows):
+        return True
+    codes, subject = crossed(column.codes[rows]), _cells(draft, [])
+    speed, right = (_residuals(x, subject) for x in _measures(draft))
+    means = [np.bincount(codes, x) / np.bincount(codes) for x in (speed, right)]
+    both_change = all(_z(x, codes, 1) > _CLEAR_EFFECT for x in (speed, right))
+    return bool(draft.proposal.is_accuracy and both_change and means[0] @ means[1] > 0)
+
+
+def _is_balanced(column: Column, draft: Draft) -> bool:
+    """A rating also goes with speed and accuracy, but its levels are not dealt out evenly."""
+    rows = draft.trials
+    subject, codes = _cells(draft, []), crossed(column.codes[rows])
+    counts = np.zeros((subject.max() + 1, codes.max() + 1))
+    np.add.at(counts, (subject, codes), 1)
+    if len(counts) > 1:  # subjects get the same shares of a design's levels
+        shares, df = counts.sum(axis=0) / counts.sum(), (len(counts) - 1) * (counts.shape[1] - 1)
+    else:
+        shares, df = np.full(counts.shape[1], 1 / counts.shape[1]), counts.shape[1] - 1
+    expected = np.outer(counts.sum(axis=1), shares)
+    return _as_z(((counts - expected) ** 2 / expected).sum(), df) < _CLEAR_EFFECT
+
+
+def _ask_if_set(column: Column, draft: Draft) -> bool:
+    rows = draft.trials
+    options = [
+        Option({}, "the experiment set it: give each level a drift", True),
+        Option({}, "it records what the subject did: leave it out"),
+    ]
+    text = f"`{column.name}` ({column.examples(rows)}) goes with performance. Is it a condition?"
+    return bool(draft.proposal.settle("by", text, options))
+
+
+def _leaves_enough(draft: Draft, columns: list[Column]) -> bool:
+    """Whether the conditions have enough trials each, and still leave accuracy to be predicted."""
+    upper = draft.upper[draft.trials].astype(int)
+    can_tell = (
+        draft.proposal.is_accuracy and np.bincount(upper, minlength=2).min() >= _FEWEST_ERRORS
+    )
+    if can_tell and share_told(_cells(draft, columns), upper) >= NEARLY_ALL / 2:
+        return False
+    return _trials_per_cell(draft, columns) >= _FEWEST_PER_CELL
+
+
+def _trials_per_cell(draft: Draft, columns: list[Column]) -> float:
+    return np.count_nonzero(draft.trials) / (_cells(draft, columns).max() + 1)
+
+
+def _cells(draft: Draft, columns: list[Column]) -> np.ndarray:
+    return crossed(draft.subject[draft.trials], *(x.codes[draft.trials] for x in columns))
+
+
+def _measures(draft: Draft) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's slowness, as its rank so that outliers count for little, and its response."""
+    return draft.rt[draft.trials].argsort().argsort().astype(float), draft.upper[draft.trials]
+
+
+def _effect(column: Column, cells: np.ndarray, draft: Draft) -> float:
+    """How clearly it changes speed or response beyond the `cells`, alike in all subjects or not."""
+    codes, subject = crossed(column.codes[draft.trials]), _cells(draft, [])
+    groupings = [(codes, 1), (crossed(subject, codes), subject.max() + 1)]
+    slowness, upper = _measures(draft)
+    # A rare error is far from normal, so its share is judged only where there are enough.
+    fewest = min(upper.sum(), len(upper) - upper.sum())
+    return max(
+        _z(_residuals(measure, cells), groups, known)
+        for groups, known in groupings
+        for measure in ([slowness, upper] if fewest >= 3 * (groups.max() + 1) else [slowness])
+    )
+
+
+def _residuals(measure: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    return measure - (np.bincount(cells, measure) / np.bincount(cells))[cells]
+
+
+def _z(residuals: np.ndarray, groups: np.ndarray, known: int) -> float:
+    """How far the groups' means differ beyond chance, if `known` of them were fixed beforehand."""
+    df, variance = groups.max() + 1 - known, residuals.var()
+    if not (df and variance):
+        return 0.0
+    chi2 = (np.bincount(groups, residuals) ** 2 / np.bincount(groups)).sum() / variance
+    return _as_z(chi2, df) if chi2 - df > _SMALLEST_EFFECT * len(residuals) else 0.0
+
+
+def _as_z(chi2: float, df: int) -> float:
+    """By Wilson and Hilferty's cube root."""
+    return ((chi2 / df) ** (1 / 3) - 1 + 2 / (9 * df)) / math.sqrt(2 / (9 * df))
+
+
+def _parts(draft: Draft) -> list[Column]:
+    """A new column for the parts of an experiment that each fill columns of their own.
+
+    PsychoPy's loops do so, and may be all that tells a speed block from an accuracy block.
+    """
+    rows, parts = draft.trials, []
+    covered = np.zeros(len(rows), bool)
+    for column in draft.other_columns:
+        own = (column.codes >= 0) & rows
+        marker = attrs.evolve(column, codes=own.astype(int))
+        is_new = own.any() and not (own & covered).any() and own[rows].mean() < 0.9
+        if is_new and _is_blocked(marker, rows) and column.hints(roles.SEQUENCE):
+            parts.append(column)
+            covered |= own
+    if not 2 <= len(parts) <= 4 or (covered != rows).any() or _PART in draft.table.names:
+        return []
+    labels = [x.name.split(".")[0] for x in parts]
+    formula = f"'{labels[-1]}'"
+    for column, label in zip(parts[-2::-1], labels[-2::-1], strict=True):
+        formula = f"where(blank({column.term}), {formula}, '{label}')"
+    draft.proposal.keys["columns"] = {_PART: formula}
+    codes = np.argmax([x.codes >= 0 for x in parts], axis=0)
+    return [Column(_PART, codes, np.array(labels, object))]

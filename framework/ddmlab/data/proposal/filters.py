@@ -1,0 +1,131 @@
+"""Which rows are not trials of the task: practice, and screens such as instructions."""
+
+import numpy as np
+
+from ddmlab.data import roles
+from ddmlab.data.people import count_runs
+from ddmlab.data.proposal.columns import Column
+from ddmlab.data.proposal.draft import Draft, Option
+
+_MOST_KINDS = 40  # of row, in a column that names them
+_YES = (1, "yes", "y")
+_SHORTEST_BLOCK = 3  # trials, on average; the word "train" may also be a stimulus
+
+
+def drop_practice(draft: Draft) -> None:
+    found = [each for column in draft.other_columns if (each := _practice(column, draft))]
+    for test, rows in sorted(found, key=lambda x: -np.count_nonzero(x[1] & draft.timed)):
+        own = rows[draft.timed]
+        if own.any() and not own.all() and 2 * own.sum() >= _SHORTEST_BLOCK * count_runs(own):
+            _offer(draft, test, rows, "seem to be practice", is_clear=own.mean() < 0.4)
+
+
+def _practice(column: Column, draft: Draft) -> tuple[str, np.ndarray] | None:
+    """A test that drops the rows which this column marks as practice, and those rows."""
+    counts = column.commonest(draft.timed)
+    if column.hints(roles.PRACTICE):
+        yes = [x for x in counts if column.keys[x] in _YES]
+        if yes and len(counts) <= 2 and not column.hints(roles.SEQUENCE):
+            return draft.test_without(column, yes), column.having(yes)
+        if (column.codes[draft.timed] < 0).any():  # as PsychoPy fills a loop's columns
+            return f"blank({column.term})", column.codes >= 0
+    if len(counts) <= _MOST_KINDS:
+        said = [
+            x
+            for x in column.commonest(draft.kept)
+            if roles.suggests(column.label(x), roles.PRACTICE)
+        ]
+        if said:
+            return draft.test_without(column, said), column.having(said)
+    return None
+
+
+def ask_about_first_block(draft: Draft) -> None:
+    """A short block that opens each subject's trials may be practice, whatever it is called."""
+    rows = draft.kept
+    if draft.has_dropped_practice or not rows.any():
+        return
+    first = np.unique(draft.subject[rows], return_index=True)[1]
+    for column in draft.other_columns:
+        codes = column.codes[rows]
+        code = int(codes[first[0]])
+        own, others = codes == code, np.bincount(codes[codes != code] + 1)
+        if not (own[first].all() and others.any() and own.sum() >= 5 * len(first)):
+            continue
+        is_short = own.sum() < 0.6 * np.median(others[others > 0])
+        is_opening = count_runs(own) <= 2 * len(first) and not roles.names_outcome(column.name)
+        if is_short and is_opening and not column.hints(roles.SUMMARY, roles.TIMING):
+            test = draft.test_without(column, [code]) if code >= 0 else f"not blank({column.term})"
+            _offer(draft, test, column.codes == code, "make a short first block", is_clear=False)
+            return
+
+
+def _offer(draft: Draft, test: str, rows: np.ndarray, reason: str, is_clear: bool) -> None:
+    count = np.count_nonzero(rows & draft.timed)
+    options = [
+        Option({"keep": test}, "they are practice: leave them out", True),
+        Option({}, "they are real trials: use them"),
+    ]
+    text = f"{count:,} of {np.count_nonzero(draft.timed):,} trials {reason}. Are they practice?"
+    if draft.proposal.settle("keep", text, options, is_clear):
+        draft.kept, draft.has_dropped_practice = draft.kept & ~rows, True
+
+
+def drop_screens(draft: Draft) -> None:
+    """Drop instructions, fixations and the like, by as few columns as will do."""
+    while found := [(x, codes) for x in draft.other_columns if (codes := _screens(x, draft))]:
+        column, codes = max(found, key=lambda x: _merit(x[0], x[1], draft))
+        staying = [x for x in np.unique(column.codes[draft.kept]).tolist() if x not in codes]
+        if -1 in staying:
+            test = draft.test_without(column, codes)
+        else:
+            test = f"not blank({column.term})" if codes == [-1] else column.test(staying)
+        draft.keep(test, ~column.having(codes))
+
+
+def _merit(column: Column, codes: list[int], draft: Draft) -> tuple:
+    dropped = np.count_nonzero(column.having(codes) & draft.kept)
+    return dropped, column.hints(roles.ROW_KIND), -column.count_levels(draft.kept)
+
+
+def _screens(column: Column, draft: Draft) -> list[int]:
+    """The codes that mark rows which are no trials. A timeout or an error is a trial."""
+    codes = np.unique(column.codes[draft.kept]).tolist()
+    if not 2 <= len(codes) <= _MOST_KINDS:
+        return []
+    if roles.names_outcome(column.name) or column.hints(roles.AFTERMATH, roles.SUMMARY):
+        return []
+    screens = [code for code in codes if _is_screen(column, code, draft)]
+    left = draft.upper[draft.trials & ~column.having(screens)]
+    return screens if set(left) == set(draft.upper[draft.trials]) else []
+
+
+def _is_screen(column: Column, code: int, draft: Draft) -> bool:
+    own = draft.kept & (column.codes == code)
+    answers, rt = draft.upper[own & draft.trials], draft.rt[own & draft.trials]
+    label = column.label(code) if code >= 0 else ""
+    if roles.suggests(label, roles.NO_ANSWER) or len(set(answers)) > 1:
+        return False
+    others = draft.trials & ~own
+    if not others.any():
+        return False
+    if roles.suggests(label, roles.SCREEN):
+        return True
+    is_kind = column.hints(roles.ROW_KIND)
+    if not len(answers):
+        return is_kind or (code < 0 and _count_gaps(own, draft) > 1)
+    is_fixed = len(rt) > 4 and np.ptp(np.quantile(rt, [0.1, 0.9])) < 0.1 * np.median(rt)
+    is_early = rt.max() < draft.rt[others].max()  # or they may be timeouts
+    is_never_right = draft.proposal.is_accuracy and answers[0] == 0
+    return (is_fixed and is_early) or (is_kind and is_never_right) or _count_gaps(own, draft) > 1
+
+
+def _count_gaps(rows: np.ndarray, draft: Draft) -> int:
+    """How many columns of the design are blank in all these rows, and in no other trial."""
+    others = draft.trials & ~rows
+    return sum(
+        (x.codes[rows] < 0).all() and x.filled[others].all()
+        for x in draft.columns
+        if not (roles.names_outcome(x.name) or x.hints(roles.AFTERMATH))
+        if x is not draft.outcome_columns[0] and x is not draft.outcome_columns[1]
+    )

@@ -1,0 +1,101 @@
+"""Which column tells the subjects apart."""
+
+import numpy as np
+
+from ddmlab.data import roles
+from ddmlab.data.people import count_runs, differs_as_people_do, is_named_for_people
+from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
+from ddmlab.data.proposal.draft import Draft, Option
+from ddmlab.data.read.patterns import NAMED_PART
+
+_QUESTION = "Which column tells the subjects apart?"
+_SHORTEST_RUN = 15  # trials of one person
+_NUMBERED_PERSON = r"^(s|p|sub\w*|participant|pp|vp|id)( \w)? \d+$"  # a label such as `P01`
+
+
+def choose(draft: Draft) -> None:
+    rows = draft.timed
+    complete = [x for x in draft.other_columns if x.filled[rows].mean() > 0.9]
+    named = [x for x in complete if is_named_for_people(x.name, x.codes[rows])]
+    named.sort(key=lambda x: (not x.hints(roles.PERSON), -x.filled[rows].mean()))
+    if len(draft.table.paths) > 1 and all(x.count_levels(rows) == 1 for x in named):
+        files = draft.table.file_factor()
+        complete.append(Column("file", files.codes, files.levels))
+    if several := without_copies([x for x in named if x.count_levels(rows) > 1], rows):
+        rivals, is_clear = several, len(several) == 1
+    elif named and len(draft.table.paths) == 1 and named[0].hints(roles.PERSON):
+        rivals, is_clear = named, True
+    else:
+        rivals = [x for x in complete if _could_be_people(x, draft)]
+        rivals.sort(key=lambda x: not _is_clearly_people(x, draft))
+        rivals = without_copies(rivals, rows)
+        is_clear = sum(_is_clearly_people(x, draft) for x in rivals) == 1 and all(
+            determines(rivals[0].codes[rows], x.codes[rows]) or x.name == "file" for x in rivals
+        )
+    if not rivals:
+        draft.subject = np.zeros(len(rows), np.intp)
+        return
+    options = [Option({"subject": x.name}, x.examples(rows), x) for x in rivals]
+    options.append(Option({"subject": None}, "the trials are all one person's"))
+    column = draft.proposal.settle("subject", _QUESTION, options, is_clear)
+    draft.subject = column.codes + 1 if column else np.zeros(len(rows), np.intp)
+    if column and "subject" in draft.proposal.keys:
+        _choose_group(draft, column, complete)
+    elif not column and any(x.hints(roles.PERSON, roles.MAYBE_PERSON) for x in rivals):
+        draft.proposal.write({"allow": ["pooled_subjects"]})
+
+
+def _could_be_people(column: Column, draft: Draft) -> bool:
+    """People come one after another, each in a long run of trials, or one for each session."""
+    rows = draft.timed
+    levels, runs = column.count_levels(rows), count_runs(column.codes[rows])
+    if levels < 2 or column.hints(roles.MANIPULATION, roles.PRACTICE, roles.ROW_KIND):
+        return False
+    if column.labels_hint(roles.CAUTION, roles.MANIPULATION) or (column.numbers < 0).any():
+        return False
+    if _is_in_path(column, draft) and column.labels_hint(r"\b(run|block|ses|session) \d"):
+        return False
+    is_counter = column.hints(roles.SEQUENCE, roles.SUMMARY) or roles.names_outcome(column.name)
+    return not is_counter and runs <= 2 * levels and column.mean_run(rows) >= _SHORTEST_RUN
+
+
+def _is_clearly_people(column: Column, draft: Draft) -> bool:
+    if column.labels_hint(_NUMBERED_PERSON):
+        return True
+    if _is_in_path(column, draft):
+        return column.labels_hint(r"^\d+$", r"\b(sub\w*|participant) \d+$")
+    return differs_as_people_do(column.name, column.codes[draft.timed], draft.rt[draft.timed])
+
+
+def _is_in_path(column: Column, draft: Draft) -> bool:
+    return column.name in ("file", *NAMED_PART.findall(draft.proposal.keys["file"]))
+
+
+def _choose_group(draft: Draft, subject: Column, columns: list[Column]) -> None:
+    """A group of subjects. Where their numbers start again in each, two people share a number."""
+    rows = draft.timed
+    people = subject.codes[rows]
+    runs = np.append(0, np.cumsum(people[1:] != people[:-1]))
+    for column in columns:
+        codes, levels = column.codes[rows], column.count_levels(rows)
+        if not 1 < levels < subject.count_levels(rows) or not column.filled[rows].all():
+            continue
+        is_named = column.hints(f"^{roles.GROUP}$")
+        if determines(people, codes):
+            is_doubtful = False
+        else:  # a condition that all subjects go through is no group
+            is_partial = crossed(people, codes).max() + 1 < 0.9 * levels * (
+                crossed(people).max() + 1
+            )
+            is_other = column.hints(roles.SEQUENCE, roles.MANIPULATION)
+            is_doubtful = is_partial and not is_other and count_runs(codes) == levels
+            is_named &= determines(runs, codes)
+        if is_named or is_doubtful:
+            options = [
+                Option({"group": column.name}, "they are different people", True),
+                Option({"group": None}, "they are the same person"),
+            ]
+            text = f"One `{subject.name}` comes with more than one `{column.name}`. Who are they?"
+            if draft.proposal.settle("group", text, options, is_named):
+                draft.subject = crossed(subject.codes, column.codes)
+            return

@@ -1,0 +1,135 @@
+"""Which column holds the response times, and in which unit."""
+
+import numpy as np
+
+from ddmlab.data import roles
+from ddmlab.data.guards.units import SLOWEST_TYPICAL_RT
+from ddmlab.data.proposal.columns import Column
+from ddmlab.data.proposal.draft import Draft, Option
+from ddmlab.data.timing import are_signed
+
+_FEWEST = 8  # times
+_CLEARLY_SECONDS, _CLEARLY_MS = (0.03, 10), (200, 20_000)  # typical times, as the file has them
+
+
+def choose(draft: Draft) -> bool:
+    """Whether there is a column to go on with."""
+    numeric = [each for each in draft.columns if len(_times(each)) >= _FEWEST]
+    varied = sorted(
+        filter(_varies_as_times_do, numeric), key=lambda x: (-len(_times(x)), len(x.name))
+    )
+    rivals = _without_copies(_rivals(varied))
+    is_clear = len(rivals) == 1 and not rivals[0].hints(roles.TIMING, roles.SUMMARY)
+    if not is_clear:  # a column that looks less likely may be the one all the same
+        rest = [x for x in numeric if x.hints(roles.RT)] + varied
+        rivals = list(dict.fromkeys(rivals + rest))
+        # There is nothing to ask about a lone constant, which a guard will explain.
+        is_clear = len(rivals) == 1 and rivals[0].count_levels(draft.kept) == 1
+    options = [Option({"rt": each.name}, each.examples(draft.kept), each) for each in rivals]
+    column = draft.proposal.settle(
+        "rt", "Which column holds the response times?", options, is_clear
+    )
+    if column is None:
+        return False
+    draft.outcome_columns.append(column)
+    draft.rt = column.numbers
+    if _is_signed(draft, column):
+        draft.rt = np.abs(column.numbers)
+        if "rt" in draft.proposal.keys:
+            draft.proposal.keys["rt"] = f"abs({column.term})"
+    draft.per_second = 1000 if _typical(draft) > SLOWEST_TYPICAL_RT else 1
+    return True
+
+
+def choose_unit(draft: Draft) -> None:
+    """A typical time of 80 may be a saccade's in ms, or a slow judgement's in seconds."""
+    typical, column = _typical(draft), draft.outcome_columns[0]
+    options = {
+        unit: Option({"rt_unit": unit} | _allowing(seconds), f"typically {seconds:.3g} s", scale)
+        for unit, scale in (("s", 1), ("ms", 1000))
+        for seconds in [typical / scale]
+    }
+    if _CLEARLY_SECONDS[0] < typical < _CLEARLY_SECONDS[1]:
+        return
+    is_ms = _CLEARLY_MS[0] < typical < _CLEARLY_MS[1] or column.hints(r"\b(ms|msec)\b")
+    is_seconds = not is_ms and column.hints(r"\b(s|secs?|seconds)\b")
+    order = ["s", "ms"] if is_seconds or typical < SLOWEST_TYPICAL_RT else ["ms", "s"]
+    text = f"In which unit is `{column.name}` ({column.examples(draft.timed)})?"
+    chosen = [options[unit] for unit in (["ms"] if is_ms else order)]
+    draft.per_second = draft.proposal.settle("rt_unit", text, chosen, is_ms or is_seconds)
+
+
+def _allowing(typical: float) -> dict[str, list[str]]:
+    return {"allow": ["time_unit", "limit_unit"]} if typical > SLOWEST_TYPICAL_RT else {}
+
+
+def _typical(draft: Draft) -> float:
+    """Of the distinct times, so that a placeholder counts only once."""
+    return float(np.median(np.unique(draft.rt[draft.timed]))) if draft.timed.any() else 1.0
+
+
+def _rivals(varied: list[Column]) -> list[Column]:
+    """The columns that look like response times, less those that a name or their gaps rule out."""
+    named = [x for x in varied if x.hints(roles.RT) and not x.hints(roles.SUMMARY)]
+    named = [x for x in named if not x.hints(roles.PRACTICE)] or named
+    unnamed = [x for x in varied if not x.hints(roles.RT, roles.SUMMARY) and _is_shaped_as_times(x)]
+    if any(x.hints(f"^{roles.RT}$") for x in named):
+        unnamed = []
+    elif named:
+        unnamed = [x for x in unnamed if not x.hints(roles.TIMING, roles.SEQUENCE)]
+    rivals = named + unnamed
+    most = max((len(_times(x)) for x in rivals), default=0)
+    return [x for x in rivals if 4 * len(_times(x)) > most]  # instructions have a time or two
+
+
+def _times(column: Column) -> np.ndarray:
+    """The sizes of its numbers, in order, without those that can only stand for a missing one."""
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    if 2 * len(numbers) < np.count_nonzero(column.filled):
+        return numbers[:0]
+    return np.abs(numbers[numbers != 0])
+
+
+def _varies_as_times_do(column: Column) -> bool:
+    """A clock only rises, a running mean creeps, and a fixed duration barely moves."""
+    times = _times(column)
+    values, counts = np.unique(times, return_counts=True)
+    if len(values) < min(_FEWEST, len(times)):
+        return False
+    times = np.log(times[times != values[counts.argmax()]])  # the commonest may be a placeholder
+    steps, spread = np.diff(times), np.quantile(times, 0.9) - np.quantile(times, 0.1)
+    is_erratic = min((steps > 0).mean(), (steps < 0).mean()) > 0.2
+    return bool(is_erratic and spread > 0.1 and np.quantile(np.abs(steps), 0.75) > 0.15 * spread)
+
+
+def _is_shaped_as_times(column: Column) -> bool:
+    """With a floor above 0, a long tail and many values, unlike a jitter or an item's number."""
+    times = _times(column)
+    low, median, high = np.quantile(times, [0.05, 0.5, 0.95])
+    is_many = len(np.unique(times)) >= min(len(times) / 3, 25)
+    return bool(is_many and low > 0.2 * median and high - median > 1.25 * (median - low))
+
+
+def _without_copies(columns: list[Column]) -> list[Column]:
+    """Programs write a time twice, or in two units."""
+    distinct: list[Column] = []
+    for column in columns:
+        if not any(_is_copy(column, each) for each in distinct):
+            distinct.append(column)
+    return distinct
+
+
+def _is_copy(a: Column, b: Column) -> bool:
+    both = (a.numbers > 0) & (b.numbers > 0)
+    if np.count_nonzero(both) < 0.8 * len(_times(a)):
+        return False
+    ratio = a.numbers[both] / b.numbers[both]
+    return any(np.isclose(ratio, scale, rtol=0.01).mean() > 0.8 for scale in (1, 1e3, 1e-3))
+
+
+def _is_signed(draft: Draft, column: Column) -> bool:
+    rows = draft.kept & np.isfinite(column.numbers)
+    if not (column.numbers[rows] < 0).any():
+        return False
+    pairs = [x.codes + 1 for x in draft.other_columns if x.count_levels(rows) == 2]
+    return any(are_signed(column.numbers[rows], x[rows]) for x in [*pairs, 0 * column.codes])

@@ -1,0 +1,138 @@
+"""The text of a new study."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ddmlab.language.document import OPEN
+from ddmlab.report.words import printable
+from ddmlab.study.record import moved
+from ddmlab.study.starter.dialogue import as_yaml, option_lines
+
+if TYPE_CHECKING:
+    from ddmlab.data.proposal import Proposal, Question
+
+_DATA_KEYS = {  # in the order in which they are written
+    "file": "a path, a glob or a folder, from this file's folder",
+    "encoding": "",
+    "sheet": "",
+    "names": "the file has no header, so these name its columns",
+    "subject": "each is fitted separately",
+    "group": "subjects are nested in it",
+    "rt": "a column or an expression",
+    "rt_unit": "",
+    "response": "two values: right and wrong, or the two choices",
+    "upper": "the response at the upper bound",
+    "columns": "new columns",
+    "keep": "the rows to use",
+    "rt_range": "in seconds; slower trials seem to be missing, so the model ends here too",
+    "deadline": "in seconds; trials with no response by then count as timeouts",
+    "allow": "the guards that are turned off",
+}
+_LIMITS_HINT = """
+  # Missing slow responses look like a collapsing bound, so say what was cut off (in seconds):
+  # rt_range: [0.2, 2.5]    # drops responses outside it, and trims the model to match
+  # deadline: 1.5           # trials with no response by then count as timeouts"""
+_STUDY = """\
+# `ddmlab check` on this file says what it would do, and `ddmlab run` does it.
+{title}
+
+{columns}
+data:
+{data}
+
+models:
+  fixed:
+    parameters:             # `a` (the bounds' separation) and `ter` (non-decision time) are free
+{parameters}
+      eta: free             # the drift's SD across trials
+      sz: free              # the range of starts
+      st: free              # the range of non-decision times
+      lapse: free           # the share of trials that are guesses
+  collapsing:
+    extends: fixed
+    bound: hyperbolic       # `ddmlab plugins` lists the others
+
+fit:
+{objective}
+  # intervals: 200          # bootstrap replicates, for confidence intervals
+
+compare:
+  selectors: [bic]          # `pbcm` takes longer, and allows for each model's flexibility
+"""
+_COMMENT_COLUMN = 28
+_MOST_COLUMNS = 80
+
+
+def study_text(path: Path, proposal: Proposal) -> str:
+    names = proposal.columns[:_MOST_COLUMNS] + ["…"] * (len(proposal.columns) > _MOST_COLUMNS)
+    has_limit = {"rt_range", "deadline"} & {*proposal.keys, *(x.key for x in proposal.open)}
+    if proposal.has_small_cells:
+        objective = _entry(
+            "objective", "likelihood", 1, "the conditions are too small for g2's bins"
+        )
+    else:
+        objective = _entry("objective", "g2", 1, "or chi2, or likelihood")
+    return _STUDY.format(
+        title=_entry("title", f"Do the bounds collapse in {path.stem}?", 0),
+        columns="\n".join(_comment(f"The data's columns: {', '.join(names)}", 0)),
+        data="\n".join(_data_lines(path, proposal)) + ("" if has_limit else _LIMITS_HINT),
+        parameters="\n".join(_parameter_lines(proposal)),
+        objective=objective,
+    )
+
+
+def _data_lines(path: Path, proposal: Proposal) -> Iterator[str]:
+    keys = proposal.keys | {"file": moved(proposal.keys["file"], Path(), path.parent)}
+    for key, remark in _DATA_KEYS.items():
+        if questions := [each for each in proposal.open if each.key == key]:
+            for question in questions:
+                yield from _question_lines(question, 1)
+            if key == "keep":
+                settled = f"Join it with `and` to: {keys[key]}" if key in keys else ""
+                yield from _comment(settled or "To use all rows, delete the line.", 1)
+            yield f"  {key}: {OPEN}"
+        elif keys.get(key) is not None:
+            yield _entry(key, keys[key], 1, remark)
+
+
+def _parameter_lines(proposal: Proposal) -> Iterator[str]:
+    if questions := [each for each in proposal.open if each.key == "by"]:
+        yield "      v:"
+        for question in questions:
+            yield from _comment(question.text, 4)
+        yield from _comment(f"Write a list of columns, such as {as_yaml(proposal.drift_by)}.", 4)
+        yield f"        by: {OPEN}"
+    elif proposal.drift_by:
+        yield _entry("v", _by(proposal.drift_by), 3, "a drift for each condition")
+    else:
+        yield _entry("v", "free", 3, "the drift; `{by: column}` gives one for each level")
+    if proposal.unused:
+        yield from _comment(f"Other possible conditions: {', '.join(proposal.unused)}", 3)
+    if proposal.caution_by:
+        yield _entry("a", _by(proposal.caution_by), 3, "people may change their caution with it")
+        yield _entry("ter", _by(proposal.caution_by), 3)
+    if not proposal.is_accuracy:
+        yield _entry("zr", "free", 3, "the start, for a bias towards one of the two choices")
+
+
+def _by(columns: list[str]) -> dict[str, Any]:
+    return {"by": columns if len(columns) > 1 else columns[0]}
+
+
+def _question_lines(question: Question, depth: int) -> Iterator[str]:
+    yield from _comment(f"{question.text} Write one of these in place of the {OPEN} line:", depth)
+    yield from (f"{'  ' * depth}#   {line}" for line in option_lines(question))
+
+
+def _comment(text: str, depth: int) -> list[str]:
+    start = "  " * depth + "# "
+    return textwrap.wrap(printable(text), 100, initial_indent=start, subsequent_indent=start)
+
+
+def _entry(key: str, value: Any, depth: int, remark: str = "") -> str:
+    line = "  " * depth + f"{key}: {as_yaml(value)}"
+    return f"{line:{_COMMENT_COLUMN - 2}}  # {remark}" if remark else line
