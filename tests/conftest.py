@@ -10,3 +10,9 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the published data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of simulated files, each with one fault that real ones have."""
+    return Path(__file__).parent / "cases"

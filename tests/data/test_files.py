@@ -1,14 +1,22 @@
 """The same simulated trials, saved in many ways, must read the same."""
 
+import gzip
 import json
 import random
+import sys
+import zipfile
 
+import matio
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
-from ddmlab.data.guess import guess_settings
+import rdata
+from scipy.io import savemat
 
+from ddmlab import limits
 from ddmlab.data import read_trials
+from ddmlab.data.proposal import propose
 from ddmlab.errors import UserError
 
 rng = np.random.default_rng(0)
@@ -138,6 +146,117 @@ def test_labels_stay_labels(tmp_path):
     assert samples["007"].conditions.columns["code"].tolist() == ["010", 100]
 
 
+def test_a_named_encoding_and_separator(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(
+        text(TRIALS.assign(cue="難しい"), sep="~").encode("sjis")
+    )
+    trials = read_trials(path, encoding="shift_jis", separator="~")
+    assert (set(trials.table.cue), trials.table.rt.tolist()) == ({"難しい"}, TRIALS.rt.tolist())
+    for keys, message in [
+        ({"encoding": "klingon"}, "no encoding `klingon`"),
+        ({"encoding": "utf-8"}, "not in this encoding"),
+        ({"separator": "tab"}, "one character"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            read_trials(path, **keys)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zip"])
+def test_compressed_text(suffix, tmp_path):
+    TRIALS.to_csv(path := tmp_path / f"t.csv.{suffix}", index=False)
+    assert_same(path)
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(UserError, match="damaged"):
+        read_trials(path)
+
+
+def test_an_archive_is_read_as_a_folder(tmp_path, monkeypatch):
+    with zipfile.ZipFile(path := tmp_path / "t.zip", "w") as archive:
+        for subject, own in TRIALS.groupby("subject"):
+            archive.writestr(f"data/{subject}.csv", text(own.drop(columns="subject")))
+        archive.writestr("__MACOSX/data/._2.csv", b"\0\5")
+    assert_same(path, subject="file")
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
+    with pytest.raises(UserError, match="unpacks to over 100 bytes"):
+        read_trials(path)
+
+
+def test_a_copy_in_another_format_is_not_read_twice(tmp_path):
+    TRIALS.to_csv(
+        tmp_path / "t.zip", index=False, compression={"method": "zip", "archive_name": "t.csv"}
+    )
+    assert_same(tmp_path)
+    (tmp_path / "t.csv").write_bytes(CSV.encode())
+    assert_same(tmp_path)
+
+
+COLUMNS = {
+    name: np.array(cells.tolist(), object if name == "cue" else None)
+    for name, cells in TRIALS.items()
+}
+SAVED = {
+    "t.rds": lambda path: rdata.write_rds(path, TRIALS.astype({"cue": "category"})),
+    "t.RData": lambda path: rdata.write_rda(
+        path, {"n": 2, "d": TRIALS.astype({"cue": "category"})}
+    ),
+    "t.dta": lambda path: TRIALS.to_stata(path, write_index=False, version=118),
+    "t.sav": lambda path: pyreadstat.write_sav(TRIALS, path),
+    "vectors.mat": lambda path: savemat(path, COLUMNS | {"keys": [70, 74], "name": "dots"}),
+    "struct.mat": lambda path: savemat(path, {"run": {"id": 1, "trials": COLUMNS}}),
+    "struct array.mat": lambda path: savemat(path, {"trials": TRIALS.to_records(index=False)}),
+    "table.mat": lambda path: matio.save_to_mat(path, {"t": TRIALS.astype({"cue": "string"})}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_of_other_programs(name, tmp_path):
+    SAVED[name](path := tmp_path / name)
+    assert_same(path)
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(UserError, match="damaged"):
+        read_trials(path)
+
+
+def test_a_matrix_needs_names_and_two_tables_a_choice(tmp_path):
+    matrix = TRIALS[["response", "rt"]].to_numpy()
+    savemat(path := tmp_path / "t.mat", {"pilot": matrix[:15], "main": matrix})
+    with pytest.raises(UserError, match=r"`pilot`, `main`.*`sheet`"):
+        read_trials(path)
+    with pytest.raises(UserError, match="`names`"):
+        read_trials(path, sheet="main")
+    trials = read_trials(path, sheet="main", names=["response", "rt"])
+    assert trials.table.rt.tolist() == TRIALS.rt.tolist()
+
+
+def test_a_missing_reader_names_its_install(tmp_path, monkeypatch):
+    SAVED["t.rds"](tmp_path / "t.rds")
+    monkeypatch.setitem(sys.modules, "rdata", None)
+    with pytest.raises(UserError, match=r"R files.*ddmlab\[formats\]"):
+        read_trials(tmp_path / "t.rds")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("t.edat3", "E-Prime"), ("t.tar.gz", "archive"), ("t.psydat", "PsychoPy")]
+)
+def test_a_format_that_is_not_read_is_named(name, kind, tmp_path):
+    (tmp_path / name).write_bytes(gzip.compress(b"\0\1\2"))
+    with pytest.raises(UserError, match=f"{kind}.*does not read"):
+        read_trials(tmp_path / name)
+
+
+def test_parts_of_a_path_are_columns(tmp_path):
+    for (subject, cue), own in TRIALS.drop(columns="cue").groupby(["subject", TRIALS.index // 10]):
+        (folder := tmp_path / f"sub-{subject}").mkdir(exist_ok=True)
+        own.drop(columns="subject").to_csv(folder / f"sub-{subject}_run-{cue}.csv", index=False)
+    (tmp_path / "sub-2" / "sub-10_run-9.csv").write_text("misplaced")
+    table = read_trials(tmp_path / "sub-{subject}/sub-{subject}_run-{run}.csv").table
+    assert table.run.tolist() == (TRIALS.index // 10).tolist()
+    trials = read_trials(tmp_path / "**" / "sub-{who}_*[0-3].csv", subject="who")
+    assert trials.table.subject.tolist() == TRIALS.subject.astype(str).tolist()
+    with pytest.raises(UserError, match="has a column `rt` already"):
+        read_trials(tmp_path / "sub-{rt}/*-0.csv")
+
+
 def test_thousands(tmp_path):
     (path := tmp_path / "t.csv").write_text('response,rt\n1,512\n0,"1,234"\n')
     assert read_trials(path, rt_unit="ms").table.rt.tolist() == [0.512, 1.234]
@@ -185,7 +304,7 @@ def test_damaged_files_give_only_clean_errors(tmp_path):
             )
         path.write_bytes(content)
         try:
-            guess_settings(path)
+            propose(str(path), lambda question: None)
             read += bool(read_trials(path, subject="subject").samples(["cue"]))
         except UserError:
             continue
@@ -193,51 +312,23 @@ def test_damaged_files_give_only_clean_errors(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "used", "subjects", "condition", "accuracy"),
+    ("name", "keys", "trials"),
     [
-        ("roitman_rts.csv", 6149, 2, "coh", 0.81),
-        ("evans2020_exp1.csv", 64712, 57, "Coherence (%)", 0.72),
-        ("schumacher_lexdec.csv", 35199, 11, "stim_type", 0.94),
-        ("rr98.csv", 24358, 3, "strength", 0.71),
-        ("speed_acc.csv", 31516, 17, "stim_cat", 0.53),
-        ("med_dec.csv", 10984, 55, "classification", 0.53),
-        ("ulrich2015_flanker.csv", 5364, 16, "Cond", 0.94),
-        ("lab_files/dmcfun_flankerData.txt", 5373, 16, "Comp", 0.94),
-        ("lab_files/fastdm_1_errorCoding.dat", 3200, 1, "column1", 0.97),
-        ("lab_files/jspsych_demo-simple-rt-task.json", 10, 1, "stimulus", 1),
-        ("lab_files/opensesame_subject_101.csv", 384, 1, "congruity", 0.99),
-        ("lab_files/psychopy_random_dot.csv", 100, 1, "direction", 0.6),
+        ("jspsych_demo-simple-rt-task.json", {"response": "correct", "rt_unit": "ms"}, 10),
+        (
+            "psychopy_random_dot.csv",
+            {"rt": "respDots.rt", "response": "respDots.keys == corrAns"},
+            100,
+        ),
     ],
 )
-def test_published_files_are_read_with_guessed_keys(
-    shared, name, used, subjects, condition, accuracy
-):
-    guess = guess_settings(shared / "data" / name)
-    trials = read_trials(shared / "data" / name, **guess.settings)
-    samples = trials.samples([condition])
-    assert (guess.conditions[0], guess.to_choose) == (condition, [])
-    assert (len(samples), sum(len(each.rt) for each in samples.values())) == (subjects, used)
-    assert 0.3 < trials.table.rt.median() < 1.5
-    assert trials.table.response.mean() == pytest.approx(accuracy, abs=0.005)
-
-
-@pytest.mark.parametrize(
-    ("name", "trials"), [("jspsych_demo-simple-rt-task.json", 10), ("psychopy_random_dot.csv", 100)]
-)
-def test_a_deadline_counts_no_instructions_in_files_from_the_lab(shared, name, trials):
-    path = shared / "data" / "lab_files" / name
-    keys = guess_settings(path).settings | {"deadline": 3}
+def test_a_deadline_counts_no_instructions_in_files_from_the_lab(shared, name, keys, trials):
+    path, keys = shared / "data" / "lab_files" / name, keys | {"deadline": 3}
     with pytest.raises(UserError, match="would count as a timeout") as stop:
         read_trials(path, **keys).samples([])
     remedy = stop.value.message.split("`keep: ")[1].split("`")[0]
     [sample] = read_trials(path, **keys, keep=remedy).samples([]).values()
     assert np.isfinite(sample.rt).tolist() == [True] * trials
-
-
-def test_a_guess_says_what_is_left_to_choose():
-    guess = guess_settings(TRIALS.rename(columns={"response": "y"}))
-    assert guess.settings == {"rt": "rt", "subject": "subject"}
-    assert guess.to_choose[0].startswith("response")
 
 
 def test_a_row_of_totals_is_named_as_such(tmp_path):

@@ -93,7 +93,7 @@ def test_a_subject_with_no_row_left_is_named(tmp_path):
 def test_bare_data_are_split_by_subject():
     data = halves(Subject=[1, 2])
     assert fit(data).fits.subject.tolist() == ["1", "2"]
-    assert fit(ddmlab.read_trials(data)).fits.subject.tolist() == ["all"]
+    assert fit(ddmlab.read_trials(data, allow="pooled_subjects")).fits.subject.tolist() == ["all"]
     with pytest.raises(UserError, match="one subject's trials"):
         ddmlab.objective(ddmlab.Model(), data)
 

@@ -41,7 +41,8 @@ class Ledger:
         return attrs.evolve(self, fate=fate, reasons=(*self.reasons, reason))
 
     def noting(self, *notes: str | None) -> "Ledger":
-        return attrs.evolve(self, notes=list(dict.fromkeys(filter(None, (*self.notes, *notes)))))
+        joined = list(dict.fromkeys(filter(None, (*self.notes, *notes))))
+        return self if joined == self.notes else attrs.evolve(self, notes=joined)
 
     def without_note(self, note: str | None) -> "Ledger":
         return attrs.evolve(self, notes=[each for each in self.notes if each != note])

@@ -4,12 +4,28 @@ import math
 
 import numpy as np
 
+from ddmlab.data import roles
 from ddmlab.data.factors import Factor, combine, select
 from ddmlab.data.rows import Rows
 from ddmlab.data.sample import Window
 from ddmlab.data.timing import find_cut_off
 
 _FEW_TYPICAL = 0.05  # as a share of the rows of one kind
+_FARTHEST_TAIL = 6  # SDs of the log times, within which a trimmed tail begins
+
+
+def pooling_note(rows: Rows) -> str | None:
+    if rows.settings.subject_columns:
+        return None
+    table = rows.table
+    sources = {x: table.codes(x) for x in table.names if roles.suggests(x, *roles.ANY_PERSON)}
+    for name, codes in (sources | {"file": table.file}).items():
+        if np.ptp(select(codes, rows.ledger.used)):
+            return (
+                "All trials are fitted together, as one subject's. "
+                f"To fit each subject apart, set `subject: {name}`."
+            )
+    return None
 
 
 def timeouts_note(rows: Rows) -> str | None:
@@ -56,11 +72,13 @@ def _without_other_tasks(rows: Rows, removed: np.ndarray) -> np.ndarray:
     sizes = np.maximum(np.bincount(own), 1)
     mean = np.bincount(own, speed) / sizes
     sd = np.sqrt(np.bincount(own, (speed - mean[own]) ** 2) / sizes)
-    is_typical = np.abs(np.log(rows.rt[removed]) - mean[subject[removed]]) < sd[subject[removed]]
+    gap, spread = np.abs(np.log(rows.rt[removed]) - mean[subject[removed]]), sd[subject[removed]]
     factors = [rows.table.factor(name).with_blank_level() for name in rows.origins["keep"]]
     kind, _ = combine(factors, removed)
     tails = removed.copy()
-    tails[removed] = (np.bincount(kind, is_typical) < _FEW_TYPICAL * np.bincount(kind))[kind]
+    has_few_typical = np.bincount(kind, gap < spread) < _FEW_TYPICAL * np.bincount(kind)
+    begins_near = np.bincount(kind, gap < _FARTHEST_TAIL * spread) > 0  # unlike instructions
+    tails[removed] = (has_few_typical & begins_near)[kind]
     return tails
 
 

@@ -16,7 +16,11 @@ _NEAR_DEADLINE = 0.9  # as a share of it
 
 def are_answers(response: Factor, settings: DataSettings) -> np.ndarray:
     blanks = PLACEHOLDERS - {value_key(settings.upper), value_key(settings.lower)}
-    return np.array([value_key(level) not in blanks for level in response.levels], bool)
+    answered = response.codes >= 0
+    for code, level in enumerate(response.levels):
+        if value_key(level) in blanks:
+            answered &= response.codes != code
+    return answered
 
 
 def apply_window(

@@ -10,7 +10,7 @@ import numpy as np
 from ddmlab.data.factors import Factor
 from ddmlab.data.guards import ROWS, run_guards
 from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
-from ddmlab.data.notes import cut_off_note, timeouts_note, trimming_note
+from ddmlab.data.notes import cut_off_note, pooling_note, timeouts_note, trimming_note
 from ddmlab.data.outcomes import apply_window, are_answers, check_two_responses, outcomes_of
 from ddmlab.data.rows import Rows
 from ddmlab.data.sample import TIMEOUT
@@ -43,7 +43,7 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
             f"No trial is left. Check `keep`, `rt`, `response` and `rt_range`.\n{rows.ledger}"
         )
     check_two_responses(rows)
-    notes = trimming_note(rows), timeouts_note(rows), cut_off_note(rows)
+    notes = pooling_note(rows), trimming_note(rows), timeouts_note(rows), cut_off_note(rows)
     return Trials(attrs.evolve(rows, ledger=rows.ledger.noting(*notes)), groups)
 
 
@@ -63,7 +63,7 @@ def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings) -> Rows:
     timed = (rt > 0) & (rt < np.inf)
     with located("response"):
         response = Factor.of(table.evaluate(response_formula))
-    answered = np.append(are_answers(response, settings), False)[response.codes]
+    answered = are_answers(response, settings)
     ledger, timeout = apply_window(ledger, rt, timed, answered, settings)
     outcome = outcomes_of(response, ledger.used & ~timeout, settings)
     outcome[timeout] = TIMEOUT
@@ -141,17 +141,26 @@ def _apply_keep(
             table = table.with_column("rt", rt_formula)
         verdict = table.numbers(keep, np.ones(len(table), bool))
     kept = ledger.dropping(verdict == 0, REMOVED_BY_KEEP)
-    if (kept.used & np.isnan(verdict)).any() and re.search(r"!=|\bnot\b", text):
-        kept = kept.noting(_blanks_note(table, keep, kept.used & np.isnan(verdict)))
+    kept = kept.noting(_blanks_note(table, keep, kept.used & np.isnan(verdict)))
     kept = kept.dropping(np.isnan(verdict), "blank in a column of keep")
     if np.array_equal(kept.used, ledger.used):
         kept = kept.noting("`keep` removed no rows. Check the spelling of its labels.")
     return kept, table.origins_of(keep)
 
 
-def _blanks_note(table: RawTable, keep: Expression, undecided: np.ndarray) -> str:
+def _blanks_note(table: RawTable, keep: Expression, undecided: np.ndarray) -> str | None:
     """Someone who names the rows to drop may expect all others to stay."""
-    name = max(sorted(keep.names), key=lambda x: (table.factor(x).codes[undecided] < 0).sum())
+
+    def is_negated(name: str) -> bool:
+        term, text = re.escape(fold(name)), fold(keep.text).replace("`", "")
+        negation = rf"{term} ?(!=|not\b)|(!=|\bnot)[ (]*{term}"
+        return bool(re.search(negation, text)) and f"blank({fold(name)})" not in text
+
+    names = sorted(filter(is_negated, keep.names)) if undecided.any() else []
+    blanks = {name: np.count_nonzero(table.codes(name)[undecided] < 0) for name in names}
+    if not any(blanks.values()):
+        return None
+    name = max(blanks, key=blanks.__getitem__)
     return (
         f"`keep` also drops the rows in which `{name}` is blank. To keep them, write "
         f"`keep: {keep.text} or blank({name})`."

@@ -1,6 +1,7 @@
 """What a name hints that a column holds, or that a label means. Values have the last word."""
 
 import re
+from functools import lru_cache
 
 from ddmlab.language.labels import fold
 
@@ -15,7 +16,7 @@ ACCURACY = _any_of("correct corr cor acc accuracy accurate correctness is_correc
 ERROR = _any_of("errors? err incorrect wrong")
 CHOICE = _any_of(r"responses? resp \w*choice chosen? answer keys? key_press pressed button")
 ANSWER_KEY = _any_of(
-    "(cor|corr|correct|expected|target)_(ans|answer|resp|response|key|button|side|choice) cresp"
+    "(cor|corr|correct|expected)_(ans|answer|resp|response|key|button|side|choice) cresp"
 )
 AFTERMATH = _any_of(
     "feedback outcome result confidence rating score points? attempt timed?_out miss(ed)? hit"
@@ -30,6 +31,7 @@ PERSON = rf"^{_any_of(_PERSON)[:-2]}{_NUMBERED}$"
 MAYBE_PERSON = (
     rf"^{_any_of('id pid sid uid pp vp user patient monkey animal rat')[:-2]}{_NUMBERED}$"
 )
+ANY_PERSON = PERSON, MAYBE_PERSON
 GROUP = _any_of("group")
 
 SEQUENCE = _any_of(
@@ -39,9 +41,9 @@ SEQUENCE = _any_of(
 PRACTICE = _any_of(r"prac\w* train training warm_up demo tutorial")
 MANIPULATION = _any_of(
     r"cond\w* trial_type \w*congru\w* comp compat\w* coh\w* difficulty strength contrast valid\w*"
-    " instruction emphasis"
+    " instruction emphasis easy hard"
 )
-SIDE = _any_of("left right up down side hand direction position location")
+SIDE = _any_of("left right up down l r")
 CAUTION = _any_of(r"speed\w* accura\w+")
 ROW_KIND = _any_of("type task part code display screen zone procedure event phase sender")
 SCREEN = _any_of(
@@ -51,6 +53,7 @@ SCREEN = _any_of(
 NO_ANSWER = _any_of(r"timed?_out too_\w+ no_(resp\w*|answer) miss(ed|ing)? omission late")
 
 
+@lru_cache(maxsize=4096, typed=True)
 def suggests(name: object, *roles: str) -> bool:
     """Whether the words of a name such as `respDots.rt` match one of the patterns above."""
     return re.search("|".join(roles), words_of(name)) is not None

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ddmlab.data import roles
 from ddmlab.data.factors import Factor, combine
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.settings import DataSettings
@@ -34,7 +33,7 @@ def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[s
     if settings.group and names and len({each[1:] for each in parts}) == len(parts):
         parts = [each[1:] for each in parts]
     ledger = Ledger([" ".join(each) for each in parts], subject, np.zeros(len(table), np.int16))
-    return ledger.noting(*(map(_twins_note, factors) if names else [_pooling_note(table)])), groups
+    return ledger.noting(*map(_twins_note, factors if names else ())), groups
 
 
 def _twins_note(factor: Factor) -> str | None:
@@ -42,15 +41,4 @@ def _twins_note(factor: Factor) -> str | None:
         return None
     return (
         f"`{twins[0]}` and `{twins[1]}` are kept apart. If they are one subject, spell them alike."
-    )
-
-
-def _pooling_note(table: RawTable) -> str | None:
-    names = [name for name in table.names if roles.suggests(name, roles.PERSON, roles.MAYBE_PERSON)]
-    several = [name for name in names if len(table.factor(name).levels) > 1]
-    if not several and len(table.paths) < 2:
-        return None
-    return (
-        "All trials are fitted together, as one subject's. "
-        f"To fit each subject apart, set `subject: {several[0] if several else 'file'}`."
     )

@@ -46,7 +46,7 @@ class Trials:
     def ledger(self) -> Ledger:
         return self._rows.ledger
 
-    @property
+    @cached_property
     def window(self) -> Window:
         return self._rows.settings.window
 
@@ -94,13 +94,15 @@ class Trials:
     def complete(self, columns: Sequence[str]) -> "Trials":
         """These trials without the rows that are blank in any of `columns`, and a ledger of it."""
         ledger = self.ledger
-        for name, factor in self._factors(columns).items():
+        for name, factor in self._factors(list(map(self._source.find, columns))).items():
             ledger = ledger.dropping(factor.codes < 0, f"no value of {name} (blank or NA)")
             if not ledger.used.any():
                 raise UserError(f"No trial has a value in `{name}`. Use another column.")
             ledger = ledger.noting(rare_level_note(name, factor, ledger.used))
+        if ledger is self.ledger:
+            return self
         trials = self._with(ledger)
-        if len(trials) < len(self) and (note := timeouts_note(trials._rows)) not in ledger.notes:
+        if (note := timeouts_note(trials._rows)) not in ledger.notes:
             return self._with(ledger.without_note(timeouts_note(self._rows)).noting(note))
         return trials
 
@@ -164,7 +166,8 @@ class Trials:
         """
         rows, factors = self._rows, self._factors(columns)
         run_guards(MODELS, rows.settings.allow, rows, factors, beside_drift)
-        return self._with(self.ledger.noting(giveaway_note(rows, factors)))
+        note = giveaway_note(rows, factors)
+        return self._with(self.ledger.noting(note)) if note else self
 
     def place(self, row: int) -> str:
         """The file and the row number of one of a sample's `rows`."""

@@ -27,7 +27,7 @@ def check_not_given_away(
     given, chosen = responses
     for name, factor in factors.items():
         codes = factor.codes[rows.responded]
-        is_pair = len(renumber(codes)[0]) == 2
+        is_pair = np.count_nonzero(np.bincount(codes)) == 2
         if share_told(codes, chosen) == 1:
             levels = [factor.levels[codes[(chosen == each).argmax()]] for each in (0, 1)]
             is_copy = list(map(value_key, levels)) == list(map(value_key, given))

@@ -17,7 +17,7 @@ def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -
     meant = [*factors, *(name for name in given if name != "file")]
     accounted = set().union(*(table.origins[table.find(name)] for name in meant))
     for name, origins in table.origins.items():
-        is_hinted = roles.suggests(name, roles.PERSON, roles.MAYBE_PERSON)
+        is_hinted = roles.suggests(name, *roles.ANY_PERSON)
         if origins & accounted or (given and not is_hinted):
             continue
         codes = table.codes(name)[rows.responded]

@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from ddmlab.data import roles
 from ddmlab.data.factors import select
 from ddmlab.data.rows import Rows
 from ddmlab.data.timing import are_signed, find_placeholder
 from ddmlab.errors import UserError
+from ddmlab.language.labels import same_label
 
 _FEWEST = 10  # trials; fewer could be alike, or lack a time, by chance
 _MOST_JUDGED = 20_000  # rows; a fault of a whole column shows in so many
 
 
 def check_unsigned(rows: Rows) -> None:
+    if not (rows.rt < 0).any():
+        return
     judged = _some_answers(rows)
     if are_signed(rows.rt[judged], rows.response.codes[judged]):
         row = judged[(rows.rt[judged] < 0).argmax()]
@@ -27,28 +31,46 @@ def check_unsigned(rows: Rows) -> None:
 def check_both_responses_timed(rows: Rows) -> None:
     """Stop at a go/no-go task, in which one response has blanks or a placeholder for its times."""
     judged = _some_answers(rows)
-    response, rt = rows.response.codes[judged], rows.rt[judged]
-    timed = rows.timed[judged] & ~rows.timeout[judged]
-    counts = np.bincount(response)
-    commonest = np.argsort(-counts)[: min(3, np.count_nonzero(counts))]
-    untimed = [code for code in commonest if not _vary(rt[timed & (response == code)])]
-    if len(commonest) - len(untimed) != 1 or not untimed:
-        return
-    if (count := counts[untimed[0]]) >= max(_FEWEST, 0.05 * len(judged)):
+    withheld = _never_timed(rows, judged) | _right_without_time(rows, judged)
+    if withheld.sum() >= max(_FEWEST, 0.05 * len(judged)):
+        row = judged[withheld.argmax()]
         raise UserError(
-            f"The response `{rows.response.levels[untimed[0]]}` ({count / len(judged):.0%} of the "
-            "trials) never has a time of its own, as in a go/no-go task. ddmlab cannot fit such a "
-            "task: it has no `untimed` key yet, and the model would take it that this response is "
-            "never made, or is always that slow. Use trials in which both responses are timed. If "
-            "these trials only ran out of time, make their response blank and set `deadline`.",
+            f"In {withheld.mean():.0%} of the trials the response is "
+            f"`{rows.response.levels[rows.response.codes[row]]}` with no time of its own, as when "
+            "it is withheld in a go/no-go task. The model would take it that nobody withholds, or "
+            "that doing so takes that long. ddmlab cannot fit such a task, as it has no `untimed` "
+            "key yet: use trials in which both responses are timed. If these trials only ran out "
+            "of time, make their response blank and set `deadline`.",
             ("response",),
-            rows.table.place(judged[(response == untimed[0]).argmax()]),
+            rows.table.place(row),
         )
+
+
+def _never_timed(rows: Rows, judged: np.ndarray) -> np.ndarray:
+    """Those with a response that has no real times, where only one other response has any."""
+    response, rt = rows.response.codes[judged], rows.rt[judged]
+    timed, counts = rows.timed[judged] & ~rows.timeout[judged], np.bincount(response)
+    commonest = np.argsort(-counts)[: min(3, np.count_nonzero(counts >= _FEWEST))]
+    untimed = [code for code in commonest if not _vary(rt[timed & (response == code)])]
+    return response == (untimed[0] if untimed and len(commonest) - len(untimed) == 1 else -1)
+
+
+def _right_without_time(rows: Rows, judged: np.ndarray) -> np.ndarray:
+    """Where the response is accuracy, those that are right though no key was pressed, if many."""
+    is_upper = np.array([same_label(x, rows.settings.upper) for x in rows.response.levels], bool)
+    timed = rows.timed[judged]
+    withheld = is_upper[rows.response.codes[judged]] & (~timed | rows.timeout[judged])
+    if withheld.sum() <= 0.15 * len(judged) or _vary(rows.rt[judged[withheld & timed]]):
+        return np.zeros(len(judged), bool)
+    return withheld & roles.suggests(rows.settings.response, roles.ACCURACY, roles.ERROR)
 
 
 def check_varied(rows: Rows) -> None:
     """Stop if nine in ten of a subject's responses have one and the same time."""
     subject, rt = (select(x, rows.responded) for x in (rows.ledger.subject, rows.rt))
+    repeats = rt[1:] == rt[:-1]
+    if not (repeats[2:] & repeats[1:-1] & repeats[:-2]).any():  # a quick way out for most data
+        return
     example = np.zeros(len(rows.ledger.subjects))
     example[subject[::-1]] = rt[::-1]
     alike = np.bincount(subject[rt == example[subject]], minlength=len(example))

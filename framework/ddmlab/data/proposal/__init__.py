@@ -18,7 +18,9 @@ def propose(source: str, ask: Asker, encoding: str | None = None) -> Proposal:
         subjects.choose(draft)
         if responses.choose(draft):
             filters.drop_screens(draft)
+            filters.ask_about_kinds(draft)
             filters.ask_about_first_block(draft)
+            filters.ask_about_blank_conditions(draft)
             times.choose_unit(draft)
             limits.choose(draft)
             conditions.choose(draft)

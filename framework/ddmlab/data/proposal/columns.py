@@ -15,7 +15,7 @@ from ddmlab.data.table import RawTable
 from ddmlab.language.expressions.tokens import KEYWORDS
 from ddmlab.language.labels import PLACEHOLDERS, is_numeric, value_key
 
-_MOST_SHOWN, _LONGEST_SHOWN = 4, 18
+_MOST_SHOWN, _LONGEST_SHOWN = 4, 26
 
 
 @attrs.frozen(eq=False)
@@ -60,6 +60,10 @@ class Column:
 
     def hints(self, *patterns: str) -> bool:
         return roles.suggests(self.name, *patterns)
+
+    @cached_property
+    def has_words(self) -> bool:
+        return self.levels.dtype == object and any(isinstance(key, str) for key in self.keys)
 
     def labels_hint(self, *patterns: str) -> bool:
         return all(roles.suggests(self.label(i), *patterns) for i in range(len(self.levels)))

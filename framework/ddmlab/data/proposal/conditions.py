@@ -11,6 +11,7 @@ from ddmlab.data.guards.giveaways import NEARLY_ALL, share_told
 from ddmlab.data.people import count_runs
 from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
 from ddmlab.data.proposal.draft import Draft, Option
+from ddmlab.data.proposal.filters import FEW_BLANKS
 
 _MOST_LEVELS, _MOST_LABELS = 40, 12  # more labels than that name the items
 _FEWEST_PER_CELL, _ENOUGH_FOR_BINS, _AMPLE = 8, 25, 40  # trials of one subject
@@ -27,12 +28,13 @@ def choose(draft: Draft) -> None:
     if not rows.any():
         return
     pending = [x for x in [*draft.columns, *_parts(draft)] if _could_be_condition(x, draft)]
-    pending.sort(key=lambda x: (not _is_named(x, rows), not _has_words(x), len(x.name)))
+    pending.sort(key=lambda x: (not _is_named(x, rows), not x.has_words, len(x.name)))
     pending = without_copies(pending, rows)
     chosen: list[Column] = []
+    effects: dict[Column, float] = {}
     while pending:
         cells = _cells(draft, chosen)
-        effects = {x: _effect(x, cells, draft) for x in pending}
+        effects = effects or {x: _effect(x, cells, draft) for x in pending}
         column = max(pending, key=lambda x: (_is_named(x, rows), effects[x]))
         pending.remove(column)
         if determines(cells, column.codes[rows]):
@@ -43,6 +45,7 @@ def choose(draft: Draft) -> None:
                 x for x in chosen if _is_blocked(x, rows) or not determines(finer, x.codes[rows])
             ]
             chosen.append(column)
+            effects = {}
         else:
             proposal.unused.append(column.name)
 
@@ -57,28 +60,36 @@ def choose(draft: Draft) -> None:
 
 
 def _belongs(column: Column, chosen: list[Column], effect: float, draft: Draft) -> bool:
-    """Whether to cross a column with those chosen. One with no clear effect has to come cheap."""
-    rows, columns = draft.trials, [*chosen, column]
-    if not _leaves_enough(draft, columns):
+    """Whether to cross a column with those chosen."""
+    rows = draft.trials
+    if not _leaves_enough(draft, [*chosen, column]):
         return False
     if _is_named(column, rows):
         return True
-    if _may_be_choice(column, draft):
+    if _is_side(column, draft) or _follows_choice(column, draft):
         return False
+    is_designed = _is_blocked(column, rows) or _is_dealt_out(column, draft)
     if effect > _CLEAR_EFFECT:
-        return (
-            _is_blocked(column, rows) or _is_balanced(column, draft) or _ask_if_set(column, draft)
-        )
-    per_subject = (_cells(draft, columns).max() + 1) / (_cells(draft, []).max() + 1)
-    is_cheap = per_subject <= _MOST_CHEAP_CELLS and _trials_per_cell(draft, columns) >= _AMPLE
-    # Accuracy is much the same for either side, key or hand.
-    is_side = column.hints(roles.ANSWER_KEY, roles.SIDE) or column.labels_hint(
-        roles.SIDE, r"^[a-z]$"
-    )
-    return is_cheap and _is_balanced(column, draft) and not (is_side and draft.proposal.is_accuracy)
+        return is_designed or _ask_if_set(column, draft)
+    return is_designed and _is_cheap(column, chosen, draft)
 
 
-def _may_be_choice(column: Column, draft: Draft) -> bool:
+def _is_cheap(column: Column, chosen: list[Column], draft: Draft) -> bool:
+    """Whether a factor with no clear effect leaves few and large conditions, and is no subset."""
+    rows, columns = draft.trials, [*chosen, column]
+    if any(determines(column.codes[rows], x.codes[rows]) for x in chosen):
+        return False
+    per_subject = _trials_per_cell(draft, []) / _trials_per_cell(draft, columns)
+    return per_subject <= _MOST_CHEAP_CELLS and _trials_per_cell(draft, columns) >= _AMPLE
+
+
+def _is_side(column: Column, draft: Draft) -> bool:
+    """Accuracy coding folds the two sides together, whether they are the answer's or the hand's."""
+    is_side = column.hints(roles.ANSWER_KEY) or column.labels_hint(roles.SIDE)
+    return is_side and draft.proposal.is_accuracy and not _is_blocked(column, draft.trials)
+
+
+def _follows_choice(column: Column, draft: Draft) -> bool:
     """Whether it repeats a column of choices, or tells accuracy with a column that is not one."""
     rows = draft.trials
     codes, upper = crossed(draft.subject[rows], column.codes[rows]), draft.upper[rows].astype(int)
@@ -109,7 +120,7 @@ def _could_be_condition(column: Column, draft: Draft) -> bool:
     rows, outcomes = draft.trials, draft.outcome_columns
     # Of two columns that are compared, the answer is a stimulus, if it is known which that is.
     is_answer = column in outcomes[2:] and outcomes[1].hints(roles.CHOICE)
-    if (column in outcomes and not is_answer) or (column.codes[rows] < 0).any():
+    if (column in outcomes and not is_answer) or (column.codes[rows] < 0).mean() > FEW_BLANKS:
         return False
     if not 2 <= len(np.unique(column.codes[rows])) <= _MOST_LEVELS:
         return False
@@ -121,7 +132,7 @@ def _could_be_condition(column: Column, draft: Draft) -> bool:
         roles.AFTERMATH, roles.SUMMARY, roles.TIMING
     ):
         return False
-    if _has_words(column):
+    if column.has_words:
         is_numbered = len({re.sub(r"\d+", "", str(x)) for x in column.levels}) == 1
         is_counter = is_numbered and (column.hints(roles.SEQUENCE) or _is_blocked(column, rows))
         return not is_counter and column.count_levels(rows) <= _MOST_LABELS
@@ -131,15 +142,16 @@ def _could_be_condition(column: Column, draft: Draft) -> bool:
 
 def _is_named(column: Column, rows: np.ndarray) -> bool:
     """Whether its name or labels say that it is a manipulation, as words for blocks do."""
-    is_blocks = _has_words(column) and _is_blocked(column, rows) and column.count_levels(rows) <= 4
-    is_blocks = is_blocks and not any(re.search(r"\d", str(x)) for x in column.levels)
-    is_hinted = column.hints(roles.MANIPULATION) and not roles.names_outcome(column.name)
-    return (
-        is_hinted
-        or column.name == _PART
-        or _is_instruction(column, rows)
-        or (is_blocks and not roles.names_outcome(column.name))
-    )
+    if column.name == _PART or _is_instruction(column, rows):
+        return True
+    if roles.names_outcome(column.name):
+        return False
+    if column.hints(roles.MANIPULATION):
+        return True
+    if not column.has_words or column.count_levels(rows) > 4:
+        return False
+    is_numbered = any(re.search(r"\d", str(level)) for level in column.levels)
+    return column.labels_hint(roles.MANIPULATION) or (_is_blocked(column, rows) and not is_numbered)
 
 
 def _is_instruction(column: Column, rows: np.ndarray) -> bool:
@@ -155,12 +167,11 @@ def _is_blocked(column: Column, rows: np.ndarray) -> bool:
     return column.mean_run(rows) > max(_SHORTEST_BLOCK, 3 * by_chance)
 
 
-def _has_words(column: Column) -> bool:
-    return column.levels.dtype == object and any(isinstance(key, str) for key in column.keys)
-
-
 def _is_covariate(column: Column, rows: np.ndarray) -> bool:
-    return column.hints(roles.MANIPULATION) and column.count_levels(rows) > _MOST_LEVELS
+    """Whether it is named as a manipulation, but has too many levels or blanks to be a factor."""
+    is_sparse = FEW_BLANKS < (column.codes[rows] < 0).mean() < 1
+    is_continuous = column.count_levels(rows) > _MOST_LEVELS
+    return column.hints(roles.MANIPULATION) and (is_sparse or is_continuous)
 
 
 def _splits_times(column: Column, draft: Draft) -> bool:
@@ -183,18 +194,26 @@ def _sets_caution(column: Column, draft: Draft) -> bool:
     return bool(draft.proposal.is_accuracy and both_change and means[0] @ means[1] > 0)
 
 
-def _is_balanced(column: Column, draft: Draft) -> bool:
-    """A rating also goes with speed and accuracy, but its levels are not dealt out evenly."""
-    rows = draft.trials
-    subject, codes = _cells(draft, []), crossed(column.codes[rows])
+def _is_dealt_out(column: Column, draft: Draft) -> bool:
+    """Whether its levels are shared out as a design's are. A rating's or a reward's are not."""
+    subject, codes = _cells(draft, []), crossed(column.codes[draft.trials])
     counts = np.zeros((subject.max() + 1, codes.max() + 1))
     np.add.at(counts, (subject, codes), 1)
-    if len(counts) > 1:  # subjects get the same shares of a design's levels
-        shares, df = counts.sum(axis=0) / counts.sum(), (len(counts) - 1) * (counts.shape[1] - 1)
+    sizes, levels = counts.sum(axis=1), counts.shape[1]
+    if len(sizes) > 1:  # the shares need not be equal, but are the same for all subjects
+        shares, df = counts.sum(axis=0) / sizes.sum(), (len(sizes) - 1) * (levels - 1)
     else:
-        shares, df = np.full(counts.shape[1], 1 / counts.shape[1]), counts.shape[1] - 1
-    expected = np.outer(counts.sum(axis=1), shares)
-    return _as_z(((counts - expected) ** 2 / expected).sum(), df) < _CLEAR_EFFECT
+        shares, df = np.full(levels, 1 / levels), levels - 1
+    expected = np.outer(sizes, shares)
+    if _as_z(((counts - expected) ** 2 / expected).sum(), df) > _CLEAR_EFFECT:
+        return False
+    # Two codes at random may be the choice itself, if no other column is. A design is more even.
+    is_code = not column.has_words or column.labels_hint("^[a-z]$")
+    has_choice = any(
+        x.hints(roles.CHOICE) for x in draft.columns if x is not draft.outcome_columns[0]
+    )
+    may_be_choice = levels == 2 and is_code and draft.proposal.is_accuracy and not has_choice
+    return not may_be_choice or bool(np.ptp(counts, axis=1).sum() <= 0.01 * sizes.sum())
 
 
 def _ask_if_set(column: Column, draft: Draft) -> bool:
@@ -259,8 +278,8 @@ def _z(residuals: np.ndarray, groups: np.ndarray, known: int) -> float:
 
 
 def _as_z(chi2: float, df: int) -> float:
-    """By Wilson and Hilferty's cube root."""
-    return ((chi2 / df) ** (1 / 3) - 1 + 2 / (9 * df)) / math.sqrt(2 / (9 * df))
+    """By Fisher's approximation."""
+    return math.sqrt(2 * chi2) - math.sqrt(2 * df - 1)
 
 
 def _parts(draft: Draft) -> list[Column]:

@@ -61,8 +61,6 @@ class Proposal:
 
     def write(self, keys: dict[str, Any]) -> None:
         for key, value in keys.items():
-            if key == "keep" and key in self.keys:
-                value = _conjunction(self.keys[key], value)
             self.keys[key] = [*self.keys.get(key, []), *value] if key == "allow" else value
 
 
@@ -83,6 +81,8 @@ class Draft:
     """The time's first, then those that record the response."""
     stray: list[int] = attrs.Factory(list)
     """The codes, in the response's column, that are neither response."""
+    tests: dict[str, np.ndarray] = attrs.Factory(dict)
+    """The parts of `keep`, and the rows that pass each."""
     per_second: int = 1
     has_dropped_practice: bool = False
 
@@ -106,16 +106,13 @@ class Draft:
         return [each for each in self.columns if each not in self.outcome_columns]
 
     def keep(self, test: str, rows: np.ndarray) -> None:
-        self.proposal.write({"keep": test})
+        """Use only these rows. An earlier test that drops no others is no longer written."""
+        self.tests = {x: own for x, own in self.tests.items() if (rows & ~own).any()} | {test: rows}
+        joined = [f"({x})" if " or " in x and len(self.tests) > 1 else x for x in self.tests]
+        self.proposal.write({"keep": " and ".join(joined)})
         self.kept = self.kept & rows
 
     def test_without(self, column: Column, codes: Sequence[int]) -> str:
         """A test for the rows that have none of these levels, which blank rows pass too."""
         test = column.test(codes, negated=True)
         return f"{test} or blank({column.term})" if (column.codes[self.kept] < 0).any() else test
-
-
-def _conjunction(*tests: str) -> str:
-    return " and ".join(
-        f"({test})" if " or " in test and test[0] != "(" else test for test in tests
-    )

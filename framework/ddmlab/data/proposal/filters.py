@@ -4,10 +4,12 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.people import count_runs
-from ddmlab.data.proposal.columns import Column
+from ddmlab.data.proposal.columns import Column, determines
 from ddmlab.data.proposal.draft import Draft, Option
 
+FEW_BLANKS = 0.02  # as a share of the trials; so few can be dropped from a condition
 _MOST_KINDS = 40  # of row, in a column that names them
+_MOST_IN_CYCLE = 6  # rows of one trial
 _YES = (1, "yes", "y")
 _SHORTEST_BLOCK = 3  # trials, on average; the word "train" may also be a stimulus
 
@@ -17,7 +19,8 @@ def drop_practice(draft: Draft) -> None:
     for test, rows in sorted(found, key=lambda x: -np.count_nonzero(x[1] & draft.timed)):
         own = rows[draft.timed]
         if own.any() and not own.all() and 2 * own.sum() >= _SHORTEST_BLOCK * count_runs(own):
-            _offer(draft, test, rows, "seem to be practice", is_clear=own.mean() < 0.4)
+            is_clear = own.mean() < 0.4
+            draft.has_dropped_practice |= _offer(draft, test, rows, "seem to be practice", is_clear)
 
 
 def _practice(column: Column, draft: Draft) -> tuple[str, np.ndarray] | None:
@@ -56,19 +59,33 @@ def ask_about_first_block(draft: Draft) -> None:
         is_opening = count_runs(own) <= 2 * len(first) and not roles.names_outcome(column.name)
         if is_short and is_opening and not column.hints(roles.SUMMARY, roles.TIMING):
             test = draft.test_without(column, [code]) if code >= 0 else f"not blank({column.term})"
-            _offer(draft, test, column.codes == code, "make a short first block", is_clear=False)
+            _offer(
+                draft,
+                test,
+                column.codes == code,
+                "make a short first block, as practice does",
+                False,
+            )
             return
 
 
-def _offer(draft: Draft, test: str, rows: np.ndarray, reason: str, is_clear: bool) -> None:
-    count = np.count_nonzero(rows & draft.timed)
-    options = [
-        Option({"keep": test}, "they are practice: leave them out", True),
-        Option({}, "they are real trials: use them"),
-    ]
-    text = f"{count:,} of {np.count_nonzero(draft.timed):,} trials {reason}. Are they practice?"
-    if draft.proposal.settle("keep", text, options, is_clear):
-        draft.kept, draft.has_dropped_practice = draft.kept & ~rows, True
+def ask_about_blank_conditions(draft: Draft) -> None:
+    """Trials with no condition may be fillers or practice, or the blank may be a level."""
+    for column in draft.other_columns:
+        blank = column.codes < 0
+        is_condition = column.hints(roles.MANIPULATION) and column.count_levels(draft.trials) > 1
+        if is_condition and FEW_BLANKS < blank[draft.trials].mean() < 0.5:
+            _offer(draft, f"not blank({column.term})", blank, f"have no `{column.name}`", False)
+
+
+def _offer(draft: Draft, test: str, rows: np.ndarray, reason: str, is_clear: bool) -> bool:
+    """Whether the rows are dropped."""
+    count, total = np.count_nonzero(rows & draft.timed), np.count_nonzero(draft.timed)
+    options = [Option({"keep": test}, "leave them out", True), Option({}, "use them")]
+    text = f"{count:,} of {total:,} trials {reason}. Should they be left out?"
+    if is_dropped := bool(draft.proposal.settle("keep", text, options, is_clear)):
+        draft.keep(test, ~rows)
+    return is_dropped
 
 
 def drop_screens(draft: Draft) -> None:
@@ -83,9 +100,28 @@ def drop_screens(draft: Draft) -> None:
         draft.keep(test, ~column.having(codes))
 
 
+def ask_about_kinds(draft: Draft) -> None:
+    """A trial may have several rows that all look like responses, as when feedback copies it."""
+    for column in draft.other_columns:
+        rows = draft.trials
+        codes, kinds = column.codes[rows], list(column.commonest(rows))
+        if not (column.hints(roles.ROW_KIND) and 2 <= len(kinds) <= _MOST_IN_CYCLE):
+            continue
+        if determines(draft.subject[rows], codes):
+            continue
+        kinds.sort(key=lambda code: roles.suggests(column.label(code), roles.SCREEN))
+        is_cycle = (codes[len(kinds) :] == codes[: -len(kinds)]).mean() > 0.9
+        is_cycle &= column.mean_run(rows) < 1.1 and not column.hints(roles.MANIPULATION)
+        if is_cycle or roles.suggests(column.label(kinds[-1]), roles.SCREEN):
+            options = [Option({"keep": column.test([x])}, "only these", [x]) for x in kinds]
+            text = f"Which rows are the decisions, by their `{column.name}`?"
+            if chosen := draft.proposal.settle("keep", text, [*options, Option({}, "all")]):
+                draft.keep(column.test(chosen), column.having(chosen))
+
+
 def _merit(column: Column, codes: list[int], draft: Draft) -> tuple:
     dropped = np.count_nonzero(column.having(codes) & draft.kept)
-    return dropped, column.hints(roles.ROW_KIND), -column.count_levels(draft.kept)
+    return dropped, column.has_words, column.hints(roles.ROW_KIND), -column.count_levels(draft.kept)
 
 
 def _screens(column: Column, draft: Draft) -> list[int]:

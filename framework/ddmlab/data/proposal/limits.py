@@ -82,6 +82,9 @@ def _lower_cut(rt: np.ndarray) -> float:
 
 def _has_lost_trials(draft: Draft, real: np.ndarray) -> bool:
     lost = draft.kept & ~real & ~(draft.timed & draft.outcome_columns[1].having(draft.stray))
+    # A timeout may also be a row of its own kind, which was dropped with the other screens.
+    slowest = draft.rt[real].max()
+    lost |= ~draft.kept & (draft.rt > slowest) & (draft.rt < 1.05 * slowest)
     return bool(lost.sum() > _FEW_LOST * real.sum())
 
 

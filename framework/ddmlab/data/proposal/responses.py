@@ -153,6 +153,8 @@ def _matches(columns: list[Column], rows: np.ndarray) -> list[Coding]:
     few = [x for x in columns if 2 <= x.count_levels(rows) <= _MOST_KEYS and x.mean_run(rows) < 10]
     found = []
     for pair in combinations(few, 2):
+        if len(set(pair[0].keys).intersection(pair[1].keys)) < 2:
+            continue
         choice, answer = sorted(pair, key=lambda x: (not _is_choice(x), -x.count_levels(rows)))
         answers = {answer.keys[code]: code for code in answer.commonest(rows)}
         meant = np.array([*(answers.get(key, -1) for key in choice.keys), -1])[choice.codes]
@@ -210,7 +212,8 @@ def _is_fixed(coding: Coding, draft: Draft) -> bool:
 
 def _words_shared(column: Column, other: Column) -> int:
     """`Probe.ACC` belongs with `Probe.RT`."""
-    return len(set(roles.words_of(column.name).split()) & set(roles.words_of(other.name).split()))
+    words = [set(roles.words_of(x.name).split()) - {"response"} for x in (column, other)]
+    return len(words[0] & words[1])
 
 
 def _closest_to_time(draft: Draft, codings: list[Coding]) -> list[Coding]:

@@ -1,5 +1,7 @@
 """Which column tells the subjects apart."""
 
+import re
+
 import numpy as np
 
 from ddmlab.data import roles
@@ -11,6 +13,9 @@ from ddmlab.data.read.patterns import NAMED_PART
 _QUESTION = "Which column tells the subjects apart?"
 _SHORTEST_RUN = 15  # trials of one person
 _NUMBERED_PERSON = r"^(s|p|sub\w*|participant|pp|vp|id)( \w)? \d+$"  # a label such as `P01`
+_NUMBERED_VISIT = r"^(run|block|ses|session) \d+$"
+_VISIT = r"\b(id|sess\w*|date)\b"  # online, each visit is another person's
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{6,}")  # as recruiting sites give out
 
 
 def choose(draft: Draft) -> None:
@@ -41,7 +46,7 @@ def choose(draft: Draft) -> None:
     draft.subject = column.codes + 1 if column else np.zeros(len(rows), np.intp)
     if column and "subject" in draft.proposal.keys:
         _choose_group(draft, column, complete)
-    elif not column and any(x.hints(roles.PERSON, roles.MAYBE_PERSON) for x in rivals):
+    elif not column and any(x.hints(*roles.ANY_PERSON) for x in rivals):
         draft.proposal.write({"allow": ["pooled_subjects"]})
 
 
@@ -49,14 +54,16 @@ def _could_be_people(column: Column, draft: Draft) -> bool:
     """People come one after another, each in a long run of trials, or one for each session."""
     rows = draft.timed
     levels, runs = column.count_levels(rows), count_runs(column.codes[rows])
-    if levels < 2 or column.hints(roles.MANIPULATION, roles.PRACTICE, roles.ROW_KIND):
+    if levels < 2 or column.labels_hint(roles.CAUTION, roles.MANIPULATION):
         return False
-    if column.labels_hint(roles.CAUTION, roles.MANIPULATION) or (column.numbers < 0).any():
+    if _is_in_path(column, draft):
+        return not (column.hints(roles.SEQUENCE) or column.labels_hint(_NUMBERED_VISIT))
+    is_counter = column.hints(roles.SEQUENCE, roles.SUMMARY) and not column.hints(_VISIT)
+    is_design = column.hints(roles.MANIPULATION, roles.PRACTICE) or (column.numbers < 0).any()
+    is_sorted_by = levels < 3 and (column.hints(roles.ROW_KIND) or roles.names_outcome(column.name))
+    if is_counter or is_design or is_sorted_by:
         return False
-    if _is_in_path(column, draft) and column.labels_hint(r"\b(run|block|ses|session) \d"):
-        return False
-    is_counter = column.hints(roles.SEQUENCE, roles.SUMMARY) or roles.names_outcome(column.name)
-    return not is_counter and runs <= 2 * levels and column.mean_run(rows) >= _SHORTEST_RUN
+    return runs <= 2 * levels and column.mean_run(rows) >= _SHORTEST_RUN
 
 
 def _is_clearly_people(column: Column, draft: Draft) -> bool:
@@ -64,6 +71,8 @@ def _is_clearly_people(column: Column, draft: Draft) -> bool:
         return True
     if _is_in_path(column, draft):
         return column.labels_hint(r"^\d+$", r"\b(sub\w*|participant) \d+$")
+    if column.hints(r"id$") and all(_CODE.fullmatch(str(x)) for x in column.levels):
+        return not column.hints(roles.SEQUENCE)
     return differs_as_people_do(column.name, column.codes[draft.timed], draft.rt[draft.timed])
 
 

@@ -103,11 +103,12 @@ def _varies_as_times_do(column: Column) -> bool:
 
 
 def _is_shaped_as_times(column: Column) -> bool:
-    """With a floor above 0, a long tail and many values, unlike a jitter or an item's number."""
+    """With many values, a floor above 0 and a tail, unlike a uniform jitter or an item's number."""
     times = _times(column)
-    low, median, high = np.quantile(times, [0.05, 0.5, 0.95])
+    low, q25, median, q75, high = np.quantile(times, [0.05, 0.25, 0.5, 0.75, 0.95])
     is_many = len(np.unique(times)) >= min(len(times) / 3, 25)
-    return bool(is_many and low > 0.2 * median and high - median > 1.25 * (median - low))
+    has_tail = high - q75 > 0.55 * (q75 - q25)
+    return bool(is_many and low > 0.2 * median and has_tail)
 
 
 def _without_copies(columns: list[Column]) -> list[Column]:

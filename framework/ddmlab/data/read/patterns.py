@@ -39,7 +39,7 @@ def pattern_for(paths: Sequence[Path]) -> str:
         steps.append(_step(names, "folder" if varying < 2 else f"folder{varying}"))
     suffixes = {Path(name).suffix for name in files}
     suffix = suffixes.pop() if len(suffixes) == 1 else ".*"
-    return Path(*steps, _step([Path(name).stem for name in files], "part") + suffix).as_posix()
+    return Path(*steps, _step([Path(name).stem for name in files], "name") + suffix).as_posix()
 
 
 def _step(names: Sequence[str], unnamed: str) -> str:

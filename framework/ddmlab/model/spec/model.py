@@ -112,7 +112,7 @@ class Model:
     def drift_changes(self, columns: Collection[str]) -> bool:
         """Whether the drift depends on the time within a trial."""
         text = self.parameters["v"].expression
-        known = frozenset({*self.parameters, *columns, TIME})
+        known = frozenset({*self.parameters, *columns, *self.data_names, TIME})
         return bool(text) and TIME in _parse(text, known).names
 
     @property

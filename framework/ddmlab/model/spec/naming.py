@@ -21,9 +21,11 @@ def names_behind(roots: Collection[str], parameters: Mapping[str, Parameter]) ->
     """The words, other than parameters, that the `roots` depend on, directly or through others."""
     used, names = list(roots), []
     for user in used:
-        words = re.findall(r"[^\W\d][\w.]*", parameters[user].expression or "")
-        used += [word for word in words if word in parameters and word not in used]
-        names += [*parameters[user].by, *(x for x in words if x not in (*parameters, TIME))]
+        names += parameters[user].by
+        if text := parameters[user].expression:
+            words = re.findall(r"[^\W\d][\w.]*", text)
+            used += [word for word in words if word in parameters and word not in used]
+            names += [word for word in words if word not in parameters and word != TIME]
     return names
 
 

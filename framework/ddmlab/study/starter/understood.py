@@ -31,9 +31,10 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
         f"median {table.rt.median():.3g} s",
     }
     yield from (f"  {name + ':':12}{fact}" for name, fact in facts.items())
+    if "keep" in keys:
+        yield f"  Keep:       {keys['keep']}"
     for reason, count in account["dropped"].items():
-        test = f" ({keys['keep']})" if "keep" in reason else ""
-        yield f"  Left out:   {count:,} of {account['read']:,} rows: {reason}{test}"
+        yield f"  Left out:   {count:,} of {account['read']:,} rows: {reason}"
     if proposal.unused:
         yield f"  Left out:   columns that might be conditions: {_listed(proposal.unused)}"
     yield from account["notes"]
