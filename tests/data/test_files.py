@@ -12,7 +12,6 @@ import pandas as pd
 import pyreadstat
 import pytest
 import rdata
-from scipy.io import savemat
 
 from ddmlab import limits
 from ddmlab.data import read_trials
@@ -201,9 +200,13 @@ SAVED = {
     ),
     "t.dta": lambda path: TRIALS.to_stata(path, write_index=False, version=118),
     "t.sav": lambda path: pyreadstat.write_sav(TRIALS, path),
-    "vectors.mat": lambda path: savemat(path, COLUMNS | {"keys": [70, 74], "name": "dots"}),
-    "struct.mat": lambda path: savemat(path, {"run": {"id": 1, "trials": COLUMNS}}),
-    "struct array.mat": lambda path: savemat(path, {"trials": TRIALS.to_records(index=False)}),
+    "vectors.mat": lambda path: matio.save_to_mat(
+        path, COLUMNS | {"keys": [70, 74], "name": "dots"}
+    ),
+    "struct.mat": lambda path: matio.save_to_mat(path, {"run": {"id": 1, "trials": COLUMNS}}),
+    "struct array.mat": lambda path: matio.save_to_mat(
+        path, {"trials": TRIALS.to_records(index=False)}
+    ),
     "table.mat": lambda path: matio.save_to_mat(path, {"t": TRIALS.astype({"cue": "string"})}),
 }
 
@@ -219,8 +222,8 @@ def test_files_of_other_programs(name, tmp_path):
 
 def test_a_matrix_needs_names_and_two_tables_a_choice(tmp_path):
     matrix = TRIALS[["response", "rt"]].to_numpy()
-    savemat(path := tmp_path / "t.mat", {"pilot": matrix[:15], "main": matrix})
-    with pytest.raises(UserError, match=r"`pilot`, `main`.*`sheet`"):
+    matio.save_to_mat(path := tmp_path / "t.mat", {"pilot": matrix[:15], "main": matrix})
+    with pytest.raises(UserError, match=r"`main`, `pilot`.*`sheet`"):
         read_trials(path)
     with pytest.raises(UserError, match="`names`"):
         read_trials(path, sheet="main")

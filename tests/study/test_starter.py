@@ -142,6 +142,24 @@ def test_blocks_get_their_own_caution_whatever_they_are_called(cli):
     assert (parameters["a"], parameters["lapse"]) == ({"by": "modus"}, "free")
 
 
+def test_a_lopsided_choice_keeps_its_stimulus(cli):
+    data = simulated(0).query("target == 'right' or trial % 3 == 0")
+    table = data[["subject", "target", "rt"]].assign(response=(data.choice == "right") * 1)
+    table.to_csv("t.csv", index=False)
+    cli("new", "study", "s", "--data", "t.csv")
+    parameters = written()["models"]["fixed"]["parameters"]
+    assert (parameters["v"], parameters["zr"]) == ({"by": "target"}, "free")
+
+
+def test_a_condition_that_holds_the_outcome_drops_no_errors(cli):
+    data = simulated(0, people=1, trials=40)
+    kind = data.level + data.correct.map({1: "_1", 0: "_0"})
+    data[["correct", "rt"]].assign(trial_type=kind).to_csv("t.csv", index=False)
+    cli("new", "study", "s", "--data", "t.csv")
+    assert "keep" not in written()["data"]
+    assert written()["models"]["fixed"]["parameters"]["v"] == {"by": "FILL_IN"}
+
+
 def test_choices_that_nothing_predicts_are_asked_about(cli):
     simulated(0)[["subject", "level", "choice", "rt"]].to_csv("t.csv", index=False)
     assert "No condition predicts the choice" in cli("new", "study", "s", "--data", "t.csv")

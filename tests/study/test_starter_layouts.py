@@ -16,6 +16,8 @@ ASKS = {  # the first key that the values leave in doubt
     "ratings_beside_the_decision": "rt",
     "two_slides_in_each_trial": "rt",
     "lab_js": "rt",
+    "eprime_with_two_windows": "rt",
+    "opensesame_with_a_probe_question": "rt",
     "cue_validity_without_names": "response",
     "correct_is_the_answer": "response",
     "block_zero_is_practice": "keep",

@@ -78,7 +78,8 @@ def _without_other_tasks(rows: Rows, removed: np.ndarray) -> np.ndarray:
     tails = removed.copy()
     has_few_typical = np.bincount(kind, gap < spread) < _FEW_TYPICAL * np.bincount(kind)
     begins_near = np.bincount(kind, gap < _FARTHEST_TAIL * spread) > 0  # unlike instructions
-    tails[removed] = (has_few_typical & begins_near)[kind]
+    is_small = 2 * np.bincount(kind) < len(own)  # unlike fixations
+    tails[removed] = (has_few_typical & begins_near & is_small)[kind]
     return tails
 
 

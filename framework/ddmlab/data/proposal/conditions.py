@@ -57,6 +57,8 @@ def choose(draft: Draft) -> None:
         del proposal.keys["columns"]
     if not proposal.is_accuracy:
         _ask_if_no_stimulus(draft, chosen)
+    elif not chosen:
+        _ask_if_unusable(draft)
 
 
 def _belongs(column: Column, chosen: list[Column], effect: float, draft: Draft) -> bool:
@@ -114,6 +116,19 @@ def _ask_if_no_stimulus(draft: Draft, chosen: list[Column]) -> None:
             "or use it in an expression such as `v: k * column`."
         )
         draft.proposal.settle("by", text, [Option({}, "there is no such column")])
+
+
+def _ask_if_unusable(draft: Draft) -> None:
+    """All trials would share one drift, although a column is named as a manipulation."""
+    for name in draft.proposal.unused:
+        if roles.suggests(name, roles.MANIPULATION):
+            text = (
+                f"`{name}` seems to be a condition, but it is continuous, has blanks or small "
+                "levels, or tells the response. Make a factor of it under `columns`, or use it in "
+                "an expression such as `v: k * column`."
+            )
+            draft.proposal.settle("by", text, [Option({}, "use one drift for all trials")])
+            return
 
 
 def _could_be_condition(column: Column, draft: Draft) -> bool:
@@ -232,7 +247,8 @@ def _leaves_enough(draft: Draft, columns: list[Column]) -> bool:
     can_tell = (
         draft.proposal.is_accuracy and np.bincount(upper, minlength=2).min() >= _FEWEST_ERRORS
     )
-    if can_tell and share_told(_cells(draft, columns), upper) >= NEARLY_ALL / 2:
+    most = NEARLY_ALL if _is_named(columns[-1], draft.trials) else NEARLY_ALL / 2
+    if can_tell and share_told(_cells(draft, columns), upper) >= most:
         return False
     return _trials_per_cell(draft, columns) >= _FEWEST_PER_CELL
 

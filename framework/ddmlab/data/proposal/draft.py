@@ -108,9 +108,27 @@ class Draft:
     def keep(self, test: str, rows: np.ndarray) -> None:
         """Use only these rows. An earlier test that drops no others is no longer written."""
         self.tests = {x: own for x, own in self.tests.items() if (rows & ~own).any()} | {test: rows}
-        joined = [f"({x})" if " or " in x and len(self.tests) > 1 else x for x in self.tests]
-        self.proposal.write({"keep": " and ".join(joined)})
         self.kept = self.kept & rows
+        self._write_keep()
+
+    def settle_keep(self, text: str, tests: dict[str, np.ndarray], is_clear: bool = False) -> bool:
+        """Whether one of the `tests`, each with the rows that pass it, is to be applied."""
+        passing = {test: np.count_nonzero(rows & self.timed) for test, rows in tests.items()}
+        options = [Option({"keep": x}, f"leaves {n:,}", x) for x, n in passing.items()]
+        asked = len(self.proposal.open)
+        test = self.proposal.settle(
+            "keep", text, [*options, Option({"keep": None}, "all")], is_clear
+        )
+        if len(self.proposal.open) > asked:
+            self.kept = self.kept & tests[test]
+        elif test:
+            self.keep(test, tests[test])
+        self._write_keep()
+        return bool(test)
+
+    def _write_keep(self) -> None:
+        joined = [f"({x})" if " or " in x and len(self.tests) > 1 else x for x in self.tests]
+        self.proposal.write({"keep": " and ".join(joined) or None})
 
     def test_without(self, column: Column, codes: Sequence[int]) -> str:
         """A test for the rows that have none of these levels, which blank rows pass too."""

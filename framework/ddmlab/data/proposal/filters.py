@@ -5,11 +5,12 @@ import numpy as np
 from ddmlab.data import roles
 from ddmlab.data.people import count_runs
 from ddmlab.data.proposal.columns import Column, determines
-from ddmlab.data.proposal.draft import Draft, Option
+from ddmlab.data.proposal.draft import Draft
 
 FEW_BLANKS = 0.02  # as a share of the trials; so few can be dropped from a condition
 _MOST_KINDS = 40  # of row, in a column that names them
 _MOST_IN_CYCLE = 6  # rows of one trial
+_FEWEST_LEFT = 3  # of each response
 _YES = (1, "yes", "y")
 _SHORTEST_BLOCK = 3  # trials, on average; the word "train" may also be a stimulus
 
@@ -81,11 +82,8 @@ def ask_about_blank_conditions(draft: Draft) -> None:
 def _offer(draft: Draft, test: str, rows: np.ndarray, reason: str, is_clear: bool) -> bool:
     """Whether the rows are dropped."""
     count, total = np.count_nonzero(rows & draft.timed), np.count_nonzero(draft.timed)
-    options = [Option({"keep": test}, "leave them out", True), Option({}, "use them")]
-    text = f"{count:,} of {total:,} trials {reason}. Should they be left out?"
-    if is_dropped := bool(draft.proposal.settle("keep", text, options, is_clear)):
-        draft.keep(test, ~rows)
-    return is_dropped
+    text = f"{count:,} of {total:,} trials {reason}. Which should be used?"
+    return draft.settle_keep(text, {test: ~rows}, is_clear)
 
 
 def drop_screens(draft: Draft) -> None:
@@ -113,10 +111,8 @@ def ask_about_kinds(draft: Draft) -> None:
         is_cycle = (codes[len(kinds) :] == codes[: -len(kinds)]).mean() > 0.9
         is_cycle &= column.mean_run(rows) < 1.1 and not column.hints(roles.MANIPULATION)
         if is_cycle or roles.suggests(column.label(kinds[-1]), roles.SCREEN):
-            options = [Option({"keep": column.test([x])}, "only these", [x]) for x in kinds]
-            text = f"Which rows are the decisions, by their `{column.name}`?"
-            if chosen := draft.proposal.settle("keep", text, [*options, Option({}, "all")]):
-                draft.keep(column.test(chosen), column.having(chosen))
+            tests = {column.test([code]): column.having([code]) for code in kinds}
+            draft.settle_keep(f"Which rows are the decisions, by their `{column.name}`?", tests)
 
 
 def _merit(column: Column, codes: list[int], draft: Draft) -> tuple:
@@ -132,15 +128,21 @@ def _screens(column: Column, draft: Draft) -> list[int]:
     if roles.names_outcome(column.name) or column.hints(roles.AFTERMATH, roles.SUMMARY):
         return []
     screens = [code for code in codes if _is_screen(column, code, draft)]
-    left = draft.upper[draft.trials & ~column.having(screens)]
-    return screens if set(left) == set(draft.upper[draft.trials]) else []
+    left, now = (
+        np.bincount(draft.upper[rows].astype(int), minlength=2)
+        for rows in (draft.trials & ~column.having(screens), draft.trials)
+    )
+    # If next to no errors were left, the column would only be telling the errors apart.
+    is_told = (left < np.minimum(now, _FEWEST_LEFT)).any()
+    is_named = any(x >= 0 and roles.suggests(column.label(x), roles.SCREEN) for x in screens)
+    return screens if is_named or not is_told else []
 
 
 def _is_screen(column: Column, code: int, draft: Draft) -> bool:
     own = draft.kept & (column.codes == code)
     answers, rt = draft.upper[own & draft.trials], draft.rt[own & draft.trials]
     label = column.label(code) if code >= 0 else ""
-    if roles.suggests(label, roles.NO_ANSWER) or len(set(answers)) > 1:
+    if roles.suggests(label, roles.NO_ANSWER, roles.ERROR) or len(set(answers)) > 1:
         return False
     others = draft.trials & ~own
     if not others.any():
@@ -152,7 +154,7 @@ def _is_screen(column: Column, code: int, draft: Draft) -> bool:
         return is_kind or (code < 0 and _count_gaps(own, draft) > 1)
     is_fixed = len(rt) > 4 and np.ptp(np.quantile(rt, [0.1, 0.9])) < 0.1 * np.median(rt)
     is_early = rt.max() < draft.rt[others].max()  # or they may be timeouts
-    is_never_right = draft.proposal.is_accuracy and answers[0] == 0
+    is_never_right = draft.proposal.is_accuracy and answers[0] == 0 and len(answers) > 2
     return (is_fixed and is_early) or (is_kind and is_never_right) or _count_gaps(own, draft) > 1
 
 

@@ -13,6 +13,7 @@ from ddmlab.data.proposal.columns import Column, crossed
 from ddmlab.data.proposal.draft import Draft, Option
 
 _ABOVE_CHANCE = 0.55
+_MOSTLY = 0.3  # of the rarer response
 _MOST_KEYS = 12  # that a response may have, if it is compared with an answer
 _RIGHT = r"^(correct|corr|right|richtig|hit|yes|ok)( \w+)?$"
 _WRONG = r"\b(incorrect|wrong|error)\b"
@@ -55,7 +56,9 @@ def choose(draft: Draft) -> bool:
     text = "What is the response? Accuracy is best, or else the choice."
     if (coding := draft.proposal.settle("response", text, options, bool(clear))) is None:
         return False
-    draft.upper, draft.proposal.is_accuracy = coding.upper, coding.is_accuracy
+    # A plain 1 or 0 is a choice after all, if some stimulus mostly gets the 0.
+    is_choice = coding in pairs and _share_told_by_design(coding, draft) > _MOSTLY
+    draft.upper, draft.proposal.is_accuracy = coding.upper, coding.is_accuracy and not is_choice
     draft.outcome_columns += coding.columns
     draft.stray = coding.stray
     return True
@@ -197,17 +200,24 @@ def _is_above_chance(coding: Coding, draft: Draft) -> bool:
 
 def _is_fixed(coding: Coding, draft: Draft) -> bool:
     """Whether the design fixes it, as it does an answer key or the validity of a cue."""
+    is_mixed = 0.2 < coding.share(draft.timed) < 0.8
+    return is_mixed and _share_told_by_design(coding, draft) >= NEARLY_ALL
+
+
+def _share_told_by_design(coding: Coding, draft: Draft) -> float:
+    """By the one column that tells the most."""
     rows = draft.timed & (coding.upper >= 0)
     upper = coding.upper[rows].astype(int)
-    if not 0.2 < upper.mean() < 0.8:
-        return False
+    if not 0 < upper.mean() < 1:
+        return 0.0
     design = [
         x.codes[rows]
         for x in draft.other_columns
         if x not in coding.columns and x.count_levels(rows) > 1
-        if not (roles.names_outcome(x.name) or x.hints(roles.AFTERMATH, roles.ROW_KIND))
+        if not (roles.names_outcome(x.name) or x.hints(roles.AFTERMATH))
+        if x.hints(roles.MANIPULATION) or not x.hints(roles.ROW_KIND)
     ]
-    return any(share_told(crossed(draft.subject[rows], x), upper) >= NEARLY_ALL for x in design)
+    return max((share_told(crossed(draft.subject[rows], x), upper) for x in design), default=0.0)
 
 
 def _words_shared(column: Column, other: Column) -> int:

@@ -19,7 +19,7 @@ def mentions(expression: str, name: str) -> bool:
 
 def names_behind(roots: Collection[str], parameters: Mapping[str, Parameter]) -> list[str]:
     """The words, other than parameters, that the `roots` depend on, directly or through others."""
-    used, names = list(roots), []
+    used, names = list(roots), list[str]()
     for user in used:
         names += parameters[user].by
         if text := parameters[user].expression:

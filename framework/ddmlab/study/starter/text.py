@@ -91,9 +91,8 @@ def _data_lines(path: Path, proposal: Proposal) -> Iterator[str]:
         if questions := [each for each in proposal.open if each.key == key]:
             for question in questions:
                 yield from _question_lines(question, 1)
-            if key == "keep":
-                settled = f"Join it with `and` to: {keys[key]}" if key in keys else ""
-                yield from _comment(settled or "To use all rows, delete the line.", 1)
+            if key == "keep" and keys.get(key):
+                yield from _comment(f"Join it with `and` to this, which is clear: {keys[key]}", 1)
             yield f"  {key}: {OPEN}"
         elif keys.get(key) is not None:
             yield _entry(key, keys[key], 1, remark)
@@ -104,7 +103,10 @@ def _parameter_lines(proposal: Proposal) -> Iterator[str]:
         yield "      v:"
         for question in questions:
             yield from _comment(question.text, 4)
-        yield from _comment(f"Write a list of columns, such as {as_yaml(proposal.drift_by)}.", 4)
+        yield from _comment(
+            f"Write a list of columns, such as {as_yaml(proposal.drift_by)}. An empty one is one drift.",
+            4,
+        )
         yield f"        by: {OPEN}"
     elif proposal.drift_by:
         yield _entry("v", _by(proposal.drift_by), 3, "a drift for each condition")

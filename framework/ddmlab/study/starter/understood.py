@@ -31,7 +31,7 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
         f"median {table.rt.median():.3g} s",
     }
     yield from (f"  {name + ':':12}{fact}" for name, fact in facts.items())
-    if "keep" in keys:
+    if keys.get("keep"):
         yield f"  Keep:       {keys['keep']}"
     for reason, count in account["dropped"].items():
         yield f"  Left out:   {count:,} of {account['read']:,} rows: {reason}"
