@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -132,14 +133,16 @@ def test_it_asks_whether_times_are_saccades_or_long_judgements(here, answer, med
     assert ddmlab.read_trials(**written()["data"]).table.rt.median() == pytest.approx(median, 0.01)
 
 
-def test_blocks_get_their_own_caution_whatever_they_are_called(cli):
+@pytest.mark.parametrize(("name", "labels"), [("modus", ["vlug", "goed"]), ("block", [1, 2])])
+def test_blocks_get_their_own_caution_whatever_they_are_called(cli, name, labels):
     data = simulated(0, a={"by": "target", "value": {"left": 0.9, "right": 2}})
     data = data.sort_values(["subject", "target"], kind="stable")
-    table = data[["subject", "level", "correct", "rt"]].assign(modus=data.target.str[::-1])
+    table = data[["subject", "level", "correct", "rt"]].copy()
+    table[name] = np.where(data.target == "left", *labels)
     table.to_csv("t.csv", index=False)
     cli("new", "study", "s", "--data", "t.csv")
     parameters = written()["models"]["fixed"]["parameters"]
-    assert (parameters["a"], parameters["lapse"]) == ({"by": "modus"}, "free")
+    assert (parameters["a"], parameters["lapse"]) == ({"by": name}, "free")
 
 
 def test_a_lopsided_choice_keeps_its_stimulus(cli):
@@ -163,6 +166,8 @@ def test_a_condition_that_holds_the_outcome_drops_no_errors(cli):
 def test_choices_that_nothing_predicts_are_asked_about(cli):
     simulated(0)[["subject", "level", "choice", "rt"]].to_csv("t.csv", index=False)
     assert "No condition predicts the choice" in cli("new", "study", "s", "--data", "t.csv")
+    Path("s.yaml").write_text(Path("s.yaml").read_text("utf-8").replace("FILL_IN", "[]"), "utf-8")
+    cli("check", "s.yaml")
 
 
 PUBLISHED = {  # the subjects, the rows used, the accuracy, and what drift and caution go by

@@ -22,7 +22,7 @@ AFTERMATH = _any_of(
     "feedback outcome result confidence rating score points? attempt timed?_out miss(ed)? hit"
     r" too_(slow|late|fast) outliers? censor\w* exclu\w+"
 )
-SUMMARY = _any_of(r"avg average mean median sd total sum cum\w* log ln z prev\w* last lag count")
+SUMMARY = _any_of(r"avg average mean median sd total sum cum\w* log ln z prev\w* last count")
 TIMING = _any_of("onset offset duration delay started stopped start end iti isi jitter timestamp")
 
 _PERSON = r"sub(j\w*)?|participants?|worker|prolific|respondent|observer|person|ppt|ppn"
@@ -45,10 +45,10 @@ SIDE = _any_of("left right up down l r")
 CAUTION = _any_of(r"speed\w* accura\w+")
 ROW_KIND = _any_of("type task part code display screen zone procedure event phase sender")
 SCREEN = _any_of(
-    r"fix\w* instr\w* feedback iti isi blank break pause rest welcome intro\w* continue debrief"
+    r"fix(ation|cross)? instr\w* feedback iti isi blank break pause rest welcome intro\w* continue debrief"
     r" end preload fullscreen survey consent ready timelimit"
 )
-NO_ANSWER = _any_of(r"timed?_out too_\w+ no_(resp\w*|answer) miss(ed|ing)? omission late")
+NO_ANSWER = _any_of(r"timed?_out too_\w+ no_(resp\w*|answer|go) miss(ed|ing)? omission late")
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -33,15 +33,9 @@ def _practice(column: Column, draft: Draft) -> tuple[str, np.ndarray] | None:
             return draft.test_without(column, yes), column.having(yes)
         if (column.codes[draft.timed] < 0).any():  # as PsychoPy fills a loop's columns
             return f"blank({column.term})", column.codes >= 0
-    if len(counts) <= _MOST_KINDS:
-        said = [
-            x
-            for x in column.commonest(draft.kept)
-            if roles.suggests(column.label(x), roles.PRACTICE)
-        ]
-        if said:
-            return draft.test_without(column, said), column.having(said)
-    return None
+    labels = column.commonest(draft.kept) if len(counts) <= _MOST_KINDS else {}
+    said = [code for code in labels if roles.suggests(column.label(code), roles.PRACTICE)]
+    return (draft.test_without(column, said), column.having(said)) if said else None
 
 
 def ask_about_first_block(draft: Draft) -> None:
@@ -60,13 +54,8 @@ def ask_about_first_block(draft: Draft) -> None:
         is_opening = count_runs(own) <= 2 * len(first) and not roles.names_outcome(column.name)
         if is_short and is_opening and not column.hints(roles.SUMMARY, roles.TIMING):
             test = draft.test_without(column, [code]) if code >= 0 else f"not blank({column.term})"
-            _offer(
-                draft,
-                test,
-                column.codes == code,
-                "make a short first block, as practice does",
-                False,
-            )
+            reason = "make a short first block, as practice does"
+            _offer(draft, test, column.codes == code, reason, is_clear=False)
             return
 
 

@@ -21,18 +21,8 @@ def choose(draft: Draft) -> None:
     real = draft.trials & ~disguised
     if not real.any() or (np.ptp(draft.upper[real]) == 0 and disguised.sum() > 0.05 * real.sum()):
         return  # one response is never timed, which no limit mends and a guard explains
-    slowest, marks = rt[real].max(), rt[draft.timed & ~real]
-
-    # Programs write the deadline as the time of a response that never came.
-    late = marks[marks > 0.98 * slowest]
-    is_marked = 2 * len(late) > len(marks) and np.ptp(late) < 0.05 * slowest
-    deadline = None
-    if (
-        is_marked
-        and late.min() < 2 * slowest
-        and not (is_nines(late.min()) and late.min() > 1.05 * slowest)
-    ):
-        deadline = math.floor(late.min() * 100 + 1e-6) / 100
+    slowest = rt[real].max()
+    if deadline := _written_deadline(rt[draft.timed & ~real], slowest):
         draft.proposal.write({"deadline": deadline})
     elif disguised.any():
         deadline = _ask_for_deadline(draft, rt[disguised], slowest)
@@ -45,6 +35,15 @@ def choose(draft: Draft) -> None:
         early = np.unique(column.codes[stray & (rt < (deadline or math.inf))]).tolist()
         draft.keep(draft.test_without(column, early), ~column.having(early))
     draft.upper = np.where(disguised, np.nan, draft.upper)
+
+
+def _written_deadline(marks: np.ndarray, slowest: float) -> float | None:
+    """Programs write the deadline as the time of a response that never came."""
+    late = marks[marks > 0.98 * slowest]
+    if 2 * len(late) <= len(marks) or np.ptp(late) > 0.05 * slowest:
+        return None
+    is_code = late.min() > (1.05 if is_nines(late.min()) else 2) * slowest
+    return None if is_code else math.floor(late.min() * 100 + 1e-6) / 100
 
 
 def _unanswered_errors(draft: Draft) -> np.ndarray:

@@ -1,37 +1,17 @@
 """Which column holds the response: its accuracy if the file has or gives that, or the choice."""
 
-from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
-import attrs
 import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.guards.giveaways import NEARLY_ALL, share_told
+from ddmlab.data.proposal.codings import Coding, as_matches, as_pair, as_score, as_sign, is_choice
 from ddmlab.data.proposal.columns import Column, crossed
 from ddmlab.data.proposal.draft import Draft, Option
 
 _ABOVE_CHANCE = 0.55
 _MOSTLY = 0.3  # of the rarer response
-_MOST_KEYS = 12  # that a response may have, if it is compared with an answer
-_RIGHT = r"^(correct|corr|right|richtig|hit|yes|ok)( \w+)?$"
-_WRONG = r"\b(incorrect|wrong|error)\b"
-
-
-@attrs.frozen(eq=False)
-class Coding:
-    """One way to get two responses. `stray` are the codes, in the first column, of neither."""
-
-    keys: dict[str, Any]
-    columns: list[Column]
-    upper: np.ndarray
-    is_accuracy: bool
-    stray: list[int] = attrs.Factory(list)
-
-    def share(self, rows: np.ndarray) -> float:
-        """Of the upper response."""
-        return float(np.nanmean(self.upper[rows]))
 
 
 def choose(draft: Draft) -> bool:
@@ -40,15 +20,14 @@ def choose(draft: Draft) -> bool:
     usable = [x for x in draft.other_columns if 4 * x.filled[rows].sum() > rows.sum()]
     usable = [x for x in usable if not x.hints(roles.SUMMARY, roles.TIMING, roles.PERSON)]
     usable.sort(key=lambda x: (-_words_shared(x, draft.outcome_columns[0]), len(x.name)))
-    scores = [coding for x in usable if (coding := _score(x, rows))]
-    matches = _matches(usable, rows)
-    pairs = [coding for x in usable if (coding := _two_values(x, rows))]
-    if not (scores or any(_is_choice(x.columns[0]) for x in pairs)):  # as in a go/no-go task
-        pairs += [
-            coding for x in usable if _is_choice(x) and (coding := _two_values(x, draft.kept))
-        ]
-    pairs.sort(key=lambda x: (not _is_choice(x.columns[0]), -abs(x.share(rows) - 0.5)))
-    signs = list(_sign(draft))
+    scores = [coding for x in usable if (coding := as_score(x, rows))]
+    matches = as_matches(usable, rows)
+    pairs = [coding for x in usable if (coding := as_pair(x, rows))]
+    if not (scores or any(is_choice(x.columns[0]) for x in pairs)):  # as in a go/no-go task
+        choices = filter(is_choice, usable)
+        pairs += [coding for x in choices if (coding := as_pair(x, draft.kept))]
+    pairs.sort(key=lambda x: (not is_choice(x.columns[0]), -abs(x.share(rows) - 0.5)))
+    signs = list(as_sign(draft))
 
     clear = _clear(draft, scores, matches, pairs, signs)
     rivals = [clear] if clear else _distinct([*scores, *matches[:4], *signs, *pairs], rows)
@@ -57,8 +36,8 @@ def choose(draft: Draft) -> bool:
     if (coding := draft.proposal.settle("response", text, options, bool(clear))) is None:
         return False
     # A plain 1 or 0 is a choice after all, if some stimulus mostly gets the 0.
-    is_choice = coding in pairs and _share_told_by_design(coding, draft) > _MOSTLY
-    draft.upper, draft.proposal.is_accuracy = coding.upper, coding.is_accuracy and not is_choice
+    has_stimulus = coding in pairs and _share_told_by_design(coding, draft) > _MOSTLY
+    draft.upper, draft.proposal.is_accuracy = coding.upper, coding.is_accuracy and not has_stimulus
     draft.outcome_columns += coding.columns
     draft.stray = coding.stray
     return True
@@ -71,15 +50,16 @@ def _clear(
     pairs: list[Coding],
     signs: list[Coding],
 ) -> Coding | None:
+    """The coding that has no rival, in the best of these kinds that the table has."""
     rows = draft.timed
     if scores:
         fallible = [x for x in scores if x.share(rows) < 1]
         scores = _closest_to_time(draft, _distinct(fallible or scores, rows))
         is_alone = len(scores) == 1 and (fallible or all(x.share(rows) == 1 for x in matches))
         return scores[0] if is_alone and _is_above_chance(scores[0], draft) else None
-    choices = _distinct([x for x in pairs if _is_choice(x.columns[0])], rows, mirrored=True)
+    choices = _distinct([x for x in pairs if is_choice(x.columns[0])], rows, mirrored=True)
     choices = _closest_to_time(draft, choices)
-    if named := [x for x in matches if _is_choice(x.columns[0])]:
+    if named := [x for x in matches if is_choice(x.columns[0])]:
         named = _closest_to_time(draft, _distinct(named, rows))
         keyed = [x for x in named if x.columns[1].hints(roles.ANSWER_KEY)] or named
         errors = [1 - x.share(rows) for x in keyed]
@@ -107,86 +87,6 @@ def _clear_by_values(draft: Draft, matches: list[Coding], pairs: list[Coding]) -
     [coding] = found
     is_design = any(x.hints(roles.MANIPULATION, roles.SEQUENCE) for x in coding.columns)
     return coding if coding.is_accuracy and not (is_design or _is_fixed(coding, draft)) else None
-
-
-def _score(column: Column, rows: np.ndarray) -> Coding | None:
-    """A column that says whether the response was right, in words or under such a name."""
-    counts = column.commonest(rows)
-    if not 0 < len(counts) <= 6 or column.hints(roles.ANSWER_KEY):
-        return None
-    right = [code for code in counts if roles.suggests(column.label(code), _RIGHT)]
-    said = [roles.words_of(column.label(code)) for code in counts]
-    if right and ("correct" in said or any(roles.suggests(x, _WRONG) for x in said)):
-        stray = [x for x in counts if roles.suggests(column.label(x), roles.NO_ANSWER)]
-        upper = np.where(column.filled & ~column.having(stray), column.having(right), np.nan)
-        keys = {"response": column.test(right), "upper": 1}
-        if len(counts) - len(stray) == 2 and len(right) == 1:
-            keys = {"response": column.name, "upper": column.label(right[0])}
-        return Coding(keys, [column], upper, True, stray)
-    if not column.hints(roles.ACCURACY, roles.ERROR):
-        return None
-    best = 1 if column.hints(roles.ACCURACY) else 0
-    if best in column.keys and (code := column.keys.index(best)) in counts:
-        others = [x for x in counts if x != code]
-        others.sort(key=lambda x: column.keys[x] != 1 - best)
-        return _coding(column, [code, *others], True) if len(counts) < 5 else None
-    return None
-
-
-def _two_values(column: Column, rows: np.ndarray) -> Coding | None:
-    counts = column.commonest(rows)
-    codes = list(counts)
-    if len(codes) < 2 or counts[codes[0]] + counts[codes[1]] < 0.9 * sum(counts.values()):
-        return None
-    if column.keys[codes[1]] == 1:
-        codes[:2] = codes[1], codes[0]
-    is_flag = [column.keys[code] for code in codes[:2]] == [1, 0]
-    return _coding(column, codes, is_flag and counts[codes[0]] > 0.6 * sum(counts.values()))
-
-
-def _coding(column: Column, codes: list[int], is_accuracy: bool) -> Coding:
-    """The first code is the upper response, and the second is the lower."""
-    upper = np.where(column.having(codes[:2]), column.codes == codes[0], np.nan)
-    keys = {"response": column.name, "upper": column.label(codes[0])}
-    return Coding(keys, [column], upper, is_accuracy, codes[2:])
-
-
-def _matches(columns: list[Column], rows: np.ndarray) -> list[Coding]:
-    """Pairs of columns that agree on most trials but not all, as a choice and its answer do."""
-    few = [x for x in columns if 2 <= x.count_levels(rows) <= _MOST_KEYS and x.mean_run(rows) < 10]
-    found = []
-    for pair in combinations(few, 2):
-        if len(set(pair[0].keys).intersection(pair[1].keys)) < 2:
-            continue
-        choice, answer = sorted(pair, key=lambda x: (not _is_choice(x), -x.count_levels(rows)))
-        answers = {answer.keys[code]: code for code in answer.commonest(rows)}
-        meant = np.array([*(answers.get(key, -1) for key in choice.keys), -1])[choice.codes]
-        known = (meant >= 0) & answer.filled
-        both = rows & known
-        if both.sum() < 0.9 * (rows & choice.filled).sum():
-            continue
-        agree = (meant == answer.codes)[both].mean()
-        shares = [np.bincount(x[both], minlength=len(answer.keys)) for x in (meant, answer.codes)]
-        chance = shares[0] @ shares[1] / both.sum() ** 2
-        is_named = _is_choice(choice) and answer.hints(roles.ANSWER_KEY)
-        if is_named or chance + 0.15 * (1 - chance) < agree < 1:
-            keys = {"response": f"{choice.term} == {answer.term}", "upper": 1}
-            stray = [x for x in choice.commonest(rows) if choice.keys[x] not in answers]
-            upper = np.where(known, meant == answer.codes, np.nan)
-            found.append(Coding(keys, [choice, answer], upper, True, stray))
-    return sorted(found, key=lambda x: -x.share(rows))
-
-
-def _sign(draft: Draft) -> Iterator[Coding]:
-    column = draft.outcome_columns[0]
-    if (column.numbers[draft.timed] < 0).any():
-        upper = np.where(draft.rt > 0, column.numbers > 0, np.nan)
-        keys = {"response": f"{column.term} > 0", "upper": 1}
-        yield Coding(keys, [column], upper, bool(np.nanmean(upper) > 0.6))
-
-
-def _is_choice(column: Column) -> bool:
-    return column.hints(roles.CHOICE) and not column.hints(roles.ANSWER_KEY, r"^answer$")
 
 
 def _is_above_chance(coding: Coding, draft: Draft) -> bool:

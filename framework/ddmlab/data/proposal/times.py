@@ -15,9 +15,8 @@ _CLEARLY_SECONDS, _CLEARLY_MS = (0.03, 10), (200, 20_000)  # typical times, as t
 def choose(draft: Draft) -> bool:
     """Whether there is a column to go on with."""
     numeric = [each for each in draft.columns if len(_times(each)) >= _FEWEST]
-    varied = sorted(
-        filter(_varies_as_times_do, numeric), key=lambda x: (-len(_times(x)), len(x.name))
-    )
+    numeric.sort(key=lambda x: (-len(_times(x)), len(x.name)))
+    varied = list(filter(_varies_as_times_do, numeric))
     rivals = _without_copies(_rivals(varied))
     is_clear = len(rivals) == 1 and not rivals[0].hints(roles.TIMING, roles.SUMMARY)
     if not is_clear:  # a column that looks less likely may be the one all the same
@@ -26,10 +25,8 @@ def choose(draft: Draft) -> bool:
         # There is nothing to ask about a lone constant, which a guard will explain.
         is_clear = len(rivals) == 1 and rivals[0].count_levels(draft.kept) == 1
     options = [Option({"rt": each.name}, each.examples(draft.kept), each) for each in rivals]
-    column = draft.proposal.settle(
-        "rt", "Which column holds the response times?", options, is_clear
-    )
-    if column is None:
+    text = "Which column holds the response times?"
+    if (column := draft.proposal.settle("rt", text, options, is_clear)) is None:
         return False
     draft.outcome_columns.append(column)
     draft.rt = column.numbers
@@ -37,30 +34,28 @@ def choose(draft: Draft) -> bool:
         draft.rt = np.abs(column.numbers)
         if "rt" in draft.proposal.keys:
             draft.proposal.keys["rt"] = f"abs({column.term})"
-    draft.per_second = 1000 if _typical(draft) > SLOWEST_TYPICAL_RT else 1
     return True
 
 
 def choose_unit(draft: Draft) -> None:
     """A typical time of 80 may be a saccade's in ms, or a slow judgement's in seconds."""
     typical, column = _typical(draft), draft.outcome_columns[0]
-    options = {
-        unit: Option({"rt_unit": unit} | _allowing(seconds), f"typically {seconds:.3g} s", scale)
-        for unit, scale in (("s", 1), ("ms", 1000))
-        for seconds in [typical / scale]
-    }
     if _CLEARLY_SECONDS[0] < typical < _CLEARLY_SECONDS[1]:
         return
-    is_ms = _CLEARLY_MS[0] < typical < _CLEARLY_MS[1] or column.hints(r"\b(ms|msec)\b")
-    is_seconds = not is_ms and column.hints(r"\b(s|secs?|seconds)\b")
-    order = ["s", "ms"] if is_seconds or typical < SLOWEST_TYPICAL_RT else ["ms", "s"]
+    ms, seconds = _unit("ms", 1000, typical), _unit("s", 1, typical)
+    options = [ms, seconds] if typical > SLOWEST_TYPICAL_RT else [seconds, ms]
+    if _CLEARLY_MS[0] < typical < _CLEARLY_MS[1] or column.hints(r"\b(ms|msec)\b"):
+        options = [ms]
+    elif column.hints(r"\b(s|secs?|seconds)\b"):
+        options = [seconds]
     text = f"In which unit is `{column.name}` ({column.examples(draft.timed)})?"
-    chosen = [options[unit] for unit in (["ms"] if is_ms else order)]
-    draft.per_second = draft.proposal.settle("rt_unit", text, chosen, is_ms or is_seconds)
+    draft.per_second = draft.proposal.settle("rt_unit", text, options, len(options) == 1)
 
 
-def _allowing(typical: float) -> dict[str, list[str]]:
-    return {"allow": ["time_unit", "limit_unit"]} if typical > SLOWEST_TYPICAL_RT else {}
+def _unit(name: str, per_second: int, typical: float) -> Option:
+    seconds = typical / per_second
+    allow = {"allow": ["time_unit", "limit_unit"]} if seconds > SLOWEST_TYPICAL_RT else {}
+    return Option({"rt_unit": name, **allow}, f"typically {seconds:.3g} s", per_second)
 
 
 def _typical(draft: Draft) -> float:

@@ -103,10 +103,8 @@ def _parameter_lines(proposal: Proposal) -> Iterator[str]:
         yield "      v:"
         for question in questions:
             yield from _comment(question.text, 4)
-        yield from _comment(
-            f"Write a list of columns, such as {as_yaml(proposal.drift_by)}. An empty one is one drift.",
-            4,
-        )
+        example = as_yaml(proposal.drift_by)
+        yield from _comment(f"List the columns, as in {example}. An empty list is one drift.", 4)
         yield f"        by: {OPEN}"
     elif proposal.drift_by:
         yield _entry("v", _by(proposal.drift_by), 3, "a drift for each condition")
