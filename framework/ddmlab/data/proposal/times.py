@@ -34,7 +34,7 @@ def choose(draft: Draft) -> bool:
         draft.rt = np.abs(column.numbers)
         if "rt" in draft.proposal.keys:
             draft.proposal.keys["rt"] = f"abs({column.term})"
-    return True
+    return bool(draft.timed.any())
 
 
 def choose_unit(draft: Draft) -> None:
@@ -60,7 +60,7 @@ def _unit(name: str, per_second: int, typical: float) -> Option:
 
 def _typical(draft: Draft) -> float:
     """Of the distinct times, so that a placeholder counts only once."""
-    return float(np.median(np.unique(draft.rt[draft.timed]))) if draft.timed.any() else 1.0
+    return float(np.median(np.unique(draft.rt[draft.timed])))
 
 
 def _rivals(varied: list[Column]) -> list[Column]:

@@ -51,7 +51,7 @@ models:
       eta: free             # the drift's SD across trials
       sz: free              # the range of starts
       st: free              # the range of non-decision times
-      lapse: free           # the share of trials that are guesses
+      lapse: free           # the share of trials that are coin flips
   collapsing:
     extends: fixed
     bound: hyperbolic       # `ddmlab plugins` lists the others
