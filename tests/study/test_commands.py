@@ -93,7 +93,9 @@ def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
     assert len(result.run["failures"]) == 2
 
     Path("results").rename("earlier")
-    alone = "data: {file: earlier/s/trials.csv}\nmodels: {only: {bound: brittle}}\n"
+    alone = (
+        "data: {file: earlier/s/trials.csv, subject: subject}\nmodels: {only: {bound: brittle}}\n"
+    )
     cli(
         "run",
         write("t.yaml", alone + "plugins: [brittle.py]"),

@@ -45,8 +45,8 @@ SIDE = _any_of("left right up down l r")
 CAUTION = _any_of(r"speed\w* accura\w+")
 ROW_KIND = _any_of("type task part code display screen zone procedure event phase sender")
 SCREEN = _any_of(
-    r"fix(ation|cross)? instr\w* feedback iti isi blank break pause rest welcome intro\w* continue debrief"
-    r" end preload fullscreen survey consent ready timelimit"
+    r"fix(ation|cross)? instr\w* feedback iti isi blank break pause rest welcome intro\w*"
+    r" continue debrief end preload fullscreen survey consent ready timelimit"
 )
 NO_ANSWER = _any_of(r"timed?_out too_\w+ no_(resp\w*|answer|go) miss(ed|ing)? omission late")
 
