@@ -171,4 +171,4 @@ def test_a_file_of_the_users_is_never_replaced(write, small, cli, name):
 def test_a_study_does_not_replace_its_own_data(write, small):
     run(write("small.yaml", small))
     with pytest.raises(ddmlab.UserError, match="is read by the study"):
-        run(write("both.yaml", small + "data: {file: out/trials.csv}"))
+        run(write("both.yaml", small + "data: {file: out/trials.csv, subject: subject}"))
