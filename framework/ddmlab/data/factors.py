@@ -35,12 +35,10 @@ class Factor:
             key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
         }
         recoded = np.array([*(place.get(key, -1) for key in keys), -1])
-        if not np.array_equal(recoded[:-1], np.arange(len(keys))):
-            codes = recoded[codes]
         levels = [spelling[key] for key in place]
         if key_of is name_key:
-            return cls(codes, np.array(list(map(as_name, levels)), object))
-        return cls(codes, level_array(levels))
+            return cls(recoded[codes], np.array(list(map(as_name, levels)), object))
+        return cls(recoded[codes], level_array(levels))
 
     @property
     def twins(self) -> list[Any]:
