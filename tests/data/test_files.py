@@ -180,6 +180,24 @@ def test_an_archive_is_read_as_a_folder(tmp_path, monkeypatch):
         read_trials(path)
 
 
+def test_the_compressed_files_in_an_archive_share_its_limit(tmp_path, monkeypatch):
+    with zipfile.ZipFile(path := tmp_path / "t.zip", "w") as archive:
+        for subject, own in TRIALS.groupby("subject"):
+            archive.writestr(f"{subject}.csv.gz", gzip.compress(text(own).encode()))
+    assert_same(path)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", len(CSV) - 1)
+    with pytest.raises(UserError, match="unpacks to over"):
+        read_trials(path)
+
+
+def test_an_archive_within_an_archive_is_named(tmp_path):
+    TRIALS.to_csv(tmp_path / "inner.zip")
+    with zipfile.ZipFile(path := tmp_path / "t.zip", "w") as archive:
+        archive.write(tmp_path / "inner.zip", "inner.zip")
+    with pytest.raises(UserError, match=r"`inner\.zip` is an archive within an archive"):
+        read_trials(path)
+
+
 def test_a_copy_in_another_format_is_not_read_twice(tmp_path):
     TRIALS.to_csv(
         tmp_path / "t.zip", index=False, compression={"method": "zip", "archive_name": "t.csv"}
@@ -229,6 +247,15 @@ def test_a_matrix_needs_names_and_two_tables_a_choice(tmp_path):
         read_trials(path, sheet="main")
     trials = read_trials(path, sheet="main", names=["response", "rt"])
     assert trials.table.rt.tolist() == TRIALS.rt.tolist()
+
+
+def test_reading_matlab_leaves_the_options_of_pandas(tmp_path, monkeypatch):
+    SAVED["table.mat"](path := tmp_path / "t.mat")
+    for name in [x for x in sys.modules if x.partition(".")[0] == "matio"]:
+        monkeypatch.delitem(sys.modules, name)
+    with pd.option_context("future.infer_string", False):
+        assert read_trials(path).table.rt.tolist() == TRIALS.rt.tolist()
+        assert not pd.get_option("future.infer_string")
 
 
 def test_a_missing_reader_names_its_install(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ddmlab import limits
 from ddmlab.data.read.paths import data_files
@@ -19,30 +19,39 @@ _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open
 
 
 def contents(path: Path) -> dict[Path, bytes]:
-    """The bytes of each table at `path`. Those in an archive are named as if it were a folder."""
+    """The unpacked bytes of each table. Those in an archive are named as if it were a folder."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot open it: {error.strerror}.") from None
     if path.suffix.lower() != ".zip":
-        return {path: content}
+        return {path: _decompressed(path, content, 0)}
     with refusing_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = {Path(each.filename): each for each in archive.infolist() if not each.is_dir()}
-        if not (tables := sorted(data_files(members), key=natural_order)):
+        if not (names := sorted(data_files(members), key=natural_order)):
             raise UserError("This archive holds no data file.")
-        _check_size(sum(members[name].file_size for name in tables))
-        return {path / name: archive.read(members[name]) for name in tables}
+        _check_size(sum(members[name].file_size for name in names))
+        tables, size = {}, 0
+        for name in names:
+            tables[path / name] = _decompressed(name, archive.read(members[name]), size)
+            size += len(tables[path / name])
+        return tables
 
 
-def decompressed(path: Path, content: bytes) -> tuple[Path, bytes]:
-    """The name and bytes that the file had before it was compressed, if it was."""
-    if not (open_stream := _COMPRESSED.get(path.suffix.lower())):
-        return path, content
-    stream: IO[bytes]
-    with refusing_damage(), open_stream(io.BytesIO(content)) as stream:
-        content = stream.read(limits.UNPACKED_BYTES + 1)
-    _check_size(len(content))
-    return path.with_suffix(""), content
+def unpacked_suffix(path: Path) -> str:
+    """The suffix that the file had before it was compressed, if it was."""
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def _decompressed(path: Path, content: bytes, size_so_far: int) -> bytes:
+    """`size_so_far` is that of the files before it in its archive, which share one limit."""
+    if unpacked_suffix(path) in (".zip", *_COMPRESSED):
+        raise UserError(f"`{path.name}` is an archive within an archive. Unpack the outer one.")
+    if open_stream := _COMPRESSED.get(path.suffix.lower()):
+        with refusing_damage(), open_stream(io.BytesIO(content)) as stream:
+            content = stream.read(limits.UNPACKED_BYTES - size_so_far + 1)
+        _check_size(size_so_far + len(content))
+    return content
 
 
 @contextmanager

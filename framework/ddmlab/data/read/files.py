@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ddmlab.data.read.archives import contents, decompressed, refusing_damage
+from ddmlab.data.read.archives import contents, refusing_damage, unpacked_suffix
 from ddmlab.data.read.delimited import read_delimited
 from ddmlab.data.read.formats import EPRIME_EXPORT, SAVED_BY, refuse_if_not_read
 from ddmlab.data.read.header import Header, distinct_names
@@ -83,11 +83,11 @@ def _read_file(
     path: Path, content: bytes, settings: DataSettings, wanted: Collection[str]
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The file's table, indexed by row number, and which rows are only blanks or headers."""
-    path, content = decompressed(path, content)
-    refuse_if_not_read(path)
+    suffix = unpacked_suffix(path)
+    refuse_if_not_read(suffix)
     if not content or content.isspace():
         raise UserError("The file is empty. Save it again, or leave it out.")
-    if (suffix := path.suffix.lower()) in SAVED_BY:
+    if suffix in SAVED_BY:
         return _under_header(*choose_sheet(saved_tables(suffix, content), settings, wanted))
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _under_header(*choose_sheet(workbook_sheets(content), settings, wanted))

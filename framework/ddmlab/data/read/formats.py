@@ -1,7 +1,5 @@
 """The kinds of file, by suffix: those that are read, and those that are only named."""
 
-from pathlib import Path
-
 from ddmlab.errors import UserError
 
 PLAIN_SUFFIXES = {
@@ -34,7 +32,7 @@ _NOT_READ = {
 }
 
 
-def refuse_if_not_read(path: Path) -> None:
+def refuse_if_not_read(suffix: str) -> None:
     for suffixes, (kind, remedy) in _NOT_READ.items():
-        if path.suffix.lower() in suffixes:
+        if suffix in suffixes:
             raise UserError(f"This is {kind}, which ddmlab does not read. {remedy}")

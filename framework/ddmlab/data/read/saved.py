@@ -39,9 +39,11 @@ def _load(path: Path) -> Any:
 
             return rdata.read_rds(path) if path.suffix == ".rds" else rdata.read_rda(path)
         case "MATLAB":
-            import matio
+            # Importing it sets this option, which must not outlast the reading.
+            with pd.option_context("future.infer_string", True):
+                import matio
 
-            return matio.load_from_mat(path)
+                return matio.load_from_mat(path)
         case "SPSS":
             return pd.read_spss(path)
     return pd.read_stata(path)
