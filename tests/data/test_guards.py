@@ -201,3 +201,34 @@ def test_other_formats_hold_the_same_trials(cases, name):
     keys = {"encoding": "shift_jis"} if name == "shiftjis.csv" else {}
     read, plain = (ddmlab.read_trials(cases / "other-formats" / x, **keys) for x in (name, "t.csv"))
     assert read.table[["response", "rt"]].equals(plain.table[["response", "rt"]])
+
+
+@pytest.mark.parametrize(
+    ("subject", "other"),
+    [
+        ("participant", {"id": ROW // 100}),  # of the session
+        ("name", {"person": ROW % 8}),  # whose face was shown
+        ("name", {"subjective": ROW // 100}),
+    ],
+)
+def test_a_column_beside_the_subject_need_not_be_people(subject, other):
+    data = TRIALS.assign(**{subject: ROW // 300}, **other)
+    assert fit(data, subject=subject).parameters.subject.nunique() == 2
+
+
+def test_a_clock_taken_from_a_missing_time_is_a_timeout():
+    missed = RT > 1
+    data = TRIALS.assign(rt=RT.mask(missed, -81_000.25 - ROW), response=RIGHT & ~missed)
+    assert ddmlab.read_trials(data, deadline=1).table.rt.isna().sum() == missed.sum()
+
+
+def test_a_stop_says_how_to_go_past_it_in_python():
+    with pytest.raises(UserError, match=r'read_trials\(\.\.\., allow=\["time_unit"\]\)'):
+        ddmlab.fit(ddmlab.Model(), TRIALS.assign(rt=RT * 100))
+
+
+def test_the_advice_for_one_objective_passes_the_guards():
+    data, model = TRIALS.assign(subject=ROW // 300), ddmlab.Model()
+    with pytest.raises(UserError, match="level='average'"):
+        ddmlab.objective(model, data)
+    assert callable(ddmlab.objective(model, data, level="average"))

@@ -80,6 +80,10 @@ def _without_other_tasks(rows: Rows, removed: np.ndarray) -> np.ndarray:
     begins_near = np.bincount(kind, gap < _FARTHEST_TAIL * spread) > 0  # unlike instructions
     is_small = 2 * np.bincount(kind) < len(own)  # unlike fixations
     tails[removed] = (has_few_typical & begins_near & is_small)[kind]
+    for codes in (each.codes for each in factors):  # the fixations of practice are few
+        is_screen = 2 * np.bincount(codes[removed], minlength=codes.max() + 1) >= len(own)
+        is_screen[codes[kept]] = False
+        tails &= ~is_screen[codes]
     return tails
 
 

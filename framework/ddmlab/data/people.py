@@ -14,12 +14,15 @@ def count_runs(codes: np.ndarray) -> int:
     return 1 + int(np.count_nonzero(codes[1:] != codes[:-1]))
 
 
+def comes_in_runs(codes: np.ndarray) -> bool:
+    return 2 * _FEWEST_TRIALS * count_runs(codes) <= len(codes)
+
+
 def is_named_for_people(name: str, codes: np.ndarray) -> bool:
     """A name such as `id` or `animal` could be a stimulus's, so it must also come in long runs."""
     if roles.suggests(name, roles.PERSON):
         return _FEWEST_TRIALS * len(renumber(codes)[0]) <= len(codes)
-    is_long = 2 * _FEWEST_TRIALS * count_runs(codes) <= len(codes)
-    return is_long and roles.suggests(name, roles.MAYBE_PERSON)
+    return comes_in_runs(codes) and roles.suggests(name, roles.MAYBE_PERSON)
 
 
 def differs_as_people_do(name: str, codes: np.ndarray, rt: np.ndarray) -> bool:

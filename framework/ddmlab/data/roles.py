@@ -25,7 +25,7 @@ AFTERMATH = _any_of(
 SUMMARY = _any_of(r"avg average mean median sd total sum cum\w* log ln z prev\w* last count")
 TIMING = _any_of("onset offset duration delay started stopped start end iti isi jitter timestamp")
 
-_PERSON = r"sub(j\w*)?|participants?|worker|prolific|respondent|observer|person|ppt|ppn"
+_PERSON = r"sub(j(?!ectiv)\w*)?|participants?|worker|prolific|respondent|observer|person|ppt|ppn"
 _NUMBERED = "( ?(id|idx|index|nr|no|num|number|code|name|private|public|pid))"
 PERSON = rf"^({_PERSON}){_NUMBERED}*$|\b({_PERSON}){_NUMBERED}+$"
 MAYBE_PERSON = rf"^(id|pid|sid|uid|pp|vp|user|patient|monkey|animal|rat){_NUMBERED}*$"

@@ -7,6 +7,7 @@ import numpy as np
 
 _MS_CODES = (-0.001, -0.009, -0.099, -0.999, -9.999)
 _NEIGHBOURS = 5
+_EARLIEST = -10  # seconds; an earlier time is a missing one less the reading of a clock
 
 
 def slowest_quarter(rt: np.ndarray) -> np.ndarray:
@@ -45,15 +46,16 @@ def are_signed(rt: np.ndarray, response: np.ndarray) -> bool:
     negative, positive = rt < 0, rt > 0
     if len(np.unique(rt[negative])) < 3 or not positive.any():
         return False
-    if np.median(-rt[negative]) < np.quantile(rt[positive], 0.05):
-        return False  # too near to 0 to be ordinary responses
+    fast, slow = np.quantile(rt[positive], [0.05, 0.95])
+    if not fast <= np.median(-rt[negative]) <= 3 * slow:
+        return False  # they are anticipations, or a missing time less the reading of a clock
     own = response == np.bincount(response[negative]).argmax()
     return bool(negative.mean() > 0.1 or (negative & own).sum() > 9 * (positive & own).sum())
 
 
 def are_anticipations(rt: np.ndarray, answered: np.ndarray) -> np.ndarray:
     """The responses that came before the stimulus. A time such as -1 or -999 only means "none"."""
-    early = answered & (rt < 0)
+    early = answered & (rt < 0) & (rt > _EARLIEST)
     if early.any():
         early &= rt % 1 != 0
     if early.any():

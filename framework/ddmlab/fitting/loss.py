@@ -49,7 +49,7 @@ def objective(model: Model, data: Any, objective: str = "g2", **keys: Any) -> Lo
     if len(datasets) > 1:
         raise UserError(
             f"An objective is for one fit, and these data make {len(datasets)}. Give it one "
-            "subject's trials, or pool them with `read_trials` and no `subject`."
+            "subject's trials. With `g2` or `chi2`, `level='average'` takes the subjects' average."
         )
     if not model.free:
         raise UserError("The model has no free parameter. Make at least one `free`.")

@@ -45,5 +45,8 @@ def run_guards(stage: str, allow: Collection[str], *known: Any) -> None:
 
 def stopped(guard: str, error: UserError) -> UserError:
     """The error, ending with the way past its guard."""
-    way_past = f"To go ahead as it is, add `allow: [{guard}]` under `data`."
+    way_past = (
+        f"To go ahead as it is, add `allow: [{guard}]` under `data`. In Python, read the trials "
+        f'with `ddmlab.read_trials(..., allow=["{guard}"])`.'
+    )
     return UserError(f"{error.message} {way_past}", error.at, error.source)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor, renumber
-from ddmlab.data.people import differs_as_people_do, is_named_for_people
+from ddmlab.data.people import comes_in_runs, differs_as_people_do, is_named_for_people
 from ddmlab.data.rows import Rows
 from ddmlab.errors import UserError
 
@@ -14,6 +14,8 @@ from ddmlab.errors import UserError
 def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -> None:
     """Stop if a column that no model uses tells apart people whom `subject` does not."""
     table, given = rows.table, rows.settings.subject_columns
+    if len(rows.ledger.subjects) > 1 and any(roles.suggests(x, roles.PERSON) for x in given):
+        return  # another id may as well be a session's or a stimulus's
     meant = [*factors, *(name for name in given if name != "file")]
     accounted = set().union(*(table.origins[table.find(name)] for name in meant))
     for name, origins in table.origins.items():
@@ -23,9 +25,12 @@ def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -
         codes = table.codes(name)[rows.responded]
         if codes.min() < 0 or not _splits(rows.ledger.subject[rows.responded], codes):
             continue
-        if is_named_for_people(name, codes) or (
-            not given and differs_as_people_do(name, codes, rows.rt[rows.responded])
-        ):
+        if given:
+            is_people = comes_in_runs(codes)
+        else:
+            rt = rows.rt[rows.responded]
+            is_people = is_named_for_people(name, codes) or differs_as_people_do(name, codes, rt)
+        if is_people:
             raise UserError(
                 f"`{name}` tells {len(renumber(codes)[0]):,} people apart, yet their trials would "
                 "be fitted together, and a mixture of people looks like a collapsing bound. Set "
