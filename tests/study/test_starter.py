@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
-from layouts import simulated
+from layouts import LAYOUTS, simulated
 
 import ddmlab
 from ddmlab.study.starter import write_starter
@@ -161,6 +161,13 @@ def test_a_condition_that_holds_the_outcome_drops_no_errors(cli):
     cli("new", "study", "s", "--data", "t.csv")
     assert "keep" not in written()["data"]
     assert written()["models"]["fixed"]["parameters"]["v"] == {"by": "FILL_IN"}
+
+
+def test_fixations_are_not_taken_for_trimmed_times(here):
+    source, _ = LAYOUTS["gorilla_second_builder"](simulated(1), Path())
+    _, lines, is_ready = write_starter("s", str(source), None, may_ask=False)
+    assert is_ready
+    assert "trimmed" not in "".join(lines)
 
 
 def test_choices_that_nothing_predicts_are_asked_about(cli):

@@ -13,6 +13,17 @@ ASKS = {  # the first key that the values leave in doubt
     "folders_named_for_people": "subject",
     "long_ids_and_phases": "subject",
     "testable_files": "subject",
+    "single_letters": "subject",
+    "japanese_names": "subject",
+    "three_keys_and_accuracy": "subject",
+    "two_sessions_with_numbers_reused": "group",
+    "lab_js_with_senders": "rt",
+    "confidence_database": "rt",
+    "eprime_stroop_with_four_keys": "response",
+    "psychopy_stroop_with_four_keys": "response",
+    "opensesame_in_spanish": "keep",
+    "inquisit_pronounced_colours": "response",
+    "workbook_with_an_oddball_flag": "response",
     "ratings_beside_the_decision": "rt",
     "two_slides_in_each_trial": "rt",
     "lab_js": "rt",
@@ -33,17 +44,19 @@ def verdict(name, folder, seed):
     proposal = propose(str(source), lambda question: None)
     if proposal.open:
         return proposal.open[0].key
+    assert expected is not None, "this layout needs a question"
     trials = ddmlab.read_trials(**proposal.keys)
     table = trials.complete(proposal.drift_by).table.dropna(subset="rt")
     assert len(table) == len(expected), proposal.keys
     assert sorted(table.groupby("subject").rt.sum()) == pytest.approx(
         sorted(expected.groupby("subject").rt.sum())
     )
-    assert table.response.sum() == expected.correct.sum()
+    assert table.response.sum() == expected.get("upper", expected.correct).sum()
     cells = table.groupby(proposal.drift_by).rt.sum().tolist()
     designs = [expected.groupby(by).rt.sum() for by in (["level"], ["level", "target"])]
     assert sorted(cells) in [pytest.approx(sorted(each)) for each in designs], proposal.drift_by
     assert not proposal.caution_by
+    assert "rt_range" not in proposal.keys or len(expected) < len(data)
     trials.samples(proposal.drift_by)
     return "right"
 

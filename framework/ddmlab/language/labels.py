@@ -71,6 +71,13 @@ def value_key(label: Any) -> Label | None:
     return None if text in _MISSING else _TRUTHS.get(text, text.rstrip(".") or text)
 
 
+def number_key(cell: Any) -> Label | None:
+    """As `value_key`, where a number is needed. PsychoPy writes a time as a list, `[0.512]`."""
+    key = value_key(cell)
+    is_list = isinstance(key, str) and key.startswith("[") and key.endswith("]")
+    return value_key(str(key)[1:-1]) if is_list else key
+
+
 def name_key(label: Any) -> str | None:
     """The form under which subjects match. `1.1` and `1.10` are two, but `1` and `1.0` are one."""
     key = label_key(label)
@@ -118,7 +125,7 @@ def as_numbers(cells: Any, name: str) -> np.ndarray:
         return cells.astype(float, copy=False)
 
     def as_number(cell: Any) -> float:
-        key = value_key(cell)
+        key = number_key(cell)
         if key is None or key in PLACEHOLDERS:
             return math.nan
         if isinstance(key, str):

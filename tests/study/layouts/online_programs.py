@@ -153,11 +153,11 @@ def gorilla_second_builder(data, folder):
         wait = {"Screen": "Fixation", "Response Type": "continue", "Response": None, "Correct": 0}
         rows.append(shared | wait | {"Reaction Time": 250 + 16 * x.jitter})
         answer = {"Response Type": "response", "Response": x.choice, "Correct": x.correct}
-        if x.ms > 1300:
+        if x.ms >= 1300:
             answer = {"Response Type": "timedOut", "Response": None, "Correct": 0}
         rt = min(x.ms, 1300 + 9 * x.jitter)
         rows.append(shared | answer | {"Screen": "Stimulus", "Reaction Time": rt})
-    return saved(rows, folder / "data_exp.csv"), data[data.ms <= 1300]
+    return saved(rows, folder / "data_exp.csv"), data[data.ms < 1300]
 
 
 @layout

@@ -1,6 +1,15 @@
 """Working out how to read a lab's files: from their values, with names as hints, or by asking."""
 
-from ddmlab.data.proposal import conditions, filters, limits, responses, sources, subjects, times
+from ddmlab.data.proposal import (
+    alternatives,
+    conditions,
+    filters,
+    limits,
+    responses,
+    sources,
+    subjects,
+    times,
+)
 from ddmlab.data.proposal.draft import Asker, Draft, Option, Proposal, Question
 
 __all__ = ["Asker", "Option", "Proposal", "Question", "propose"]
@@ -23,5 +32,6 @@ def propose(source: str, ask: Asker, encoding: str | None = None) -> Proposal:
             filters.ask_about_blank_conditions(draft)
             times.choose_unit(draft)
             limits.choose(draft)
+            alternatives.ask_if_many(draft)
             conditions.choose(draft)
     return proposal

@@ -11,7 +11,7 @@ from ddmlab.data import roles
 from ddmlab.data.proposal.columns import Column
 from ddmlab.data.proposal.draft import Draft
 
-_MOST_KEYS = 12  # that a response may have, if it is compared with an answer
+MOST_KEYS = 12  # that a response may have, if it is compared with an answer
 _RIGHT = r"^(correct|corr|right|richtig|hit|yes|ok)( \w+)?$"
 _WRONG = r"\b(incorrect|wrong|error)\b"
 
@@ -61,10 +61,14 @@ def as_pair(column: Column, rows: np.ndarray) -> Coding | None:
     codes = list(counts)
     if len(codes) < 2 or counts[codes[0]] + counts[codes[1]] < 0.9 * sum(counts.values()):
         return None
-    if column.keys[codes[1]] == 1:
+    share, keys = counts[codes[0]] / sum(counts.values()), [column.keys[x] for x in codes[:2]]
+    if keys == [1, 0] and share > 0.6:
+        return _coding(column, codes, True)
+    if keys in ([0, 1], [1, 2]) and share > 0.7 and not is_choice(column):  # a code for errors
+        return _coding(column, codes, True)
+    if keys[1] == 1:
         codes[:2] = codes[1], codes[0]
-    is_flag = [column.keys[code] for code in codes[:2]] == [1, 0]
-    return _coding(column, codes, is_flag and counts[codes[0]] > 0.6 * sum(counts.values()))
+    return _coding(column, codes, False)
 
 
 def _coding(column: Column, codes: list[int], is_accuracy: bool) -> Coding:
@@ -76,7 +80,7 @@ def _coding(column: Column, codes: list[int], is_accuracy: bool) -> Coding:
 
 def as_matches(columns: list[Column], rows: np.ndarray) -> list[Coding]:
     """Pairs of columns that agree on most trials but not all, as a choice and its answer do."""
-    few = [x for x in columns if 2 <= x.count_levels(rows) <= _MOST_KEYS and x.mean_run(rows) < 10]
+    few = [x for x in columns if 2 <= x.count_levels(rows) <= MOST_KEYS and x.mean_run(rows) < 10]
     found = []
     for pair in combinations(few, 2):
         if len(set(pair[0].keys).intersection(pair[1].keys)) < 2:

@@ -13,7 +13,7 @@ from ddmlab.data.factors import renumber
 from ddmlab.data.people import count_runs
 from ddmlab.data.table import RawTable
 from ddmlab.language.expressions.tokens import KEYWORDS
-from ddmlab.language.labels import PLACEHOLDERS, is_numeric, value_key
+from ddmlab.language.labels import PLACEHOLDERS, is_numeric, number_key, value_key
 
 _MOST_SHOWN, _LONGEST_SHOWN = 4, 26
 
@@ -49,7 +49,8 @@ class Column:
         """NaN where a row holds no number."""
         levels = self.levels
         if not is_numeric(levels):
-            levels = np.array([np.nan if isinstance(key, str) else key for key in self.keys], float)
+            keys = map(number_key, levels)
+            levels = np.array([np.nan if isinstance(key, str) else key for key in keys], float)
         return np.append(levels, np.nan)[self.codes]
 
     @property

@@ -25,6 +25,7 @@ from ddmlab.data.proposal.kinds import (
     is_dealt_out,
     is_instruction,
     is_named,
+    is_only_sorted,
     is_side,
 )
 from ddmlab.data.proposal.parts import parts_as_column
@@ -129,7 +130,9 @@ def _ask_if_unusable(draft: Draft) -> None:
 def _sets_caution(column: Column, draft: Draft) -> bool:
     """People can change their caution between blocks. Where they do, slower is more accurate."""
     rows = draft.trials
-    if is_instruction(column, rows) or is_blocked(column, rows):
+    if is_instruction(column, rows):
+        return True
+    if is_blocked(column, rows) and not is_only_sorted(column, draft):
         return True
     codes, subject = crossed(column.codes[rows]), cells_of(draft, [])
     speed, right = (residuals_of(x, subject) for x in measures(draft))

@@ -81,10 +81,11 @@ def drop_screens(draft: Draft) -> None:
         column, codes = max(found, key=lambda x: _merit(x[0], x[1], draft))
         staying = [x for x in np.unique(column.codes[draft.kept]).tolist() if x not in codes]
         if -1 in staying:
-            test = draft.test_without(column, codes)
+            draft.keep(draft.test_without(column, codes), ~column.having(codes))
+        elif codes == [-1]:
+            draft.keep(f"not blank({column.term})", column.codes >= 0)
         else:
-            test = f"not blank({column.term})" if codes == [-1] else column.test(staying)
-        draft.keep(test, ~column.having(codes))
+            draft.keep(column.test(staying), column.having(staying))
 
 
 def ask_about_kinds(draft: Draft) -> None:

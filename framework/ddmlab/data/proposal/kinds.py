@@ -2,6 +2,7 @@
 
 import re
 
+import attrs
 import numpy as np
 
 from ddmlab.data import roles
@@ -104,6 +105,24 @@ def is_blocked(column: Column, rows: np.ndarray) -> bool:
     return column.mean_run(rows) > max(_SHORTEST_BLOCK, 3 * by_chance)
 
 
+def is_only_sorted(column: Column, draft: Draft) -> bool:
+    """Whether its runs come from sorting the table, and not from the order of the trials."""
+    rows = draft.trials
+    if is_blocked(attrs.evolve(column, codes=(draft.upper == 1).astype(int)), rows):
+        return True  # nobody makes all their errors in a row
+    subject, codes = draft.subject[rows], column.codes[rows]
+    for counter in draft.other_columns:
+        numbers = counter.numbers[rows]
+        if not (counter.hints(roles.SEQUENCE) and np.isfinite(numbers).all()):
+            continue
+        if crossed(subject, counter.codes[rows]).max() + 1 == len(codes):
+            in_turn = attrs.evolve(column, codes=codes[np.lexsort((numbers, subject))])
+            is_rising = (np.diff(numbers) > 0).mean() > 0.8  # unlike the number of a list's row
+            if is_rising and not is_blocked(in_turn, np.ones(len(codes), bool)):
+                return True
+    return False
+
+
 def is_covariate(column: Column, rows: np.ndarray) -> bool:
     """Whether it is named as a manipulation, but has too many levels or blanks to be a factor."""
     is_sparse = FEW_BLANKS < (column.codes[rows] < 0).mean() < 1
@@ -121,7 +140,8 @@ def _splits_times(column: Column, draft: Draft) -> bool:
 
 def is_dealt_out(column: Column, draft: Draft) -> bool:
     """Whether its levels are shared out as a design's are. A rating's or a reward's are not."""
-    subject, codes = cells_of(draft, []), crossed(column.codes[draft.trials])
+    rows = draft.kept & column.filled  # a design also counts the trials that were missed
+    subject, codes = crossed(draft.subject[rows]), crossed(column.codes[rows])
     counts = np.zeros((subject.max() + 1, codes.max() + 1))
     np.add.at(counts, (subject, codes), 1)
     sizes, levels = counts.sum(axis=1), counts.shape[1]
@@ -138,4 +158,6 @@ def is_dealt_out(column: Column, draft: Draft) -> bool:
         x.hints(roles.CHOICE) for x in draft.columns if x is not draft.outcome_columns[0]
     )
     may_be_choice = levels == 2 and is_code and draft.proposal.is_accuracy and not has_choice
-    return not may_be_choice or bool(np.ptp(counts, axis=1).sum() <= 0.01 * sizes.sum())
+    gaps = np.ptp(counts, axis=1)  # a few subjects' choices may be nearly even by chance
+    is_even = gaps.max() <= 1 or (len(sizes) > 5 and gaps.sum() <= 0.01 * sizes.sum())
+    return not may_be_choice or bool(is_even)

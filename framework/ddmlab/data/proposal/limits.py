@@ -80,10 +80,13 @@ def _lower_cut(rt: np.ndarray) -> float:
 
 
 def _has_lost_trials(draft: Draft, real: np.ndarray) -> bool:
-    lost = draft.kept & ~real & ~(draft.timed & draft.outcome_columns[1].having(draft.stray))
+    is_other_answer = draft.timed & draft.outcome_columns[1].filled & np.isnan(draft.upper)
+    lost = draft.kept & ~real & ~is_other_answer
     # A timeout may also be a row of its own kind, which was dropped with the other screens.
-    slowest = draft.rt[real].max()
-    lost |= ~draft.kept & (draft.rt > slowest) & (draft.rt < 1.05 * slowest)
+    ratio = np.where(draft.kept, np.nan, draft.rt / draft.rt[real].max())
+    at_limit, near = (ratio > 1) & (ratio < 1.05), (ratio > 0.8) & (ratio < 1.25)
+    if 2 * at_limit.sum() > near.sum():  # they pile up there, unlike another task's times
+        lost |= at_limit
     return bool(lost.sum() > _FEW_LOST * real.sum())
 
 

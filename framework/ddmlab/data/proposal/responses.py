@@ -6,9 +6,18 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.guards.giveaways import NEARLY_ALL, share_told
-from ddmlab.data.proposal.codings import Coding, as_matches, as_pair, as_score, as_sign, is_choice
+from ddmlab.data.proposal.codings import (
+    MOST_KEYS,
+    Coding,
+    as_matches,
+    as_pair,
+    as_score,
+    as_sign,
+    is_choice,
+)
 from ddmlab.data.proposal.columns import Column, crossed
 from ddmlab.data.proposal.draft import Draft, Option
+from ddmlab.data.proposal.effects import CLEAR_EFFECT, z_of_groups
 
 _ABOVE_CHANCE = 0.55
 _MOSTLY = 0.3  # of the rarer response
@@ -86,7 +95,26 @@ def _clear_by_values(draft: Draft, matches: list[Coding], pairs: list[Coding]) -
         return None
     [coding] = found
     is_design = any(x.hints(roles.MANIPULATION, roles.SEQUENCE) for x in coding.columns)
-    return coding if coding.is_accuracy and not (is_design or _is_fixed(coding, draft)) else None
+    if is_design or not coding.is_accuracy or _is_fixed(coding, draft):
+        return None
+    # A rare 0 is an error, but a rare 1 or 2 may also flag a catch trial or an invalid cue.
+    is_plain = coding in matches or not coding.columns[0].numbers[coding.upper == 0].any()
+    return coding if is_plain or _varies_with_design(coding, draft) else None
+
+
+def _varies_with_design(coding: Coding, draft: Draft) -> bool:
+    """As accuracy does with difficulty: clearly, though both values come at every level."""
+    rows = draft.timed & (coding.upper >= 0)
+    upper = coding.upper[rows]
+    for column in draft.other_columns:
+        if column in coding.columns or not 1 < column.count_levels(rows) <= MOST_KEYS:
+            continue
+        codes = crossed(column.codes[rows])
+        shares = np.bincount(codes, upper) / np.bincount(codes)
+        is_mixed = ((shares > 0.5) & (shares < 1)).all()
+        if is_mixed and z_of_groups(upper - upper.mean(), codes, 1) > CLEAR_EFFECT:
+            return True
+    return False
 
 
 def _is_above_chance(coding: Coding, draft: Draft) -> bool:

@@ -87,18 +87,15 @@ def _choose_group(draft: Draft, subject: Column, columns: list[Column]) -> None:
     runs = np.append(0, np.cumsum(people[1:] != people[:-1]))
     for column in columns:
         codes, levels = column.codes[rows], column.count_levels(rows)
-        if not 1 < levels < subject.count_levels(rows) or not column.filled[rows].all():
+        if not 1 < levels <= subject.count_levels(rows) or not column.filled[rows].all():
             continue
-        is_named = column.hints(f"^{roles.GROUP}$")
+        is_named = column.hints(f"^{roles.GROUP}$") and determines(runs, codes)
         if determines(people, codes):
-            is_doubtful = False
-        else:  # a condition that all subjects go through is no group
-            is_partial = crossed(people, codes).max() + 1 < 0.9 * levels * (
-                crossed(people).max() + 1
-            )
-            is_other = column.hints(roles.SEQUENCE, roles.MANIPULATION)
-            is_doubtful = is_partial and not is_other and count_runs(codes) == levels
-            is_named &= determines(runs, codes)
+            is_named, is_doubtful = is_named and not determines(codes, people), False
+        else:  # one table was put under another, and nothing says that they are conditions
+            is_design = column.hints(roles.SEQUENCE, roles.MANIPULATION)
+            is_design |= column.labels_hint(roles.MANIPULATION, roles.CAUTION, _NUMBERED_VISIT)
+            is_doubtful = count_runs(codes) == levels and not is_design
         if is_named or is_doubtful:
             options = [
                 Option({"group": column.name}, "they are different people", True),

@@ -72,7 +72,7 @@ def _rivals(varied: list[Column]) -> list[Column]:
         unnamed = []
     elif named:
         unnamed = [x for x in unnamed if not x.hints(roles.TIMING, roles.SEQUENCE)]
-    rivals = named + unnamed
+    rivals = [x for x in named if not any(_is_delayed(x, each) for each in named)] + unnamed
     most = max((len(_times(x)) for x in rivals), default=0)
     return [x for x in rivals if 4 * len(_times(x)) > most]  # instructions have a time or two
 
@@ -121,6 +121,15 @@ def _is_copy(a: Column, b: Column) -> bool:
         return False
     ratio = a.numbers[both] / b.numbers[both]
     return any(np.isclose(ratio, scale, rtol=0.01).mean() > 0.8 for scale in (1, 1e3, 1e-3))
+
+
+def _is_delayed(a: Column, b: Column) -> bool:
+    """Whether `a` is `b` measured from a fixed moment before, such as the start of the trial."""
+    both = np.isfinite(a.numbers + b.numbers)
+    if np.count_nonzero(both) < 0.8 * len(_times(a)) or (b.numbers < 0).mean() > 0.1:
+        return False
+    low, high = np.quantile((a.numbers - b.numbers)[both], [0.1, 0.9])
+    return bool(low > 0 and high - low < 0.05 * np.median(_times(b)))
 
 
 def _is_signed(draft: Draft, column: Column) -> bool:

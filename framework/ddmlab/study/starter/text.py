@@ -124,7 +124,9 @@ def _by(columns: list[str]) -> dict[str, Any]:
 
 
 def _question_lines(question: Question, depth: int) -> Iterator[str]:
-    yield from _comment(f"{question.text} Write one of these in place of the {OPEN} line:", depth)
+    how = ", a key to a line" * any(len(x.keys) > 1 for x in question.options)
+    text = f"{question.text} Write one of these in place of the {OPEN} line{how}:"
+    yield from _comment(text, depth)
     yield from (f"{'  ' * depth}#   {line}" for line in option_lines(question))
 
 
