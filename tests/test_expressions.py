@@ -97,9 +97,10 @@ def test_mistakes_say_what_to_do(text, message):
 def test_names_and_steps():
     smooth = Expression.parse("gain * exp(-t / `time constant`) + a.b", None)
     assert smooth.names == {"gain", "t", "time constant", "a.b"}
-    assert not smooth.has_steps
-    assert not Expression.parse("p<.05 * order", ["p<.05", "order"]).has_steps
-    assert all(Expression.parse(x, None).has_steps for x in ["t > 1", "where(t, 1, 2)", "not t"])
+    assert not smooth.switches("t")
+    assert not Expression.parse("t<.05 * (x > 0)", ["t<.05", "x"]).switches("t")
+    for text in ["t > 1", "where(t, 1, 2)", "not t", "t % 2", "x and t", "(t > 1) * (x > 1)"]:
+        assert len(Expression.parse(text, None).switches("t")) == 1
 
 
 def test_case_matters_unless_waived():

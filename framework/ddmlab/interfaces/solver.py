@@ -47,6 +47,14 @@ class Problem:
         return float(t[0])
 
 
+@attrs.frozen(eq=False)
+class Steps:
+    """The jumps of a drift: a row for each process, in order of time, padded with sizes of 0."""
+
+    times: np.ndarray
+    sizes: np.ndarray
+
+
 @attrs.define(eq=False)
 class Processes:
     """What problems share when they differ only in their constant drift. Arrays have a row each."""
@@ -65,8 +73,8 @@ class Processes:
     leader: np.ndarray
     """Each process is within a finite-difference step of process `leaders[leader]`. A solver that
     adapts its grid must use the leader's, or the search's gradients will be noise."""
-    abrupt: bool = False
-    """Whether `course` may have steps and brief pulses."""
+    steps: Steps | None = None
+    """Where `course` jumps. None if it never does."""
 
 
 @attrs.define(eq=False)
@@ -85,7 +93,8 @@ class Problems:
     latest: float = 0.0
     """Log densities will be read up to this time. If it is 0, only CDFs will be read."""
     effort: float = 1.0
-    """Under 1 while a search is still far from its optimum: grids may be coarser in proportion."""
+    """Grids may be coarse or fine in proportion to it. It is under 1 while a search is still far
+    from its optimum, and over 1 where a result is being checked."""
 
     @property
     def fixed_bounds(self) -> bool:

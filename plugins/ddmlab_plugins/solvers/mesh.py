@@ -6,9 +6,9 @@ import numpy as np
 import ddmlab
 from ddmlab_plugins.solvers import _mesh
 
-MOST_POINTS = 2048
+MOST_POINTS = 4096
 MOST_PROBES = 20_000
-MOST_REFINEMENTS = 9  # each is eightfold; a kink needs up to 7, and a jump never has enough
+MOST_REFINEMENTS = 12  # each is eightfold; a tall step needs up to 11, and a jump never has enough
 
 
 def _geometric(start: float, stop: float, per_e_fold: float) -> np.ndarray:
@@ -21,7 +21,8 @@ def _probes(per_e_fold: float) -> np.ndarray:
     return np.concatenate([_geometric(*part) for part in parts])[None]
 
 
-FIXED_PROBES, SMOOTH_PROBES, ABRUPT_PROBES = _probes(4), _probes(12), _probes(250)
+FIXED_PROBES, USUAL_PROBES, CAREFUL_PROBES = _probes(4), _probes(12), _probes(120)
+USUAL_HEIGHTS = 0.25, 1.5  # those whose decisions fall where the probes are closest
 
 
 @attrs.define
@@ -44,9 +45,7 @@ def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
     processes = problems.processes
     height, course, leaders = processes.height, processes.course, processes.leaders
     facts = _mesh.facts(problems)
-    probes = ABRUPT_PROBES if processes.abrupt else SMOOTH_PROBES
-    if not (height or course):
-        probes = FIXED_PROBES
+    probes = _first_probes(problems) if height or course else FIXED_PROBES
     for refinement in range(MOST_REFINEMENTS):
         times, weights, marks, spacing, coarse = _mesh.plan(
             probes,
@@ -63,3 +62,20 @@ def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
             break
         probes = _mesh.subdivide(probes, coarse)
     return Meshes(times, weights, marks, *processes.starts(spacing[processes.leader]))
+
+
+def _first_probes(problems: ddmlab.Problems) -> np.ndarray:
+    """The probes on each leader's own time scale, with one inside every pulse of its drift."""
+    processes = problems.processes
+    heights = processes.initial_height[processes.leaders, None]
+    probes = CAREFUL_PROBES if problems.effort > 1 else USUAL_PROBES
+    if heights.min() < USUAL_HEIGHTS[0] or heights.max() > USUAL_HEIGHTS[1]:
+        probes = probes * (heights / heights.clip(*USUAL_HEIGHTS)) ** 2
+    if processes.steps is None:
+        return probes
+    probes = np.broadcast_to(probes, (len(heights), probes.shape[1]))
+    times = processes.steps.times[processes.leaders]
+    passed = np.array([row.searchsorted(own) for row, own in zip(probes, times, strict=True)])
+    unseen = (np.diff(passed) == 0) & (np.diff(times) > 0)
+    inside = np.where(unseen, (times[:, 1:] + times[:, :-1]) / 2, probes[:, -1:])
+    return np.ascontiguousarray(np.sort(np.hstack([probes, inside])))

@@ -1,7 +1,6 @@
 """The expression language of studies. Text is parsed and compiled to closures, never evaluated."""
 
 import ast
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
@@ -27,7 +26,6 @@ class Expression:
 
     text: str
     names: frozenset[str] = attrs.field(eq=False)
-    has_steps: bool = attrs.field(eq=False)
     _quoted: tuple[tuple[str, str], ...] = attrs.field(eq=False, repr=False)
     _compiled: Compiled = attrs.field(eq=False, repr=False)
     _syntax: tuple[str, dict[str, Any]] = attrs.field(eq=False, repr=False)
@@ -54,6 +52,13 @@ class Expression:
             if name in levels and label_key(label) not in map(label_key, levels[name]):
                 raise UserError(f"`{name}` is never `{label}`. {suggestion(label, levels[name])}")
 
+    def switches(self, name: str) -> list["Expression"]:
+        """Parts that take whole values, one of which changes wherever this jumps with `name`."""
+        source, atoms = self._syntax
+        parts = dict.fromkeys(map(ast.unparse, _switches(ast.parse(source, mode="eval"))))
+        compiled = (_compile(self.text, part, atoms) for part in parts)
+        return [each for each in compiled if name in each.names]
+
     def __reduce__(self) -> tuple:
         return _compile, (self.text, *self._syntax)
 
@@ -65,10 +70,31 @@ def _compile(text: str, source: str, atoms: dict[str, Any]) -> Expression:
         hint = "Check its brackets, and that an operator stands between every two values."
         raise unreadable(text, hint) from None
     compiled = _Compiler(text, atoms).value(tree, 0)
-    names = frozenset(atom.name for atom in atoms.values() if isinstance(atom, Name))
-    has_steps = re.search(r"[<>=]|\b(and|or|not|in|where|blank)\b", source) is not None
+    used = (atoms.get(node.id) for node in ast.walk(tree) if isinstance(node, ast.Name))
+    names = frozenset(atom.name for atom in used if isinstance(atom, Name))
     quoted = tuple(_quoted_labels(tree, atoms))
-    return Expression(text, names, has_steps, quoted, compiled, (source, atoms))
+    return Expression(text, names, quoted, compiled, (source, atoms))
+
+
+def _switches(tree: ast.AST) -> Iterator[ast.expr]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare(first, ops, rest):
+                links = zip([first, *rest], ops, rest, strict=False)
+                yield from (ast.Compare(left, [op], [right]) for left, op, right in links)
+            case ast.BinOp(left, ast.FloorDiv() | ast.Mod(), right):
+                yield ast.BinOp(left, ast.FloorDiv(), right)
+            case ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("blank" | "sign")):
+                yield node
+            case ast.BoolOp(_, terms):
+                yield from (ast.UnaryOp(ast.Not(), term) for term in terms if _is_number(term))
+            case ast.Call(ast.Name("where"), [test, *_]) if _is_number(test):
+                yield ast.UnaryOp(ast.Not(), test)
+
+
+def _is_number(test: ast.expr) -> bool:
+    """Whether a test is a number, which is true unless it is 0."""
+    return not isinstance(test, ast.Compare | ast.BoolOp)
 
 
 def _quoted_labels(tree: ast.expr, atoms: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ddmlab.interfaces.solver import OverTime, Problems, Processes, Rows
-from ddmlab.language.parameters import TIME
 from ddmlab.model.engine import _cells
+from ddmlab.model.engine.drift import Drift
 from ddmlab.model.engine.layout import ETA, FIRST_EXTRA, LEAK, SB, SHIFT, SZ, A, Layout, V
 from ddmlab.model.engine.shapes import GAUSS_SIZES, SD_OF_RANGE, Rules, Shape, uniform_table
 
@@ -19,7 +19,7 @@ class ProblemBuilder:
         self.layout = layout
         self.drift_shape, self.start_shape = layout.shape("drift"), layout.shape("start")
         self.bound_names = list(model.bound_parameters)
-        self.has = layout.has
+        self.has, self.drift = layout.has, Drift(layout)
 
     def build(
         self,
@@ -37,16 +37,17 @@ class ProblemBuilder:
         )
         own = cells.take(process_cells, axis=0)
         extents = _cells.extents(own, *self.start_shape.span)
+        course, steps = self.drift.over_time(own, rough=effort < 1)
         processes = Processes(
             extents[:, 0],
             None if self.layout.model.bound.plugin.cls.is_fixed else self._height(own),
-            self._course(own) if leaky or self.layout.course else None,
+            course,
             own[:, LEAK],
             extents[:, 2:],
             self._starts(own, extents, node_effort),
             leaders,
             leader,
-            abrupt=bool(self.layout.course and self.layout.course.has_steps),
+            steps,
         )
         own = cells.take(problem_cells, axis=0)
         drifts = np.zeros((len(own), 1)) if leaky else own[:, V, None].copy()
@@ -77,25 +78,6 @@ class ProblemBuilder:
             return heights + own[:, SHIFT, None] if self.has["sb"] else heights
 
         return height
-
-    def _course(self, cells: np.ndarray) -> OverTime:
-        layout, leaky = self.layout, self.has["leak"]
-
-        def course(t: np.ndarray, rows: Rows) -> np.ndarray:
-            own = cells[rows].T[..., None]
-            drift = np.zeros((own.shape[1], t.shape[1]))
-            if layout.course:
-                inputs = own[layout.first_course_column :]
-                known = dict(zip(layout.course_parameters, inputs, strict=False)) | {TIME: t}
-                for name in layout.course_columns:
-                    condition = own[layout.solved_width - 1].astype(np.intp)
-                    known[name] = layout.conditions.columns[name][condition]
-                drift += layout.course.evaluate(known) / layout.model.noise
-            if leaky:
-                drift += own[V]
-            return drift
-
-        return course
 
     def _starts(
         self, cells: np.ndarray, extents: np.ndarray, effort: float

@@ -1,7 +1,7 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import attrs
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
 from ddmlab.interfaces.solver import Problems, Solution, Solver
-from ddmlab.model.engine import _response_times, mixtures
+from ddmlab.model.engine import _response_times, failures, mixtures
 from ddmlab.model.engine.layout import LAPSE, ST, TER, Layout
 from ddmlab.model.engine.problems import ProblemBuilder
 from ddmlab.model.engine.shapes import SD_OF_RANGE
@@ -17,6 +17,7 @@ from ddmlab.model.engine.shapes import SD_OF_RANGE
 LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
 _NO_SHAPE = np.array([-1.0, 1.0]), np.zeros((1, 5))
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
+_CAREFUL_EFFORTS = 1.25, 2.5, 5
 
 
 @attrs.frozen(eq=False)
@@ -54,6 +55,8 @@ class Predictor:
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
         self.solvers_used: set[str] = set()
         self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
+        self.needs_care = bool(layout.course or layout.has["leak"]) or not model.bound.plugin.built_in
+        """Whether the process may do something between the times at which a solver looks at it."""
         self.lapse_range = (0.0, 0.0)
         if layout.has["lapse"]:
             rt_range = window.rt_range if window.rt_range and window.rt_range[1] < np.inf else None
@@ -73,7 +76,7 @@ class Predictor:
         In each `block` of rows, all but the first differ from it by finite-difference steps.
         `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
         """
-        node_effort = effort * (1.7 if latest else 1)  # log densities need more than CDFs do
+        node_effort = min(effort, 1) * (1.7 if latest else 1)  # log densities need more than CDFs
         scaled = values * self.layout.to_unit_noise
         parts, weights = mixtures.split(self.builder, scaled, node_effort)
         cells = parts.reshape(-1, parts.shape[-1])
@@ -82,11 +85,24 @@ class Predictor:
         return ResponseTimes(self, values, cells, weights, problems, problem)
 
     def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
-        """The distributions at full accuracy, or an error that says why there are none."""
+        """The distributions at full accuracy, or an error that says why there are none.
+
+        Where they need care, the effort rises until the total probability is 1, or has settled
+        at what trials that never end leave of it.
+        """
         with np.errstate(all="ignore"):
-            solved = self(values, latest=latest)
-            solved.check_solved()
-        return solved
+            if not self.needs_care:
+                return self(values, latest=latest).checked()
+            before = np.inf
+            for effort in _CAREFUL_EFFORTS:
+                solved = self(values, latest=latest, effort=effort).checked()
+                totals = solved.totals()
+                doubtful = np.minimum(abs(totals - 1), 2 * abs(totals - before)) > _SOLVER_ERROR
+                if not doubtful.any():
+                    return solved
+                before = totals
+            row, condition = np.argwhere(doubtful)[0]
+            solved.refuse(row * len(solved.cells) // len(values) + condition)
 
     def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
         """Call the first solver that supports the problems, and name it in any fault."""
@@ -219,18 +235,25 @@ class ResponseTimes:
             rt[lapsed] = rng.uniform(*self.predictor.lapse_range, len(lapsed))
         return response, rt
 
-    def check_solved(self) -> None:
-        """Refuse, by name, a model that could not be solved to the promised accuracy."""
-        solution, layout = self.solution, self.predictor.layout
-        failed = np.flatnonzero(solution.sizes[solution.mesh[self.problem]] == 0)
-        if len(failed):
-            condition = layout.conditions.describe(failed[0] % len(layout.conditions))
-            raise UserError(
-                f"{layout.model.bound.plugin} cannot be solved accurately at these values "
-                f"({condition}). The bound must be finite and continuous, with no jump, and the "
-                "drift finite. If they are, bring any extreme parameter nearer its default range.",
-                ("bound",),
-            )
+    def totals(self) -> np.ndarray:
+        """The probability of either response at any time, for each row and condition."""
+        ends = np.full((len(self.predictor.layout.conditions), 2, 1), np.inf)
+        return self.cdf(Times.grid(ends)).reshape(len(self.values), -1, 2).sum(axis=2)
+
+    @property
+    def unsolved(self) -> np.ndarray:
+        """The cells that the solver could not solve to the promised accuracy."""
+        return np.flatnonzero(self.solution.sizes[self.solution.mesh[self.problem]] == 0)
+
+    def checked(self) -> "ResponseTimes":
+        for cell in self.unsolved:
+            self.refuse(cell)
+        return self
+
+    def refuse(self, cell: int) -> NoReturn:
+        conditions = self.predictor.layout.conditions
+        condition = conditions.describe(cell % len(conditions))
+        failures.refuse(self.predictor.builder, self.cells[cell], self.problems.latest, condition)
 
     def _pointwise(self, times: Times) -> np.ndarray | None:
         """Log densities straight from the solver, where a solution would serve too few trials."""
