@@ -15,7 +15,7 @@ from ddmlab.model.engine.response_times import Predictor, Times
 _MOST_CONDITIONS = 40  # of one level; beyond this, evenly spaced trials stand for the rest
 _ROWS_AT_A_TIME = 50
 _SHARES = np.array([0.1, 0.5, 0.9, 0.99])
-_SEARCHED_TIMES = np.geomspace(1e-4, 1e3, 113)
+_SEARCHED_TIMES = np.geomspace(1e-5, 1e5, 161)
 _CURVE_TIMES = np.linspace(0, 1, 33) ** 1.5  # closer at first, where bounds fall fastest
 
 

@@ -31,7 +31,7 @@ class Loss:
     def start(self) -> np.ndarray:
         """A first guess from the data, with any `start` that the model gives."""
         with np.errstate(all="ignore"):
-            space = Space(self._objective.layout)
+            space = Space(self._objective.layout, self._objective.time_scale)
             return space.decode(blind_starts(self._objective, space)[:1])[0][0]
 
     def __call__(self, x: ArrayLike) -> Any:

@@ -9,6 +9,7 @@ from ddmlab.data.bins import Binning, Bins, average_samples, bin_sample
 from ddmlab.data.sample import TIMEOUT, Sample
 from ddmlab.fitting import _residuals
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.time_scales import time_scale
 from ddmlab.model.engine import validity
 from ddmlab.model.engine.layout import ST, Layout
 from ddmlab.model.engine.response_times import Predictor, ResponseTimes, Times
@@ -42,7 +43,7 @@ class Objective(ABC):
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self.bins = bins = dataset.bins
-        self.layout = Layout(model, bins.conditions)
+        self.layout, self.time_scale = Layout(model, bins.conditions), time_scale(bins)
         self.predictor = Predictor(self.layout, bins.window, bins.rt_extent)
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The parameters that every model has, each with all that is known of it."""
 
+from collections.abc import Collection
+
 import attrs
 
 TIME = "t"
@@ -27,16 +29,33 @@ class ParameterRecord:
     """What a model lacks where this is 0."""
     at_most: str = ""
     """What stops it from growing, where other parameters leave it only so much room."""
+    time_power: float = attrs.field()
+    """Making every time k times as long multiplies it by k to this power, at the same noise."""
+
+    @time_power.default
+    def _power_of_its_unit(self) -> float:
+        return {"s": 1, "1/s": -1}.get(self.unit, 0)
 
     @property
     def in_evidence_units(self) -> bool:
         return self.unit == EVIDENCE
 
+    def range_for(self, time_scales: Collection[float], noise: float = 1) -> tuple[float, float]:
+        """The range that serves trials on each of these time scales, in seconds."""
+        unit = noise if self.in_evidence_units else 1
+        factors = [unit * scale**self.time_power for scale in time_scales]
+        low, high = min(self.low * x for x in factors), max(self.high * x for x in factors)
+        return float(f"{low:.12g}"), float(f"{high:.12g}")
+
 
 STANDARD = {
-    "a": ParameterRecord(0.1, 10, "separation of the bounds", EVIDENCE, rule="It must be above 0."),
-    "v": ParameterRecord(-20, 20, "mean drift", EVIDENCE, step=1.0),
-    "eta": ParameterRecord(0, 6, "SD of the drift", EVIDENCE, 0, at_zero="variability in drift"),
+    "a": ParameterRecord(
+        0.1, 10, "separation of the bounds", EVIDENCE, rule="It must be above 0.", time_power=0.5
+    ),
+    "v": ParameterRecord(-20, 20, "mean drift", EVIDENCE, step=1.0, time_power=-0.5),
+    "eta": ParameterRecord(
+        0, 6, "SD of the drift", EVIDENCE, 0, at_zero="variability in drift", time_power=-0.5
+    ),
     "zr": ParameterRecord(
         0.05,
         0.95,
@@ -54,6 +73,7 @@ STANDARD = {
         rule="With `a` {a:g} and `zr` {zr:g}, some starts would lie past a bound. Make it smaller.",
         at_zero="variability in the start",
         at_most="starts reach almost to a bound",
+        time_power=0.5,
     ),
     "sb": ParameterRecord(
         0,
@@ -65,6 +85,7 @@ STANDARD = {
         "Make it smaller.",
         at_zero="variability in the bounds",
         at_most="shifted bounds reach almost to the start",
+        time_power=0.5,
     ),
     "ter": ParameterRecord(0, 5, "mean non-decision time", "s", step=0.1),
     "st": ParameterRecord(

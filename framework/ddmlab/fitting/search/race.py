@@ -43,7 +43,7 @@ class Search:
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.layout = objective, objective.layout
-        self.space = Space(self.layout)
+        self.space = Space(self.layout, objective.time_scale)
 
     def race(self, points: np.ndarray) -> tuple[np.ndarray, float]:
         """The optima worth finishing, and by how much the best beat any other, on coarse grids."""

@@ -19,14 +19,15 @@ class Space:
     A parameter whose range spans a large ratio is searched in logs.
     """
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, time_scale: float) -> None:
+        self.layout, self.time_scale = layout, time_scale
         self.names = names = np.array([slot.name for slot in layout.free], dtype=str)
         ranges = np.array([slot.parameter.range for slot in layout.free], float).reshape(-1, 2)
         self.low, self.high = ranges.T
         self._squared = np.array([name in SPREADS for name in names], bool)
         self._logged = (self.low > 0) & (self.high >= 20 * self.low) & ~self._squared
         self._log_ratio = np.log(self.high[self._logged] / self.low[self._logged])
+        self._records = STANDARD | layout.model.bound_parameters
         self._members = np.array([slot.conditions for slot in layout.free], bool)
         self._roomed = [
             (name, np.flatnonzero(names == name)) for name in _ROOM_INPUTS if name in names
@@ -69,15 +70,31 @@ class Space:
         nudges = np.diag(np.where(point < 0.5, 1e-9, -1e-9))
         values = self.decode(np.vstack([point, point + nudges]))[1] * layout.to_unit_noise
         changes = np.abs(values[1:] - values[0])[..., [layout.column[name] for name in derived]]
-        usual = [STANDARD[name].step or 0.5 for name in derived]
+        usual = [(STANDARD[name].step or 0.5) * self.unit(name) for name in derived]
         rates = np.nan_to_num(changes / usual).max(axis=(1, 2)) / 1e-9
         return np.clip(2 / np.maximum(rates, 1e-9), 1e-8, self._usual_moves)
+
+    def unit(self, name: str) -> float:
+        """How much larger a parameter is on this time scale than on one of a second."""
+        record = self._records.get(name)
+        return self.time_scale**record.time_power if record else 1
+
+    @cached_property
+    def usual_box(self) -> np.ndarray:
+        """The two corners of the part of the box that suits a bound on this time scale."""
+        ends = np.array([self.low, self.high])
+        for i, name in enumerate(self.names):
+            if name in self.layout.model.bound_parameters and self.unit(name) != 1:
+                low, high = self._records[name].range_for([self.time_scale])
+                if low < self.high[i] and high > self.low[i]:
+                    ends[:, i] = low, high
+        return self.encode(ends)
 
     @cached_property
     def _usual_moves(self) -> np.ndarray:
         moves = np.full(len(self.names), 0.3)
         for i, name in enumerate(self.names):
-            unit = self.layout.model.noise if name in ("v", "eta") else 1
+            unit = self.unit(name) * (self.layout.model.noise if name in ("v", "eta") else 1)
             width = (self.high[i] - self.low[i]) / unit
             if self._logged[i]:
                 moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
@@ -85,6 +102,8 @@ class Space:
                 moves[i] = 2 / width**2
             elif name in STANDARD and (step := STANDARD[name].step):
                 moves[i] = step / width
+            elif name not in STANDARD:
+                moves[i] *= np.ptp(self.usual_box[:, i])
         return np.minimum(moves, 0.3)
 
     def colouring(self, group_conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

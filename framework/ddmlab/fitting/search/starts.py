@@ -28,7 +28,7 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
     """Points from the data alone and, if they are given, the values of the fixed-bound fit."""
     layout = space.layout
     guessed = _guess(objective)
-    targets = _varied(layout, guessed)
+    targets = _varied(layout, guessed, space.time_scale)
     if flat is not None:
         targets = np.concatenate([flat, targets])
 
@@ -40,7 +40,9 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
         count = min(_STARTS_PER_UNKNOWN * unknown.sum(), _MOST_STARTS)
         targets = targets[np.arange(count) % len(targets)]
     points = np.full((len(targets), len(unknown)), 0.5)
-    points[:, unknown] = 0.1 + 0.8 * spread_evenly(len(targets), unknown.sum())
+    if unknown.any():
+        low, high = space.usual_box[:, unknown]
+        points[:, unknown] = low + (high - low) * (0.1 + 0.8 * spread_evenly(count, unknown.sum()))
 
     columns = [layout.column[name] for name in told]
     points = nearest_points(space, targets, columns, points)
@@ -79,7 +81,7 @@ def _guess(objective: Objective) -> np.ndarray:
 
     # With x = a·v/2: P(upper) = 1/(1 + exp(-2x)), and the mean decision time is a²·tanh(x)/4x.
     x = np.log((counts[:, 0] + 0.5) / (counts[:, 1] + 0.5)) / 2 + 1e-9
-    a = 2 * np.sqrt(np.maximum(mean_rt - ter, 0.02) * x / np.tanh(x))
+    a = 2 * np.sqrt(np.maximum(mean_rt - ter, 0.02 * objective.time_scale) * x / np.tanh(x))
     values = np.zeros((len(a), len(layout.column)))
     values[:, A], values[:, V], values[:, ZR], values[:, TER] = a, 2 * x / a, 0.5, ter
     for slot in layout.fixed:
@@ -89,7 +91,7 @@ def _guess(objective: Objective) -> np.ndarray:
     return values
 
 
-def _varied(layout: Layout, guessed: np.ndarray) -> np.ndarray:
+def _varied(layout: Layout, guessed: np.ndarray, time_scale: float) -> np.ndarray:
     """The guess under each variation, in the model's units."""
     values = np.repeat(guessed[None], len(_VARIATIONS), axis=0)
     spread, start, delay, leak = _VARIATIONS.T[..., None]
@@ -99,7 +101,7 @@ def _varied(layout: Layout, guessed: np.ndarray) -> np.ndarray:
     values[..., ETA] = spread / values[..., A].mean(axis=1, keepdims=True)
     values[..., SZ] = start * values[..., A].min(axis=1, keepdims=True)
     values[..., SB] = values[..., SZ] / 2
-    values[..., ST], values[..., LEAK] = delay * 2 * values[..., TER], leak
+    values[..., ST], values[..., LEAK] = delay * 2 * values[..., TER], leak / time_scale
     return values / layout.to_unit_noise
 
 

@@ -14,7 +14,7 @@ from ddmlab.model.engine.shapes import GAUSS_SIZES, uniform_table
 
 Mixture = tuple[np.ndarray, np.ndarray | None]
 _WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drift nodes, which leaves about ten of them
-_TIMES = np.geomspace(1e-4, 100, 400)
+_TAUS = np.geomspace(1e-4, 100, 400)  # times, in units of the square of a bound's initial height
 
 
 def split(builder: ProblemBuilder, values: np.ndarray, effort: float) -> Mixture:
@@ -54,10 +54,12 @@ def _after(
     if builder.layout.model.bound.plugin.cls.is_fixed:
         return tau * initial**2, initial
     cells = values.reshape(-1, values.shape[-1])
-    heights = np.maximum(initial.reshape(-1, 1) * builder.fraction(cells, _TIMES[None]), 1e-3)
-    before = np.cumsum(np.diff(_TIMES) / (heights[:, 1:] * heights[:, :-1]), axis=1) < tau
-    lowest = np.where(before, heights[:, 1:], heights[:, :1]).min(axis=1)
-    return _TIMES[before.sum(axis=1)].reshape(initial.shape), lowest.reshape(initial.shape)
+    scale = initial.reshape(-1, 1)
+    fractions = np.maximum(builder.fraction(cells, scale**2 * _TAUS), 1e-3)
+    before = np.cumsum(np.diff(_TAUS) / (fractions[:, 1:] * fractions[:, :-1]), axis=1) < tau
+    lowest = np.where(before, fractions[:, 1:], fractions[:, :1]).min(axis=1)
+    reached = _TAUS[before.sum(axis=1)]
+    return initial**2 * reached.reshape(initial.shape), initial * lowest.reshape(initial.shape)
 
 
 def _shift_bounds(parts: np.ndarray, nodes: float) -> Mixture:

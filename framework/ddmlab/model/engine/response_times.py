@@ -55,7 +55,9 @@ class Predictor:
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
         self.solvers_used: set[str] = set()
         self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
-        self.needs_care = bool(layout.course or layout.has["leak"]) or not model.bound.plugin.built_in
+        self.needs_care = (
+            bool(layout.course or layout.has["leak"]) or not model.bound.plugin.built_in
+        )
         """Whether the process may do something between the times at which a solver looks at it."""
         self.lapse_range = (0.0, 0.0)
         if layout.has["lapse"]:

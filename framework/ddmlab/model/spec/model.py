@@ -62,11 +62,15 @@ class Model:
     """By priority, or the one that is named."""
     parameters: dict[str, Parameter]
     """Every parameter, with the defaults of those that were not named."""
-    named: frozenset[str] = attrs.field(eq=False)
+    named: dict[str, Parameter] = attrs.field(eq=False)
+    """The parameters that were named, without any default."""
+    time_scales: frozenset[float] = attrs.field(eq=False)
+    """Those, in seconds, for which the default ranges are made."""
     _keys: dict[str, Any] = attrs.field(eq=False)
 
     def __init__(self, *, name: str = "", extends: "Model | None" = None, **keys: Any) -> None:
         own = keys.get("parameters") or {}
+        time_scales = extends.time_scales if extends else frozenset({1.0})
         if extends is not None:
             keys = merged(extends._keys, keys)
         settings = structure(ModelSettings, keys)
@@ -83,7 +87,7 @@ class Model:
             named = used_parameters(
                 settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name
             )
-            parameters = with_defaults(named, ranges, settings.noise)
+            parameters = with_defaults(named, ranges, settings.noise, time_scales)
         keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
         self.__attrs_init__(
             name or bound.plugin.name,
@@ -93,7 +97,8 @@ class Model:
             variability,
             solvers,
             parameters,
-            frozenset(named),
+            named,
+            time_scales,
             keys,
         )
 
@@ -133,6 +138,12 @@ class Model:
     def with_fixed_bound(self) -> "Model":
         """This model without its bound's parameters, and with bounds that do not move."""
         return self._with(fixed_bound(), {})
+
+    def widened(self, time_scales: Collection[float]) -> "Model":
+        """This model, with default ranges that serve these time scales too."""
+        if self.time_scales.issuperset(time_scales):
+            return self
+        return self._with(self.bound, {}, time_scales)
 
     def expressions(self, columns: Collection[str]) -> dict[str, Expression]:
         """The parsed expressions, each after those that it uses."""
@@ -190,18 +201,22 @@ class Model:
             "parameters": parameters,
         }
 
-    def _with(self, bound: Choice, values: Mapping[str, Any]) -> "Model":
+    def _with(
+        self, bound: Choice, values: Mapping[str, Any], time_scales: Collection[float] = ()
+    ) -> "Model":
+        time_scales = self.time_scales.union(time_scales)
         ranges = declared_parameters(bound.plugin.cls)
         with located("parameters"):
-            written = {key: self.parameters[key] for key in self._keys["parameters"]} | dict(values)
+            written = self.named | dict(values)
             named = used_parameters(written, values, [*STANDARD, *ranges], bound.plugin.name)
-            parameters = with_defaults(named, ranges, self.noise)
+            parameters = with_defaults(named, ranges, self.noise, time_scales)
         keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
         fields = attrs.asdict(self, recurse=False)
         fields |= {
             "bound": bound,
             "parameters": parameters,
-            "named": frozenset(named),
+            "named": named,
+            "time_scales": time_scales,
             "_keys": keys,
         }
         model = object.__new__(Model)

@@ -59,23 +59,23 @@ def _unused(name: str, roots: list[str], bound: str) -> str:
 
 
 def with_defaults(
-    named: Mapping[str, Parameter], ranges: Mapping[str, ParameterRecord], noise: float
+    named: Mapping[str, Parameter],
+    ranges: Mapping[str, ParameterRecord],
+    noise: float,
+    time_scales: Collection[float],
 ) -> dict[str, Parameter]:
-    limits = {name: (each.low, each.high) for name, each in ranges.items()}
-    parameters = {}
-    for name, standard in STANDARD.items():
-        scale = noise if standard.in_evidence_units else 1
-        limits[name] = round(standard.low * scale, 12), round(standard.high * scale, 12)
-        parameters[name] = Parameter(standard.default)
+    records = STANDARD | dict(ranges)
+    parameters = {name: Parameter(standard.default) for name, standard in STANDARD.items()}
     parameters |= dict.fromkeys(ranges, Parameter()) | dict(named)
     for name, parameter in parameters.items():
         if parameter.free and parameter.range is None:
-            if name not in limits:
+            if name not in records:
                 raise UserError(
                     f"`{name}` is new, so it has no default range. Write {{range: [low, high]}}.",
                     (name,),
                 )
-            parameters[name] = parameter = attrs.evolve(parameter, range=limits[name])
+            limits = records[name].range_for(time_scales, noise)
+            parameters[name] = parameter = attrs.evolve(parameter, range=limits)
         if parameter.range and parameter.start is not None:
             low, high = parameter.range
             if not low <= parameter.start <= high:
