@@ -6,51 +6,48 @@ from ddmlab.data.sample import Window
 
 _FINE = 0.002  # a clock this fine or finer needs no care
 _SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
-_MOST_SCATTER = 0.15  # the SD of times about their ticks, as a share of a tick
-_MOST_JITTER = 0.06  # the part of that which rounding to a ms does not explain
-_ROUNDING = 0.001 / 12**0.5
+_BARS = 500  # of the histogram in which a clock is sought; a finer one is too fine to matter
+_LEAST_COHERENCE = 0.4  # that of times whose SD about their ticks is 22% of a tick
+_LEAST_SURPRISE = 21  # -log of a chance of one in a million, at any of a thousand rates
+_MANY_TICKS = 8  # fewer humps than this may be the modes of a distribution
 
 
 def find_tick(sorted_rt: np.ndarray) -> float:
     """The step of the clock behind these ascending times, or 0 if it is fine or cannot be told."""
-    tail = len(sorted_rt) // 10
+    tail = len(sorted_rt) // 25
     rt = sorted_rt[tail : len(sorted_rt) - tail]
-    if len(rt) < 16:
+    if len(rt) < 16 or not (tick := _longest_period(rt)):
         return 0.0
-    gaps = rt[1:] - rt[:-1]
-    apart = gaps > _SAME_TICK
-    # On a coarse clock, many times share a tick, and most of the axis lies between ticks.
-    if not 4 <= np.count_nonzero(apart) <= 0.6 * len(rt) or gaps @ apart < 0.6 * (rt[-1] - rt[0]):
-        return 0.0
-    cluster = np.concatenate([[0], apart.cumsum()])
-    sizes = np.bincount(cluster)
-    centres = np.bincount(cluster, rt) / sizes
-    # Stray times make small clusters, so steps count by the size of the clusters that they join.
-    steps = np.sort(np.repeat(np.diff(centres), np.minimum(sizes[1:], sizes[:-1])))
-    usual = steps[len(steps) // 3]
-    offsets = rt - centres[cluster]
-    if offsets @ offsets > len(rt) * (_MOST_SCATTER * usual) ** 2:
-        return 0.0
-    tick = _period(centres - centres[0], sizes, usual)
-    frames = _frames(rt, tick)
-    if frames[0] == frames[-1]:
-        return 0.0
-    tick, offset = np.polyfit(frames, rt, 1)
-    scatter = np.std(rt - tick * frames - offset) / tick
-    # Roughly the chance that this many unrelated clusters would lie so near some lattice.
-    log_chance = (len(sizes) - 2) * np.log(4.2 * scatter + 1e-9)
-    on_ticks = scatter < min(_MOST_SCATTER, np.hypot(_MOST_JITTER, _ROUNDING / tick))
-    if not on_ticks or log_chance > np.log(1e-6) or tick < 1.02 * _FINE:
-        return 0.0
-    return round(float(tick), 9)
+    for _ in range(2):  # a better tick puts a few more times in the right frame
+        frames = _frames(rt, tick)
+        if frames[0] == frames[-1]:
+            return 0.0
+        tick, offset = np.polyfit(frames, rt, 1)
+    jitter = rt - offset - tick * frames
+    coherence = min(np.cos(2 * np.pi * jitter / tick).mean(), 1 - 1e-12)
+    surprise = len(rt) * (coherence**2 - np.log1p(-(coherence**2))) / 2
+    shares = np.unique(frames, return_counts=True)[1] / len(rt)
+    is_clock = shares @ shares < 1 / _MANY_TICKS or np.quantile(abs(jitter), 0.9) < _SAME_TICK
+    if is_clock and coherence > _LEAST_COHERENCE and surprise > _LEAST_SURPRISE:
+        return round(float(tick), 9) if tick > 1.02 * _FINE else 0.0
+    return 0.0
 
 
-def _period(centres: np.ndarray, sizes: np.ndarray, usual: float) -> float:
-    """The peak of the clusters' periodogram, near the usual step between them."""
-    cycles = min(centres[-1] / usual, 1000)
-    rates = np.linspace(0.8, 1.25, int(4 * cycles) + 20) / usual
-    power = np.abs(np.exp(2j * np.pi * np.outer(rates, centres)) @ sizes)
-    return 1 / rates[power.argmax()]
+def _longest_period(rt: np.ndarray) -> float:
+    """Of the strong peaks of the times' periodogram, or 0. The others are its harmonics."""
+    steps = rt[1:] - rt[:-1]
+    if 0 < np.count_nonzero(steps > 1e-9) < 4:  # too few ticks to make a wave
+        return float(steps[steps > 1e-9].min())
+    bar = max((rt[-1] - rt[0]) / _BARS, _FINE / 2)
+    counts = np.bincount(((rt - rt[0]) / bar + 0.5).astype(np.intp))
+    for size in (2 * _BARS, 8 * _BARS):  # most times are on no clock, which the first will show
+        strength = np.abs(np.fft.rfft(counts, size)[: round(0.49 * size)])
+        rise = strength - np.minimum.accumulate(strength)  # past the distribution's own peak at 0
+        if rise.max() < 0.75 * _LEAST_COHERENCE * len(rt):
+            return 0.0
+    first = np.argmax(rise > 0.75 * rise.max())
+    peak = first + rise[first : first + 1 + first // 2].argmax()
+    return float(size * bar / peak)
 
 
 def _frames(rt: np.ndarray, tick: float) -> np.ndarray:

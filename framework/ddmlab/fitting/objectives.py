@@ -9,6 +9,7 @@ from ddmlab.data.bins import Binning, Bins, average_samples, bin_sample
 from ddmlab.data.sample import TIMEOUT, Sample
 from ddmlab.fitting import _residuals
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.ticks import Ticks
 from ddmlab.fitting.time_scales import time_scale
 from ddmlab.model.engine import validity
 from ddmlab.model.engine.layout import ST, Layout
@@ -112,19 +113,24 @@ class Likelihood(Objective):
         self._times = Times(rt[order], np.searchsorted(cell[order], np.arange(2 * count + 1)))
         self._timed_out = np.sort(sample.condition[~answered])
         self._ends = Times.grid(np.tile([window.earliest, window.latest], (count, 2, 1)))
-        self.latest = float(rt.max(initial=1e-3))
+        self.latest = float(rt.max(initial=1e-3)) + sample.tick / 2
         condition = np.concatenate([self._times.condition, self._timed_out])
         self.offsets = np.flatnonzero(np.diff(condition, prepend=-1, append=-1))
         self.group_conditions = condition[self.offsets[:-1]]
         self._condition = condition
+        self._ticks = Ticks(self._times, sample.tick, window) if sample.tick else None
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
-        if block > 1 and self.layout.has["st"]:  # a nudge from 0 must not change the method
+        # A nudge from 0 must not change the method by which densities are read.
+        if block > 1 and self.layout.has["st"] and not self._ticks:
             values[..., ST] = np.where(values[..., ST] == 0, 2e-6, values[..., ST])
         return super().terms(values, block, effort)
 
     def _terms(self, distributions: ResponseTimes) -> np.ndarray:
-        logs = distributions.log_density(self._times)
+        if self._ticks:
+            logs = self._ticks.log_density(distributions)
+        else:
+            logs = distributions.log_density(self._times)
         if self.bins.window.rt_range or len(self._timed_out):
             ends = distributions.cdf(self._ends).reshape(len(logs), -1, 2, 2)
             seen, timeouts = distributions.seen(ends[..., 0], ends[..., 1])
