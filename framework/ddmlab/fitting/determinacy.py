@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ddmlab.language.parameters import TIME
-from ddmlab.model.engine.layout import FIRST_EXTRA, Layout, Slot, V
+from ddmlab.model.engine.drift import Drift
+from ddmlab.model.engine.layout import FIRST_EXTRA, Layout, Slot
 
 _STEP = 1e-5  # of a parameter's range
 _EXACT = 1e-6
-_COURSE_TIMES = np.geomspace(0.01, 5, 24)[:, None, None]
+_COURSE_TIMES = np.geomspace(1e-4, 1, 200)[None]  # as shares of the slowest RT
 
 
 def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
@@ -26,7 +26,7 @@ def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
     ]
 
 
-def exact_trade_offs(layout: Layout, free: np.ndarray) -> list[list[Slot]]:
+def exact_trade_offs(layout: Layout, free: np.ndarray, slowest: float) -> list[list[Slot]]:
     """Sets of slots that can move together and change no prediction. A set of one is unused.
 
     Only expressions can tie parameters in this way, so nothing needs to be solved.
@@ -36,7 +36,10 @@ def exact_trade_offs(layout: Layout, free: np.ndarray) -> list[list[Slot]]:
     ranges = np.array([slot.parameter.range for slot in layout.free])
     steps = np.diag(_STEP * np.ptp(ranges, axis=1))
     with np.errstate(all="ignore"):
-        effects = _process(layout, free + steps) - _process(layout, free - steps)
+        above, below = (
+            _process(layout, free + x, slowest * _COURSE_TIMES) for x in (steps, -steps)
+        )
+        effects = above - below
         sizes = np.linalg.norm(effects, axis=1)
         unused = [[layout.free[i]] for i in np.flatnonzero(sizes == 0)]
         used = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
@@ -48,13 +51,13 @@ def exact_trade_offs(layout: Layout, free: np.ndarray) -> list[list[Slot]]:
     return unused + [[layout.free[i] for i in each] for each in sets]
 
 
-def _process(layout: Layout, free: np.ndarray) -> np.ndarray:
+def _process(layout: Layout, free: np.ndarray, times: np.ndarray) -> np.ndarray:
     """For each row, all the numbers from which predictions are made."""
     values = layout.values(free)
     parts = [values[..., : FIRST_EXTRA + len(layout.model.bound_parameters)]]
     if layout.course:
-        known = {name: values[..., layout.column[name]] for name in layout.course_parameters}
-        known |= {name: layout.conditions.columns[name] for name in layout.course_columns}
-        drift = values[..., V] + layout.course.evaluate(known | {TIME: _COURSE_TIMES})
-        parts.append(np.moveaxis(drift, 0, -1))
+        # Ramps in place of its steps let the drift at a few times show where those lie.
+        course = Drift(layout).over_time(values.reshape(-1, values.shape[-1]), rough=True)[0]
+        assert course
+        parts.append(course(times, slice(None)).reshape(*values.shape[:2], -1))
     return np.concatenate(parts, axis=-1).reshape(len(free), -1)

@@ -15,6 +15,7 @@ from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 
 _SAME_MODEL = 0.05  # two solvers, or two meshes, may differ by this much over one model's value
+_MISLED = 0.5  # a search whose own value is off by more has overlooked something in the process
 
 
 @attrs.frozen(eq=False)
@@ -81,6 +82,8 @@ class Fitter:
                 if fit.value < again.value < fit.value + _SAME_MODEL:
                     again = Optimum(point[0], fit.value, fit.converged)
                 found = min(found, again, key=lambda each: each.value)
+                if found.value > fit.value + _SAME_MODEL:  # it could not be solved there
+                    found = attrs.evolve(found, converged=False)
         return _estimate(search, found, found.value + (lead if racing is search else np.inf))
 
     def _on_reduced_sample(self, search: Search) -> Search:
@@ -96,7 +99,11 @@ class Fitter:
 
 
 def _estimate(search: Search, found: Optimum, runner_up: float = np.inf) -> Estimate:
-    free = search.space.decode(found.point[None])[0][0]
+    (free,), values = search.space.decode(found.point[None])
+    if search.objective.predictor.needs_care:
+        value = search.objective.checked_value(values)
+        if abs(value - found.value) > _MISLED:
+            found = Optimum(found.point, value, converged=False)
     at_limit = (found.point < 1e-9) | (found.point > 1 - 1e-9)
     solvers = frozenset(search.objective.predictor.solvers_used)
     return Estimate(free, at_limit, found.value, found.converged, solvers, runner_up)

@@ -86,7 +86,7 @@ class Fit(FitTask):
 
     @cached_property
     def trade_offs(self) -> list[list[Slot]]:
-        return exact_trade_offs(self.layout, self.estimate.free)
+        return exact_trade_offs(self.layout, self.estimate.free, self.dataset.bins.rt_extent[1])
 
     @cached_property
     def intervals(self) -> dict[str, np.ndarray]:

@@ -68,8 +68,14 @@ class Objective(ABC):
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            terms = self.terms(values)
-            return np.fmin(np.vecdot(terms, terms) if self.squared else terms.sum(axis=1), np.inf)
+            return self._total(self.terms(values))
+
+    def checked_value(self, values: np.ndarray) -> float:
+        """The value of one row, solved with all care, or an error that says why it has none."""
+        return float(self._total(self._terms(self.predictor.solved(values, self.latest)))[0])
+
+    def _total(self, terms: np.ndarray) -> np.ndarray:
+        return np.fmin(np.vecdot(terms, terms) if self.squared else terms.sum(axis=1), np.inf)
 
     @abstractmethod
     def _terms(self, distributions: ResponseTimes) -> np.ndarray: ...
@@ -110,6 +116,8 @@ class Likelihood(Objective):
         answered = sample.outcome != TIMEOUT
         cell, rt = (2 * sample.condition + sample.outcome)[answered], sample.rt[answered]
         order = np.lexsort((rt, cell))
+        self.responses = np.flatnonzero(answered)[order]
+        """Which of the sample's trials each of the first terms is."""
         self._times = Times(rt[order], np.searchsorted(cell[order], np.arange(2 * count + 1)))
         self._timed_out = np.sort(sample.condition[~answered])
         self._ends = Times.grid(np.tile([window.earliest, window.latest], (count, 2, 1)))

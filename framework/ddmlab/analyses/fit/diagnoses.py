@@ -6,6 +6,7 @@ from itertools import chain
 
 from ddmlab.fitting.determinacy import idle_slots
 from ddmlab.fitting.fit import Fit
+from ddmlab.fitting.influence import deciding_trial
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import Slot
@@ -13,6 +14,7 @@ from ddmlab.results.columns import Columns
 
 CLOSE_RIVAL = 2.0  # in G², χ² or -2 ln L: as much as AIC charges for one parameter
 
+_NOT_ABSENCE = "That need not be the true value: small effects are often estimated as none"
 
 Diagnosis = tuple[str, str, str]  # kind, parameter, message
 
@@ -25,6 +27,7 @@ def diagnosis_columns(fitted: Fit) -> Iterator[Columns]:
         _undetermined(fitted),
         _loosely_determined(fitted, meaningless),
         _search(fitted, meaningless),
+        _one_trial(fitted),
         _misfit(fitted),
     ):
         yield fitted.keyed(kind=kind, parameter=parameter, message=message)
@@ -44,11 +47,11 @@ def _limit(fitted: Fit, slot: Slot, value: float, idle: list[Slot]) -> str:
     declared = fitted.model.bound_parameters.get(name)
     standard = STANDARD.get(name)
     if is_low and low == 0 and standard and standard.at_zero:
-        return f"0: these data show no {standard.at_zero}, which is a finding and not a fault"
+        return f"0, as the fit is best with no {standard.at_zero}. {_NOT_ABSENCE}"
     if declared and declared.flat == (low if is_low else high):
         idle = [s for s in idle if (s.conditions & slot.conditions).any()]
         ignore = f", and {_listed(idle)} can then be ignored" if idle else ""
-        return f"{declared.flat:g}, so the best bound is fixed: a finding and not a fault{ignore}"
+        return f"{declared.flat:g}, so the best bound is fixed{ignore}. {_NOT_ABSENCE}"
     if standard and standard.at_most and not (is_low or is_high):
         return (
             f"{value:.3g}, as large as it can be, since {standard.at_most}: look for fast "
@@ -56,7 +59,10 @@ def _limit(fitted: Fit, slot: Slot, value: float, idle: list[Slot]) -> str:
         )
     limit = f"at the {'lower' if is_low else 'upper'} limit of its range, {value:.3g}"
     if declared:
-        return f"{limit}: the bound's parameters trade off, so report its curve and the share lost"
+        return (
+            f"{limit}, so the best value may lie beyond. A bound's parameters trade off: report "
+            "its curve and the share lost"
+        )
     return f"{limit}, so the best value may lie beyond: check the data, or widen its `range`"
 
 
@@ -73,7 +79,7 @@ def _undetermined(fitted: Fit) -> Iterator[Diagnosis]:
         message = (
             f"{names} trade off exactly, so each estimate means nothing: give one a value."
             if len(slots) > 1
-            else f"{names} changes no prediction here, so its estimate means nothing: remove it."
+            else f"{names} changes no prediction at these estimates, so its own means nothing."
         )
         yield "undetermined", ", ".join(slot.label for slot in slots), message
 
@@ -118,6 +124,19 @@ def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
             "model's predictions more than on single parameters."
         )
         yield "starts_disagreed", "", message
+
+
+def _one_trial(fitted: Fit) -> Iterator[Diagnosis]:
+    if found := deciding_trial(fitted):
+        sample, label = fitted.dataset.samples[0], found.slot.label
+        condition = sample.conditions.describe(sample.condition[found.trial])
+        message = (
+            f"One trial decides this fit: without the RT of {sample.rt[found.trial]:g} s "
+            f"({condition}), `{label}` would be {found.without:.3g} and not "
+            f"{fitted.free[label]:.3g}. Check that trial, and trim it with `rt_range` if it is "
+            "no decision."
+        )
+        yield "one_trial", label, message
 
 
 def _misfit(fitted: Fit) -> Iterator[Diagnosis]:

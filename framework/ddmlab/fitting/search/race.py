@@ -13,6 +13,7 @@ from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.model.engine import validity
 
 MOST_ROUNDS = 200
+LAST_ROUNDS = 3  # in which a failed solve may be what stopped a descent
 NEAR = 0.3  # coarse grids cannot be trusted to order optima that are this close
 
 
@@ -44,12 +45,13 @@ class Search:
     def __init__(self, objective: Objective) -> None:
         self.objective, self.layout = objective, objective.layout
         self.space = Space(self.layout, objective.time_scale)
+        self._blocked = False
 
     def race(self, points: np.ndarray) -> tuple[np.ndarray, float]:
         """The optima worth finishing, and by how much the best beat any other, on coarse grids."""
-        raced = self._descend(points, RACE)
+        raced = self.descend(points, RACE)
         if not np.isfinite(raced.values_reached).any():
-            raced = self._descend(self._feasible(points), RACE)
+            raced = self.descend(self._feasible(points), RACE)
         heats = [raced, *self._rematch(raced.points_reached[raced.values_reached.argmin()])]
         reached, values, states = (
             np.concatenate([getattr(heat, name) for heat in heats])
@@ -64,11 +66,11 @@ class Search:
 
     def finish(self, points: np.ndarray, pace: Pace = POLISH) -> Optimum:
         """The best optimum from these points, at full accuracy."""
-        finished = self._descend(points, pace)
+        finished = self.descend(points, pace)
         if not np.isfinite(finished.values_reached).any():
-            finished = self._descend(self._feasible(points), DESCEND)
+            finished = self.descend(self._feasible(points), DESCEND)
         best = finished.values_reached.argmin()
-        converged = bool(finished.states_reached[best] == State.CONVERGED)
+        converged = bool(finished.states_reached[best] == State.CONVERGED) and not self._blocked
         return Optimum(
             finished.points_reached[best], float(finished.values_reached[best]), converged
         )
@@ -82,13 +84,13 @@ class Search:
         if not ranges.any():
             return []
         other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
-        return [self._descend(np.array([winner, other]), RACE)]
+        return [self.descend(np.array([winner, other]), RACE)]
 
     @cached_property
     def _colouring(self) -> tuple[np.ndarray, np.ndarray]:
         return self.space.colouring(self.objective.group_conditions)
 
-    def _descend(self, points: np.ndarray, pace: Pace) -> Descent:
+    def descend(self, points: np.ndarray, pace: Pace) -> Descent:
         objective = self.objective
         descent = Descent(
             points,
@@ -100,9 +102,12 @@ class Search:
             pace.margin,
             pace.damping,
         )
+        failed_solves = []
         while descent.running and descent.rounds < MOST_ROUNDS:
+            failed_solves.append(objective.predictor.failed_solves)
             values = self.space.decode(descent.points())[1]
             descent.update(objective.terms(values, descent.block, pace.effort))
+        self._blocked = objective.predictor.failed_solves > min(failed_solves[-LAST_ROUNDS:])
         return descent
 
     def _feasible(self, points: np.ndarray) -> np.ndarray:

@@ -13,39 +13,39 @@ _HORIZON = 5  # times a², by which fixed bounds have ended all but 1e-10 of tri
 _MANY_STEPS = 8
 
 
+def check_functions(builder: ProblemBuilder, cell: np.ndarray, latest: float) -> None:
+    """Stop if the bound or the drift is broken, at any time that this cell's decisions can take.
+
+    A cell is one condition's values, at unit noise.
+    """
+    bound, times = builder.layout.model.bound, _times(cell, latest)
+    if not bound.plugin.built_in:
+        values = cell[None, FIRST_EXTRA : FIRST_EXTRA + len(builder.bound_names)]
+        probe = bounds.BoundProbe(bound.plugin, bound.options, values, times)
+        with located("bound"):
+            bounds.is_finite(probe)
+            bounds.is_continuous(probe)
+    for t in times[:, 1:][np.isnan(builder.drift.at(cell[None], times[:, 1:]))]:
+        raise UserError(f"`v` has no value at t = {t:.3g}. {NOT_FINITE}", ("parameters", "v"))
+
+
 def refuse(builder: ProblemBuilder, cell: np.ndarray, latest: float, condition: str) -> NoReturn:
-    """Say what stops one cell of values, at unit noise, from being solved."""
-    check_bound(builder, cell, latest)
-    times = _times(cell, latest)[:, 1:]
-    drift, steps = builder.drift.over_time(cell[None], rough=False)
-    failure = f"The model cannot be solved accurately at these values ({condition})"
-    if drift and builder.layout.course:
-        for t in times[~np.isfinite(drift(times, slice(None)))]:
-            raise UserError(
-                f"{failure}: `v` is not finite at t = {t:.3g}. {NOT_FINITE}", ("parameters", "v")
-            )
-        count = np.count_nonzero(steps.sizes[steps.times < times.max()]) if steps else 0
-        cause = "has too many steps" if count > _MANY_STEPS else "changes too sharply"
+    """Say what stops a cell from being solved, though its bound and drift are sound."""
+    layout, steps = builder.layout, builder.drift.over_time(cell[None], rough=False)[1]
+    failure = f"The model cannot be solved accurately at these values ({condition})."
+    if steps and np.count_nonzero(steps.times < _times(cell, latest).max()) > _MANY_STEPS:
         raise UserError(
-            f"{failure}: `v` {cause} in the time that decisions take. Make it change more "
-            "smoothly, or bring any extreme parameter nearer its default range.",
+            f"{failure} `v` has too many steps in the time that decisions take. Give it fewer, or "
+            "let it change smoothly.",
             ("parameters", "v"),
         )
-    bound = builder.layout.model.bound.plugin
-    remedy = "" if bound.cls.is_fixed else f" {bound} may change too sharply."
+    moving = [] if layout.model.bound.plugin.cls.is_fixed else ["the bound"]
+    moving += ["`v`"] if layout.course else []
+    smoother = f", or let {' or '.join(moving)} change less sharply" if moving else ""
     raise UserError(
-        f"{failure}.{remedy} Bring any extreme parameter nearer its default range.", ("parameters",)
+        f"{failure} Bring any extreme parameter nearer its default range{smoother}.",
+        ("parameters",),
     )
-
-
-def check_bound(builder: ProblemBuilder, cell: np.ndarray, latest: float) -> None:
-    """Repeat a bound's first checks at these values, for as long as their decisions can take."""
-    bound = builder.layout.model.bound
-    values = cell[None, FIRST_EXTRA : FIRST_EXTRA + len(builder.bound_names)]
-    probe = bounds.BoundProbe(bound.plugin, bound.options, values, _times(cell, latest))
-    with located("bound"):
-        bounds.is_finite(probe)
-        bounds.is_continuous(probe)
 
 
 def _times(cell: np.ndarray, latest: float) -> np.ndarray:

@@ -59,6 +59,7 @@ class Predictor:
             bool(layout.course or layout.has["leak"]) or not model.bound.plugin.built_in
         )
         """Whether the process may do something between the times at which a solver looks at it."""
+        self.failed_solves = 0
         self.lapse_range = (0.0, 0.0)
         if layout.has["lapse"]:
             rt_range = window.rt_range if window.rt_range and window.rt_range[1] < np.inf else None
@@ -147,6 +148,10 @@ class ResponseTimes:
     def solution(self) -> Solution:
         if self._solution is None:
             self._solution = self.predictor.ask_solver("solve", self.problems)
+            if not self._solution.sizes.all():
+                self.predictor.failed_solves += 1
+                for cell in self.cells[self.unsolved[:1]]:
+                    failures.check_functions(self.predictor.builder, cell, self.problems.latest)
         return self._solution
 
     def cdf(self, times: Times) -> np.ndarray:
