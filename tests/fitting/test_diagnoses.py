@@ -30,7 +30,7 @@ def test_the_limit_that_was_reached_is_named(limits, side):
 
 def test_a_spread_at_zero_is_a_finding():
     found = messages(diagnosed({"st": "free", "ter": 0.25}), "at_limit")
-    assert "a finding and not a fault" in found["st"]
+    assert "need not be the true value" in found["st"]
 
 
 def test_a_spread_that_fills_its_room_is_explained():

@@ -103,6 +103,10 @@ class Setup:
             return self.recorded.window
         return self.data.window if self.data else Window()
 
+    def widen(self, names: Iterable[str], time_scales: set[float]) -> None:
+        """Make these models' default ranges serve trials on these time scales too."""
+        self.models = self.models | {name: self.models[name].widened(time_scales) for name in names}
+
     @property
     def asked(self) -> list[Analysis]:
         return [each for each in self.analyses if each.key in self.sections]

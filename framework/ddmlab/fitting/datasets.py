@@ -12,6 +12,8 @@ from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.strays import has_fast_guess, has_straggler
+from ddmlab.fitting.time_scales import scales_of_data
 from ddmlab.language.labels import Label, fold
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
@@ -27,6 +29,11 @@ class Datasets:
     """An average goes by its group's name, or `all`."""
     skipped: dict[str, str]
     """Why each subject who is not fitted was left out."""
+
+    @property
+    def time_scales(self) -> set[float]:
+        """Those for which models that are fitted to these data must be `widened`."""
+        return set().union(*(scales_of_data(each.bins) for each in self.by_subject.values()))
 
 
 def as_trials(data: Any) -> Trials:
@@ -85,7 +92,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
         with located("models", name):
             _check_levels(model, datasets, trials)
             if settings.objective == "likelihood":
-                _check_fast_guesses(model, samples, trials)
+                _check_strays(model, samples, trials)
     if settings.objective != "likelihood":
         skipped |= _too_sparse(datasets, settings)
     return Datasets(
@@ -170,31 +177,28 @@ def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[
     return sparse
 
 
-def _check_fast_guesses(model: Model, samples: Mapping[str, Sample], trials: Trials) -> None:
-    """By likelihood, `ter` must come before every RT, so one stray trial would decide it."""
-    if "lapse" in model.named or not isinstance(model.parameters["ter"].value, str | None):
+def _check_strays(model: Model, samples: Mapping[str, Sample], trials: Trials) -> None:
+    """By likelihood, every RT must be explained, so one stray trial would decide the fit."""
+    if "lapse" in model.named:
         return
+    ter_is_free = isinstance(model.parameters["ter"].value, str | None)
     for subject, sample in samples.items():
         rts = np.sort(sample.rt[sample.rt > 0])
-        if _has_fast_guess(rts):
-            edge = rts[len(rts) // 10]
-            assert sample.rows is not None
-            row = f" in {trials.place(sample.rows[np.nanargmin(sample.rt)])}"
-            whose = "" if subject == "all" else f" (subject {subject})"
-            raise UserError(
-                f"The RT of {rts[0]:g} s{row}{whose} is far faster than the rest, nine in ten of "
-                f"which take {edge:.3g} s or more. By likelihood, that one trial would set `ter`. "
-                "Add `lapse: free` to allow for guesses, trim them with `rt_range`, or write "
-                "`lapse: 0` to go ahead.",
-                ("parameters",),
-            )
-
-
-def _has_fast_guess(rts: np.ndarray) -> bool:
-    """Whether the fastest of these ascending times, or the fastest few, stand far from the rest."""
-    edge, median = rts[len(rts) // 10], rts[len(rts) // 2]
-    fastest_is_alone = rts[0] < edge / 2 and edge - rts[0] > 0.9 * (median - edge)
-    few = rts[: 2 + len(rts) // 100]
-    before, after = few[:-1], few[1:]
-    is_leap = (after > 2 * before) & (after - before > edge - after)
-    return bool(fastest_is_alone or (len(rts) >= 100 and is_leap.any()))
+        if ter_is_free and has_fast_guess(rts):
+            trial, edge = np.nanargmin(sample.rt), rts[len(rts) // 10]
+            how = f"faster than the rest, nine in ten of which take {edge:.3g} s or more"
+            harm = "set `ter`. Add `lapse: free` to allow for guesses"
+        elif has_straggler(rts):
+            trial, edge = np.nanargmax(sample.rt), rts[-len(rts) // 10]
+            how = f"slower than the rest, nine in ten of which take {edge:.3g} s or less"
+            harm = "move every estimate. Add `lapse: free` to allow for lapses of attention"
+        else:
+            continue
+        assert sample.rows is not None
+        whose = "" if subject == "all" else f" (subject {subject})"
+        raise UserError(
+            f"The RT of {sample.rt[trial]:g} s in {trials.place(sample.rows[trial])}{whose} is far "
+            f"{how}. By likelihood, that one trial would {harm}, trim them with `rt_range`, or "
+            "write `lapse: 0` to go ahead.",
+            ("parameters",),
+        )

@@ -10,8 +10,8 @@ _EXACT = 1e-6
 _COURSE_TIMES = np.geomspace(1e-4, 1, 200)[None]  # as shares of the slowest RT
 
 
-def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
-    """Free slots of a bound that another of its parameters has made fixed, wherever they hold."""
+def idle_slots(layout: Layout, values: np.ndarray, slots: list[Slot]) -> list[Slot]:
+    """Those slots of a bound that another of its parameters has made fixed, wherever they hold."""
     ranges = layout.model.bound_parameters
     flat = {
         name: np.abs(values[0, :, layout.column[name]] - declared.flat) < 1e-8
@@ -20,7 +20,7 @@ def idle_slots(layout: Layout, values: np.ndarray) -> list[Slot]:
     }
     return [
         slot
-        for slot in layout.free
+        for slot in slots
         if slot.name in ranges
         and any(name != slot.name and fixed[slot.conditions].all() for name, fixed in flat.items())
     ]

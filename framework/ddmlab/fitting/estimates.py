@@ -100,7 +100,7 @@ class Fitter:
 
 def _estimate(search: Search, found: Optimum, runner_up: float = np.inf) -> Estimate:
     (free,), values = search.space.decode(found.point[None])
-    if search.objective.predictor.needs_care:
+    if search.layout.course:
         value = search.objective.checked_value(values)
         if abs(value - found.value) > _MISLED:
             found = Optimum(found.point, value, converged=False)

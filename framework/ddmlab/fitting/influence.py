@@ -3,6 +3,7 @@
 import attrs
 import numpy as np
 
+from ddmlab.data.sample import Sample
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.objectives import Dataset, Likelihood, make_objective
@@ -48,10 +49,11 @@ def _suspects(fitted: Fit) -> list[int]:
 
 def _refit(fitted: Fit, trial: int) -> DecidingTrial | None:
     (sample,) = fitted.dataset.samples
-    kept = {
-        name: np.delete(getattr(sample, name), trial) for name in ("condition", "outcome", "rt")
-    }
-    others = Dataset.of([attrs.evolve(sample, rows=None, **kept)], fitted.settings.binning)
+    kept = np.arange(len(sample.rt)) != trial
+    trials = sample.condition[kept], sample.outcome[kept], sample.rt[kept]
+    others = Dataset.of(
+        [Sample(sample.conditions, *trials, sample.window, sample.tick)], fitted.settings.binning
+    )
     objective = make_objective(fitted.model, others, fitted.settings)
     again = Fitter(others, fitted.settings).fit(fitted.model)
     if not objective(fitted.values)[0] - again.value > DECISIVE:

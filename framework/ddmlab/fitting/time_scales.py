@@ -1,32 +1,40 @@
 """How long a data set's trials take, which sets its default ranges and the steps of its search."""
 
 import math
-from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from ddmlab.data.bins import Bins
-from ddmlab.model.spec.model import Model
+from ddmlab.model.engine.layout import TER, A, Layout, V
 
 ORDINARY = 0.3, 2.5  # seconds; the ranges of a one-second task serve all of these
 _STRIDE = 4  # between time scales, so that ranges stay round numbers
+_QUARTILES = [0.25, 0.75]
 
 
 def time_scale(bins: Bins) -> float:
     """The power of four nearest to a typical RT in seconds, or 1 if that is ordinary."""
-    return scale_of(_typical_rts(bins, [0.5])[0])
+    return _scales(_typical_rts(bins, [0.5])).pop()
 
 
-def widened(models: Mapping[str, Model], data_sets: Iterable[Bins]) -> dict[str, Model]:
-    """The models, with default ranges for the faster and the slower conditions of any data set."""
-    scales = {scale_of(rt) for bins in data_sets for rt in _typical_rts(bins, [0.25, 0.75])}
-    return {name: model.widened(scales) for name, model in models.items()}
+def scales_of_data(bins: Bins) -> set[float]:
+    """The time scales of a data set's faster and slower conditions."""
+    return _scales(_typical_rts(bins, _QUARTILES))
 
 
-def scale_of(rt: float) -> float:
-    if rt < ORDINARY[0] or rt > ORDINARY[1]:
-        return float(_STRIDE ** round(math.log(rt, _STRIDE)))
-    return 1.0
+def scales_of_values(layout: Layout, values: np.ndarray) -> set[float]:
+    """The same for the data that rows of values would give, judged as if by the simplest model."""
+    unit = values * layout.to_unit_noise
+    x = np.abs(unit[..., A] * unit[..., V] / 2) + 1e-9
+    mean_rts = unit[..., TER] + unit[..., A] ** 2 * np.tanh(x) / (4 * x)
+    return _scales(np.quantile(mean_rts, _QUARTILES, axis=1).ravel())
+
+
+def _scales(rts: np.ndarray) -> set[float]:
+    return {
+        1.0 if ORDINARY[0] <= rt <= ORDINARY[1] else float(_STRIDE ** round(math.log(rt, _STRIDE)))
+        for rt in rts.tolist()
+    }
 
 
 def _typical_rts(bins: Bins, shares: list[float]) -> np.ndarray:

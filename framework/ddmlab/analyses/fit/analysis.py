@@ -30,12 +30,16 @@ from ddmlab.results.tables import Rows, Table
 @attrs.define(eq=False)
 class FitPlan(Plan):
     section: FitSection
-    models: dict[str, Model]
     datasets: Datasets
     pooling: Pooling
     setup: Setup
     tables: FitTables = attrs.Factory(lambda: FitTables([]))
     _parts: list[tuple[Table, Rows]] = attrs.Factory(list)
+
+    @property
+    def models(self) -> dict[str, Model]:
+        """With the ranges that the filled-in study shows, which a later plan may have widened."""
+        return {name: self.setup.models[name] for name in self.section.models or ()}
 
     @property
     def fits(self) -> list[Fit]:
@@ -103,8 +107,9 @@ def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
     section = attrs.evolve(section or FitSection(), models=tuple(models))
     datasets = prepare(models, setup.trials, section.settings)
     setup.trials, setup.skipped = datasets.trials, datasets.skipped
+    setup.widen(models, datasets.time_scales)
     pooling = Pooling.of(models, datasets.by_subject, section, setup.seed)
-    return FitPlan(section, models, datasets, pooling, setup)
+    return FitPlan(section, datasets, pooling, setup)
 
 
 def _ranking(plans: Mapping[str, Any]) -> Iterator[tuple[Table, Rows]]:

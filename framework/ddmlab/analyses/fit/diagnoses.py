@@ -20,7 +20,7 @@ Diagnosis = tuple[str, str, str]  # kind, parameter, message
 
 
 def diagnosis_columns(fitted: Fit) -> Iterator[Columns]:
-    idle = idle_slots(fitted.layout, fitted.values)
+    idle = idle_slots(fitted.layout, fitted.values, fitted.layout.free)
     meaningless = idle + [slot for slots in fitted.trade_offs for slot in slots]
     for kind, parameter, message in chain(
         _at_limits(fitted, idle, meaningless),

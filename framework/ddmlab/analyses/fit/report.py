@@ -20,7 +20,13 @@ from ddmlab.report.rows import (
 from ddmlab.report.text_table import TextTable
 from ddmlab.report.words import count
 
-_GRAVEST_FIRST = {"not_converged": -2, "misfit": -1, "starts_disagreed": 1, "at_limit": 2}
+_GRAVEST_FIRST = {
+    "one_trial": -3,
+    "not_converged": -2,
+    "misfit": -1,
+    "starts_disagreed": 1,
+    "at_limit": 2,
+}
 
 
 class FitChapter(FitView, Chapter):

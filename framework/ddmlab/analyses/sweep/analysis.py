@@ -73,6 +73,8 @@ def _plan_of_models(
     models = {name: x for name, x in setup.models.items() if any(x is each for each in swept)}
     source = DesignSource(_design(models, setup), setup.window, settings, section.exact)
     schedule = make_schedule(section, generate, recover, source, setup.folder)
+    for treatment in schedule.treatments:  # whose ranges may have been widened
+        setup.models = setup.models | treatment.models
     describe(schedule.treatments[0].selectors, setup)
     return SweepPlan(schedule.settings, schedule, setup)
 

@@ -12,6 +12,7 @@ from ddmlab.analyses.sweep.grid import TRIALS, Point
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.replicates import SubjectDesign
+from ddmlab.fitting.time_scales import scales_of_values
 from ddmlab.language.expressions import Expression
 from ddmlab.model.engine import validity
 from ddmlab.model.engine.layout import Layout
@@ -93,8 +94,11 @@ class Generating:
 
     def check(
         self, points: Mapping[int, Point], numbers: Mapping[str, np.ndarray], subject: SubjectDesign
-    ) -> None:
-        """Refuse impossible values. These points, by index, all set the keys of `numbers`."""
+    ) -> set[float]:
+        """Refuse impossible values, and give the time scales of the rest.
+
+        These points, by index, all set the keys of `numbers`.
+        """
         with located("models", self.name):
             stand_ins = dict.fromkeys(numbers, 1.0)
             self._check_known(stand_ins)
@@ -104,6 +108,7 @@ class Generating:
         for i, slot in enumerate(layout.fixed):
             fixed[:, i] = numbers.get(slot.label, numbers.get(slot.name, slot.value))
         step = max(_MOST_CELLS // len(subject.conditions), 1)
+        time_scales = set()
         for start in range(0, len(fixed), step):
             rows = fixed[start : start + step]
             with located("models", self.name):
@@ -112,6 +117,8 @@ class Generating:
                 row = int((faults >= 0).any(axis=1).argmax())
                 index, point = list(points.items())[start + row]
                 self._refuse(layout, values[row : row + 1], index, point)
+            time_scales |= scales_of_values(layout, values)
+        return time_scales
 
     def _refuse(self, layout: Layout, values: np.ndarray, index: int, point: Point) -> None:
         try:

@@ -52,7 +52,8 @@ def make_schedule(
     n_fits = _count_fits(len(points) * len(generate) * settings.replicates, treatments, outline)
     keys = list(dict.fromkeys(key for point in points for key in point.values))
     _check_names(keys, overall.conditions.columns)
-    numbers = _checked_numbers(points, keys, frozenset(known), generating, overall)
+    numbers, time_scales = _checked_numbers(points, keys, frozenset(known), generating, overall)
+    treatments = [each.widened(time_scales) for each in treatments]
     experiments = _experiments(points, keys, numbers, design_source, max(map(len, slots.values())))
     return Schedule(
         settings, points, keys, generating, numbers, experiments, treatments, slots, n_fits
@@ -88,17 +89,19 @@ def _checked_numbers(
     known: frozenset[str],
     generating: Sequence[Generating],
     subject: SubjectDesign,
-) -> np.ndarray:
+) -> tuple[np.ndarray, set[float]]:
+    """Each key's number at each point in each model, and the time scales of their trials."""
     numbers = np.empty((len(points), len(generating), len(keys)))
     alike: dict[frozenset[str], dict[int, Point]] = {}  # points that set the same keys
     for index, point in enumerate(points):
         numbers[index] = [each.numbers(point, keys, known) for each in generating]
         alike.setdefault(frozenset(point.values), {})[index] = point
+    time_scales = set()
     for given, group in alike.items():
         for i, each in enumerate(generating):
             columns = {key: numbers[list(group), i, keys.index(key)] for key in given}
-            each.check(group, columns, subject)
-    return numbers
+            time_scales |= each.check(group, columns, subject)
+    return numbers, time_scales
 
 
 def _experiments(

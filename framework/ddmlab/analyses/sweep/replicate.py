@@ -10,6 +10,7 @@ from ddmlab.analyses.compare.judging import verdicts
 from ddmlab.analyses.compare.settings import SelectorChoice
 from ddmlab.analyses.fit.rows import fit_columns, prediction_columns
 from ddmlab.analyses.sweep.generating import Generating
+from ddmlab.fitting.determinacy import exact_trade_offs, idle_slots
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Experiment, Known, Replicate, SubjectDesign
@@ -46,6 +47,10 @@ class Treatment:
     settings: FitSettings
     from_truth: bool
     selectors: tuple[SelectorChoice, ...]
+
+    def widened(self, time_scales: set[float]) -> "Treatment":
+        models = {name: model.widened(time_scales) for name, model in self.models.items()}
+        return attrs.evolve(self, models=models)
 
 
 @attrs.frozen(eq=False)
@@ -115,7 +120,7 @@ def _refit(fitted: Fit, truth: Layout, values: np.ndarray) -> FitRows:
         "model": fitted.name,
         "parameter": [slot.name for slot in slots],
         "level": [slot.level for slot in slots],
-        "truth": _truths(fitted.layout, truth, values[0]),
+        "truth": _effective_truths(fitted, truth, values),
         "estimate": fitted.estimate.free.tolist(),
         "at_limit": fitted.estimate.at_limit.tolist(),
     }
@@ -138,6 +143,16 @@ def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:
         constant = max(held) - min(held) <= 1e-12 * abs(held[0])
         truths.append(held[0] * unit if constant else np.nan)
     return truths
+
+
+def _effective_truths(fitted: Fit, truth: Layout, values: np.ndarray) -> list[float]:
+    """Without the true values that have no effect, such as that of `t_half` where `kappa` is 0."""
+    layout, truths = fitted.layout, _truths(fitted.layout, truth, values[0])
+    idle = idle_slots(truth, values, layout.free)
+    if 0 in truths:
+        sets = exact_trade_offs(layout, np.array(truths), fitted.dataset.bins.rt_extent[1])
+        idle += [slots[0] for slots in sets if len(slots) == 1]
+    return [np.nan if slot in idle else x for slot, x in zip(layout.free, truths, strict=True)]
 
 
 def _plain(columns: Mapping[str, Any]) -> Columns:

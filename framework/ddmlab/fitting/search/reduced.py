@@ -37,7 +37,9 @@ def _coarsened(sample: Sample, model: Model) -> Sample:
     merged = np.array([numbers.setdefault(row, len(numbers)) for row in rows])
     first = np.unique(merged, return_index=True)[1]
     conditions = Conditions({name: levels[first] for name, levels in coarse.items()}, len(first))
-    return Sample(conditions, merged[sample.condition], sample.outcome, sample.rt, sample.window)
+    return Sample(
+        conditions, merged[sample.condition], sample.outcome, sample.rt, sample.window, sample.tick
+    )
 
 
 def _thinned(sample: Sample) -> Sample:
@@ -50,4 +52,4 @@ def _thinned(sample: Sample) -> Sample:
     order = by_rt[(3 * sample.condition + sample.outcome)[by_rt].argsort(kind="stable")]
     kept = np.union1d(order[step // 2 :: step], fastest)
     trials = sample.condition[kept], sample.outcome[kept], sample.rt[kept]
-    return Sample(sample.conditions, *trials, sample.window)
+    return Sample(sample.conditions, *trials, sample.window, sample.tick)

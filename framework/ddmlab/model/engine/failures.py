@@ -1,7 +1,5 @@
 """Why a model could not be solved at values that are not themselves impossible."""
 
-from typing import NoReturn
-
 import numpy as np
 
 from ddmlab.errors import UserError, located
@@ -29,12 +27,12 @@ def check_functions(builder: ProblemBuilder, cell: np.ndarray, latest: float) ->
         raise UserError(f"`v` has no value at t = {t:.3g}. {NOT_FINITE}", ("parameters", "v"))
 
 
-def refuse(builder: ProblemBuilder, cell: np.ndarray, latest: float, condition: str) -> NoReturn:
-    """Say what stops a cell from being solved, though its bound and drift are sound."""
+def refusal(builder: ProblemBuilder, cell: np.ndarray, latest: float, condition: str) -> UserError:
+    """What stops a cell from being solved, though its bound and drift are sound."""
     layout, steps = builder.layout, builder.drift.over_time(cell[None], rough=False)[1]
     failure = f"The model cannot be solved accurately at these values ({condition})."
     if steps and np.count_nonzero(steps.times < _times(cell, latest).max()) > _MANY_STEPS:
-        raise UserError(
+        return UserError(
             f"{failure} `v` has too many steps in the time that decisions take. Give it fewer, or "
             "let it change smoothly.",
             ("parameters", "v"),
@@ -42,7 +40,7 @@ def refuse(builder: ProblemBuilder, cell: np.ndarray, latest: float, condition: 
     moving = [] if layout.model.bound.plugin.cls.is_fixed else ["the bound"]
     moving += ["`v`"] if layout.course else []
     smoother = f", or let {' or '.join(moving)} change less sharply" if moving else ""
-    raise UserError(
+    return UserError(
         f"{failure} Bring any extreme parameter nearer its default range{smoother}.",
         ("parameters",),
     )

@@ -1,7 +1,7 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 import attrs
 import numpy as np
@@ -17,7 +17,6 @@ from ddmlab.model.engine.shapes import SD_OF_RANGE
 LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
 _NO_SHAPE = np.array([-1.0, 1.0]), np.zeros((1, 5))
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
-_CAREFUL_EFFORTS = 1.25, 2.5, 5
 
 
 @attrs.frozen(eq=False)
@@ -55,10 +54,7 @@ class Predictor:
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
         self.solvers_used: set[str] = set()
         self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
-        self.needs_care = (
-            bool(layout.course or layout.has["leak"]) or not model.bound.plugin.built_in
-        )
-        """Whether the process may do something between the times at which a solver looks at it."""
+        self._efforts = _checking_efforts(layout)
         self.failed_solves = 0
         self.lapse_range = (0.0, 0.0)
         if layout.has["lapse"]:
@@ -90,14 +86,14 @@ class Predictor:
     def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
         """The distributions at full accuracy, or an error that says why there are none.
 
-        Where they need care, the effort rises until the total probability is 1, or has settled
+        Where they are checked, the effort rises until the total probability is 1, or has settled
         at what trials that never end leave of it.
         """
         with np.errstate(all="ignore"):
-            if not self.needs_care:
+            if not self._efforts:
                 return self(values, latest=latest).checked()
-            before = np.inf
-            for effort in _CAREFUL_EFFORTS:
+            before = np.full(values.shape[:2], np.inf)
+            for effort in self._efforts:
                 solved = self(values, latest=latest, effort=effort).checked()
                 totals = solved.totals()
                 doubtful = np.minimum(abs(totals - 1), 2 * abs(totals - before)) > _SOLVER_ERROR
@@ -105,7 +101,7 @@ class Predictor:
                     return solved
                 before = totals
             row, condition = np.argwhere(doubtful)[0]
-            solved.refuse(row * len(solved.cells) // len(values) + condition)
+            raise solved.refusal(row * len(solved.cells) // len(values) + condition)
 
     def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
         """Call the first solver that supports the problems, and name it in any fault."""
@@ -126,6 +122,13 @@ class Predictor:
             "and one that can will be chosen.",
             ("solver",),
         )
+
+
+def _checking_efforts(layout: Layout) -> tuple[float, ...]:
+    """The efforts to try in turn, for a process that is not known to be solved well at the first."""
+    if layout.course:  # which may have a brief pulse that only a closer look would find
+        return 1.25, 2.5, 5
+    return (1, 2.5, 5) if layout.has["leak"] or not layout.model.bound.plugin.built_in else ()
 
 
 @attrs.define(eq=False)
@@ -254,13 +257,15 @@ class ResponseTimes:
 
     def checked(self) -> "ResponseTimes":
         for cell in self.unsolved:
-            self.refuse(cell)
+            raise self.refusal(cell)
         return self
 
-    def refuse(self, cell: int) -> NoReturn:
+    def refusal(self, cell: int) -> UserError:
         conditions = self.predictor.layout.conditions
         condition = conditions.describe(cell % len(conditions))
-        failures.refuse(self.predictor.builder, self.cells[cell], self.problems.latest, condition)
+        return failures.refusal(
+            self.predictor.builder, self.cells[cell], self.problems.latest, condition
+        )
 
     def _pointwise(self, times: Times) -> np.ndarray | None:
         """Log densities straight from the solver, where a solution would serve too few trials."""
