@@ -9,7 +9,9 @@ import numpy as np
 from ddmlab.errors import UserError
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.search._descent import Descent, State
+from ddmlab.fitting.search.rugged import crossed, is_rugged
 from ddmlab.fitting.search.space import Space, spread_evenly
+from ddmlab.fitting.search.starts import wide_starts
 from ddmlab.model.engine import validity
 
 MOST_ROUNDS = 200
@@ -28,6 +30,9 @@ class Pace:
 
 
 RACE = Pace(effort=0.42, tolerance=0.02, margin=1, damping=0.1)
+import os
+WIDE, CROSSES, MOST_CHALLENGES = int(os.environ.get('W',24)), int(os.environ.get('C',16)), 4
+CHALLENGE = attrs.evolve(RACE, margin=float(os.environ.get('M',3)))
 DESCEND = Pace(effort=1, tolerance=0.001, margin=0.02, damping=0.1)
 POLISH = attrs.evolve(DESCEND, damping=0.001)
 
@@ -52,7 +57,9 @@ class Search:
         raced = self.descend(points, RACE)
         if not np.isfinite(raced.values_reached).any():
             raced = self.descend(self._feasible(points), RACE)
-        heats = [raced, *self._rematch(raced.points_reached[raced.values_reached.argmin()])]
+        heats = [raced, *self._rematch(_winner([raced])[0])]
+        if is_rugged(self.objective):
+            self._challenge(heats)
         reached, values, states = (
             np.concatenate([getattr(heat, name) for heat in heats])
             for name in ("points_reached", "values_reached", "states_reached")
@@ -85,6 +92,16 @@ class Search:
             return []
         other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
         return [self.descend(np.array([winner, other]), RACE)]
+
+    def _challenge(self, heats: list[Descent]) -> None:
+        """Add a heat of wide starts, and then of crosses between them and the winner so far."""
+        starts = wide_starts(self.objective, self.space, WIDE + CROSSES * MOST_CHALLENGES)
+        heats.append(self.descend(starts[:WIDE], CHALLENGE))
+        for donors in np.split(starts[WIDE:], MOST_CHALLENGES):
+            winner, value = _winner(heats)
+            heats.append(self.descend(crossed(self.space, winner, donors), CHALLENGE))
+            if _winner(heats)[1] > value - NEAR:
+                break
 
     @cached_property
     def _colouring(self) -> tuple[np.ndarray, np.ndarray]:
@@ -129,3 +146,9 @@ class Search:
             f"responses (the fastest is {self.objective.bins.rt_extent[0]:g} s) may come before "
             "it: free `ter`, add `lapse: free`, or trim them with `rt_range`."
         )
+
+
+def _winner(heats: list[Descent]) -> tuple[np.ndarray, float]:
+    heat = min(heats, key=lambda each: each.values_reached.min())
+    best = heat.values_reached.argmin()
+    return heat.points_reached[best], heat.values_reached[best]

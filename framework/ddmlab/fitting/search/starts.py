@@ -10,49 +10,36 @@ from ddmlab.model.engine.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A,
 
 _STARTS_PER_UNKNOWN, _MOST_STARTS = 7, 42
 
-# Optima differ mainly in how they explain slow and fast errors, and the leading edge.
-# Each row: a·eta, the start's share of its room, st's share of its room, leak.
+# Optima differ mainly in how they explain slow and fast errors, and the leading edge. Each row:
+# a·eta, the start's share of its room, st's share of its room, leak, lapse, and the share of the
+# decision time that is put down to non-decision time instead.
 _VARIATIONS = np.array(
     [
-        [1.5, 0.25, 0.25, 2.0],
-        [4.0, 0.80, 0.25, 6.0],
-        [0.3, 0.10, 0.50, 0.3],
-        [10.0, 0.40, 0.15, 12.0],
-        [0.3, 0.92, 0.10, 1.0],
-        [12.0, 0.90, 0.40, 4.0],
+        [1.5, 0.25, 0.25, 2.0, 0.02, 0],
+        [4.0, 0.80, 0.25, 6.0, 0.02, 0],
+        [0.3, 0.10, 0.50, 0.3, 0.02, 0],
+        [10.0, 0.40, 0.15, 12.0, 0.02, 0],
+        [0.3, 0.92, 0.10, 1.0, 0.02, 0],
+        [12.0, 0.90, 0.40, 4.0, 0.02, 0],
     ]
 )
+_MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 0.98])
+_SKEWS = np.array([2, 1, 2, 2, 2, 2])  # powers, which keep most of the wide starts usual
 
 
 def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = None) -> np.ndarray:
     """Points from the data alone and, if they are given, the values of the fixed-bound fit."""
-    layout = space.layout
-    guessed = _guess(objective)
-    targets = _varied(layout, guessed, space.time_scale)
+    layout, unknown = space.layout, unknown_slots(space.layout)
+    targets = _varied(objective, _VARIATIONS)
     if flat is not None:
         targets = np.concatenate([flat, targets])
-
-    # The data's moments say nothing of a bound's parameters, nor of how a drift changes in time.
-    told = [name for name in STANDARD if not (name == "v" and layout.course)]
-    informed = set().union(*map(layout.inputs, told))
-    unknown = np.array([slot.name not in informed for slot in layout.free])
-    if unknown.any():
-        count = min(_STARTS_PER_UNKNOWN * unknown.sum(), _MOST_STARTS)
-        targets = targets[np.arange(count) % len(targets)]
     points = np.full((len(targets), len(unknown)), 0.5)
     if unknown.any():
+        count = min(_STARTS_PER_UNKNOWN * unknown.sum(), _MOST_STARTS)
+        targets, points = (each[np.arange(count) % len(each)] for each in (targets, points))
         low, high = space.usual_box[:, unknown]
         points[:, unknown] = low + (high - low) * (0.1 + 0.8 * spread_evenly(count, unknown.sum()))
-
-    columns = [layout.column[name] for name in told]
-    points = nearest_points(space, targets, columns, points)
-    if not layout.model.bound.plugin.cls.is_fixed:
-        # Moving bounds must begin wider, to stand at the fixed ones' height in mid-decision.
-        cells = space.decode(points)[1].reshape(-1, len(layout.column))
-        middle = np.full((1, 1), np.mean(guessed[:, A] ** 2) / 8)
-        fraction = objective.predictor.builder.fraction(cells, middle).reshape(targets.shape[:2])
-        targets[..., A] /= np.clip(np.nan_to_num(fraction, nan=1), 0.3, 2)
-        points = nearest_points(space, targets, columns, points)
+    points = _aimed(objective, space, targets, points)
 
     given = [i for i, slot in enumerate(layout.free) if slot.parameter.start is not None]
     if given:
@@ -60,6 +47,54 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
         free[0, given] = [layout.free[i].parameter.start for i in given]
         points = np.concatenate([space.encode(free), points])
     return points
+
+
+def wide_starts(objective: Objective, space: Space, count: int) -> np.ndarray:
+    """Points that agree with the data's moments, and are otherwise as unlike as can be."""
+    layout, size = space.layout, len(space.names)
+    shares = spread_evenly(count + 1, len(_MOST_VARIED) + 2 * size)[1:]
+    variations, anywhere, powers = np.split(shares, [len(_MOST_VARIED), -size], axis=1)
+    targets = _varied(objective, _MOST_VARIED * variations**_SKEWS)
+
+    # What a drift is made from may have a far wider range than it needs.
+    zero = np.clip(-space.low / (space.high - space.low), 0, 1)
+    shrunk = zero + (anywhere - zero) * 10 ** (-1.5 * powers)
+    free = space.decode(np.where(np.isin(space.names, layout.course_parameters), shrunk, anywhere))[0]
+    # A bound's times matter only if decisions fall near them.
+    times = _decision_time(objective) * 20 ** (anywhere - 0.6)
+    for name, record in layout.model.bound_parameters.items():
+        if record.time_power:
+            free[:, space.names == name] = times[:, space.names == name] ** record.time_power
+    return _aimed(objective, space, targets, np.where(unknown_slots(layout), space.encode(free), 0.5))
+
+
+def unknown_slots(layout: Layout) -> np.ndarray:
+    """Those of which the data's moments say nothing: a bound's, or a changing drift's."""
+    informed = set().union(*map(layout.inputs, _told(layout)))
+    return np.array([slot.name not in informed for slot in layout.free])
+
+
+def _told(layout: Layout) -> list[str]:
+    return [name for name in STANDARD if not (name == "v" and layout.course)]
+
+
+def _aimed(objective: Objective, space: Space, targets: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """The points nearest to these values, with the unknown coordinates of `rest`."""
+    layout = space.layout
+    columns = [layout.column[name] for name in _told(layout)]
+    points = nearest_points(space, targets, columns, rest)
+    if layout.model.bound.plugin.cls.is_fixed:
+        return points
+    # Moving bounds must begin wider, to stand at the fixed ones' height in mid-decision.
+    cells = space.decode(points)[1].reshape(-1, len(layout.column))
+    middle = np.full((1, 1), _decision_time(objective))
+    fraction = objective.predictor.builder.fraction(cells, middle).reshape(targets.shape[:2])
+    targets[..., A] /= np.clip(np.nan_to_num(fraction, nan=1), 0.3, 2)
+    return nearest_points(space, targets, columns, points)
+
+
+def _decision_time(objective: Objective) -> float:
+    return float(np.mean(_guess(objective)[:, A] ** 2) / 8)
 
 
 def _guess(objective: Objective) -> np.ndarray:
@@ -87,21 +122,27 @@ def _guess(objective: Objective) -> np.ndarray:
     for slot in layout.fixed:
         if slot.name == "st" and slot.value:  # which needs room under the mean
             values[slot.conditions, TER] = max(ter, slot.value * layout.reaches[2] + 0.1 * ter)
-    values[:, LAPSE] = 0.02
     return values
 
 
-def _varied(layout: Layout, guessed: np.ndarray, time_scale: float) -> np.ndarray:
+def _varied(objective: Objective, variations: np.ndarray) -> np.ndarray:
     """The guess under each variation, in the model's units."""
-    values = np.repeat(guessed[None], len(_VARIATIONS), axis=0)
-    spread, start, delay, leak = _VARIATIONS.T[..., None]
-    spread = spread * layout.has["eta"]
-    values[..., A] *= 1 + 0.04 * spread
-    values[..., V] *= 1 + 0.15 * spread
+    layout = objective.layout
+    values = np.repeat(_guess(objective)[None], len(variations), axis=0)
+    spread, start, delay, leak, lapse, shifted = variations.T[..., None]
+    spread, shifted = spread * layout.has["eta"], shifted * layout.has["st"]
+    values[..., ST] = delay * 2 * values[..., TER]
+    if shifted.any():
+        x = np.abs(values[..., A] * values[..., V] / 2)
+        moved = shifted * np.mean(values[..., A] ** 2 * np.tanh(x) / (4 * x))
+        values[..., TER] += moved
+        values[..., ST] += 2 * moved
+    values[..., A] *= (1 + 0.04 * spread) * np.sqrt(1 - shifted)
+    values[..., V] *= (1 + 0.15 * spread) / np.sqrt(1 - shifted)
     values[..., ETA] = spread / values[..., A].mean(axis=1, keepdims=True)
     values[..., SZ] = start * values[..., A].min(axis=1, keepdims=True)
     values[..., SB] = values[..., SZ] / 2
-    values[..., ST], values[..., LEAK] = delay * 2 * values[..., TER], leak / time_scale
+    values[..., LEAK], values[..., LAPSE] = leak / objective.time_scale, lapse
     return values / layout.to_unit_noise
 
 
