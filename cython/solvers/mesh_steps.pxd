@@ -40,7 +40,7 @@ cdef extern from *:
     const double NEARLY_MIXED "11.5"  # a kink after this has not died away by then
     const double KERNELS_END "1.26"  # in units of MIXED: the kernels' needs fade past the hand-over
     const double LATEST_KINK "100.0"  # the integral equation is not carried on to later ones
-    const double LEAKY_WAKE "7.0"  # under a leak, a kink takes this much longer to die away
+    const double WAKE "7.0"  # a kink takes this much longer to die away
 
     # Values of `decay`
     const double FEW_LEFT "7.0"  # a kink after this touches under one trial in 1,000
@@ -226,14 +226,14 @@ cdef inline void put_off_hand_over(Probes* p) noexcept nogil:
     """Slow `mixing`, so that the slowest mode takes over neither in the wake of a kink, nor where
     bounds will run away from the paths. `measure_bend` comes first."""
     cdef Py_ssize_t i
-    cdef double settled = NEARLY_MIXED, wake = LEAKY_WAKE if p.leak > 0 else 0
+    cdef double settled = NEARLY_MIXED
     cdef bint kink
     for i in range(p.first, p.last):
         if p.mixing[i] > NEARLY_MIXED and p.height[i] * p.of_height.first[i] > RUNAWAY:
             settled = INFINITY
         kink = p.refined and p.bend[i] * square(p.height[i]) > KINK
         if kink and p.decay[i] < FEW_LEFT and p.mixing[i] < LATEST_KINK:
-            settled = at_least(settled, p.mixing[i] + wake)
+            settled = at_least(settled, p.mixing[i] + WAKE)
     for i in range(p.first, p.last + 1):
         p.mixing[i] *= NEARLY_MIXED / settled
 

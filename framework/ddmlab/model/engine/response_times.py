@@ -10,13 +10,14 @@ from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
 from ddmlab.interfaces.solver import Problems, Solution, Solver
 from ddmlab.model.engine import _response_times, failures, mixtures
-from ddmlab.model.engine.layout import LAPSE, ST, TER, Layout
+from ddmlab.model.engine.layout import LAPSE, LEAK, ST, TER, Layout
 from ddmlab.model.engine.problems import ProblemBuilder
 from ddmlab.model.engine.shapes import SD_OF_RANGE
 
 LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
 _NO_SHAPE = np.array([-1.0, 1.0]), np.zeros((1, 5))
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
+_NEVER = 1e5  # seconds
 
 
 @attrs.frozen(eq=False)
@@ -86,22 +87,16 @@ class Predictor:
     def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
         """The distributions at full accuracy, or an error that says why there are none.
 
-        Where they are checked, the effort rises until the total probability is 1, or has settled
-        at what trials that never end leave of it.
+        Where they are checked, the effort rises until no probability is gained or lost.
         """
         with np.errstate(all="ignore"):
             if not self._efforts:
                 return self(values, latest=latest).checked()
-            before = np.full(values.shape[:2], np.inf)
             for effort in self._efforts:
                 solved = self(values, latest=latest, effort=effort).checked()
-                totals = solved.totals()
-                doubtful = np.minimum(abs(totals - 1), 2 * abs(totals - before)) > _SOLVER_ERROR
-                if not doubtful.any():
+                if not len(unsound := solved.unsound):
                     return solved
-                before = totals
-            row, condition = np.argwhere(doubtful)[0]
-            raise solved.refusal(row * len(solved.cells) // len(values) + condition)
+            raise solved.refusal(unsound[0])
 
     def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
         """Call the first solver that supports the problems, and name it in any fault."""
@@ -126,6 +121,8 @@ class Predictor:
 
 def _checking_efforts(layout: Layout) -> tuple[float, ...]:
     """The efforts to try in turn, for a process that is not known to be solved well at the first."""
+    if not all(each.plugin.built_in for each in layout.model.solvers):
+        return ()  # whose accuracy is their authors' to choose
     if layout.course:  # which may have a brief pulse that only a closer look would find
         return 1.25, 2.5, 5
     return (1, 2.5, 5) if layout.has["leak"] or not layout.model.bound.plugin.built_in else ()
@@ -245,10 +242,16 @@ class ResponseTimes:
             rt[lapsed] = rng.uniform(*self.predictor.lapse_range, len(lapsed))
         return response, rt
 
-    def totals(self) -> np.ndarray:
-        """The probability of either response at any time, for each row and condition."""
-        ends = np.full((len(self.predictor.layout.conditions), 2, 1), np.inf)
-        return self.cdf(Times.grid(ends)).reshape(len(self.values), -1, 2).sum(axis=2)
+    @property
+    def unsound(self) -> np.ndarray:
+        """A cell of each condition whose probabilities do not add up as they must."""
+        rows, conditions = self.values.shape[:2]
+        ends = Times.grid(np.full((conditions, 2, 1), np.inf))
+        excess = self.cdf(ends).reshape(rows, conditions, 2).sum(axis=2) - 1
+        if excess.min() < -_SOLVER_ERROR and self._may_never_end():
+            excess = np.maximum(excess, 0)
+        row, condition = np.nonzero(~(np.abs(excess) <= _SOLVER_ERROR))
+        return row * (len(self.cells) // rows) + condition
 
     @property
     def unsolved(self) -> np.ndarray:
@@ -266,6 +269,12 @@ class ResponseTimes:
         return failures.refusal(
             self.predictor.builder, self.cells[cell], self.problems.latest, condition
         )
+
+    def _may_never_end(self) -> bool:
+        """Whether a leak or rising bounds may keep some paths from the bounds for ever."""
+        last = self.solution.times.max()
+        rises = self.predictor.builder.fraction(self.cells, np.full((1, 1), last)).max() > 1
+        return bool(rises or self.cells[:, LEAK].max() > 0 or last > _NEVER)
 
     def _pointwise(self, times: Times) -> np.ndarray | None:
         """Log densities straight from the solver, where a solution would serve too few trials."""
