@@ -74,7 +74,7 @@ class Fitter:
         flat_values = racing.space.decode(embedded[0])[1] if flat else None
         starts = blind_starts(racing.objective, racing.space, flat_values)
         finalists, lead = racing.race(np.concatenate([starts, *embedded]))
-        found = search.finish(finalists)
+        found = search.past_cusps(search.finish(finalists))
 
         for point, (_, fit) in zip(embedded, nested, strict=True):
             if fit.value < found.value:

@@ -9,13 +9,14 @@ import numpy as np
 from ddmlab.errors import UserError
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.search._descent import Descent, State
-from ddmlab.fitting.search.rugged import crossed, is_rugged
+from ddmlab.fitting.search.rugged import crossed, moved_steps, wide_starts_needed
 from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.fitting.search.starts import wide_starts
 from ddmlab.model.engine import validity
 
 MOST_ROUNDS = 200
 LAST_ROUNDS = 3  # in which a failed solve may be what stopped a descent
+CROSSES, MOST_CHALLENGES, DIPS = 16, 4, 4
 NEAR = 0.3  # coarse grids cannot be trusted to order optima that are this close
 
 
@@ -30,11 +31,10 @@ class Pace:
 
 
 RACE = Pace(effort=0.42, tolerance=0.02, margin=1, damping=0.1)
-import os
-WIDE, CROSSES, MOST_CHALLENGES = int(os.environ.get('W',24)), int(os.environ.get('C',16)), 4
-CHALLENGE = attrs.evolve(RACE, margin=float(os.environ.get('M',3)))
+CHALLENGE = attrs.evolve(RACE, margin=6)
 DESCEND = Pace(effort=1, tolerance=0.001, margin=0.02, damping=0.1)
 POLISH = attrs.evolve(DESCEND, damping=0.001)
+PAST_CUSPS = attrs.evolve(POLISH, tolerance=0.01, margin=np.inf)
 
 
 @attrs.frozen(eq=False)
@@ -58,8 +58,8 @@ class Search:
         if not np.isfinite(raced.values_reached).any():
             raced = self.descend(self._feasible(points), RACE)
         heats = [raced, *self._rematch(_winner([raced])[0])]
-        if is_rugged(self.objective):
-            self._challenge(heats)
+        if count := wide_starts_needed(self.objective):
+            self._challenge(heats, count)
         reached, values, states = (
             np.concatenate([getattr(heat, name) for heat in heats])
             for name in ("points_reached", "values_reached", "states_reached")
@@ -82,6 +82,19 @@ class Search:
             finished.points_reached[best], float(finished.values_reached[best]), converged
         )
 
+    def past_cusps(self, found: Optimum) -> Optimum:
+        """The best optimum nearby, where a step in the drift gives each trial a cusp."""
+        tried = moved_steps(self.objective, self.space, found.point)
+        if not tried.size:
+            return found
+        values = self.objective(self.space.decode(tried.reshape(-1, len(found.point)))[1])
+        values = np.pad(values.reshape(tried.shape[:2]), [(0, 0), (1, 1)], constant_values=np.inf)
+        dips = np.where(
+            values[:, 1:-1] <= np.minimum(values[:, :-2], values[:, 2:]), values[:, 1:-1], np.inf
+        )
+        deepest = np.unravel_index(dips.argsort(axis=None)[:DIPS], dips.shape)
+        return min(found, self.finish(tried[deepest], PAST_CUSPS), key=lambda each: each.value)
+
     def _rematch(self, winner: np.ndarray) -> list[Descent]:
         """Race the winner against itself with `sz` at the other end of its room.
 
@@ -93,11 +106,11 @@ class Search:
         other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
         return [self.descend(np.array([winner, other]), RACE)]
 
-    def _challenge(self, heats: list[Descent]) -> None:
+    def _challenge(self, heats: list[Descent], count: int) -> None:
         """Add a heat of wide starts, and then of crosses between them and the winner so far."""
-        starts = wide_starts(self.objective, self.space, WIDE + CROSSES * MOST_CHALLENGES)
-        heats.append(self.descend(starts[:WIDE], CHALLENGE))
-        for donors in np.split(starts[WIDE:], MOST_CHALLENGES):
+        starts = wide_starts(self.objective, self.space, count + CROSSES * MOST_CHALLENGES)
+        heats.append(self.descend(starts[:count], CHALLENGE))
+        for donors in np.split(starts[count:], MOST_CHALLENGES):
             winner, value = _winner(heats)
             heats.append(self.descend(crossed(self.space, winner, donors), CHALLENGE))
             if _winner(heats)[1] > value - NEAR:

@@ -11,8 +11,8 @@ from ddmlab.model.engine.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A,
 _STARTS_PER_UNKNOWN, _MOST_STARTS = 7, 42
 
 # Optima differ mainly in how they explain slow and fast errors, and the leading edge. Each row:
-# a·eta, the start's share of its room, st's share of its room, leak, lapse, and the share of the
-# decision time that is put down to non-decision time instead.
+# a·eta, the start's share of its room, st's share of its room, leak, lapse, and the e-folds by
+# which the decision time is cut, in favour of a longer and wider non-decision time.
 _VARIATIONS = np.array(
     [
         [1.5, 0.25, 0.25, 2.0, 0.02, 0],
@@ -23,8 +23,8 @@ _VARIATIONS = np.array(
         [12.0, 0.90, 0.40, 4.0, 0.02, 0],
     ]
 )
-_MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 0.98])
-_SKEWS = np.array([2, 1, 2, 2, 2, 2])  # powers, which keep most of the wide starts usual
+_MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 5])
+_SKEWS = np.array([2, 1, 2, 2, 2, 3])  # powers, which keep most of the wide starts usual
 
 
 def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = None) -> np.ndarray:
@@ -59,13 +59,17 @@ def wide_starts(objective: Objective, space: Space, count: int) -> np.ndarray:
     # What a drift is made from may have a far wider range than it needs.
     zero = np.clip(-space.low / (space.high - space.low), 0, 1)
     shrunk = zero + (anywhere - zero) * 10 ** (-1.5 * powers)
-    free = space.decode(np.where(np.isin(space.names, layout.course_parameters), shrunk, anywhere))[0]
+    free = space.decode(np.where(np.isin(space.names, layout.course_parameters), shrunk, anywhere))[
+        0
+    ]
     # A bound's times matter only if decisions fall near them.
     times = _decision_time(objective) * 20 ** (anywhere - 0.6)
     for name, record in layout.model.bound_parameters.items():
         if record.time_power:
             free[:, space.names == name] = times[:, space.names == name] ** record.time_power
-    return _aimed(objective, space, targets, np.where(unknown_slots(layout), space.encode(free), 0.5))
+    return _aimed(
+        objective, space, targets, np.where(unknown_slots(layout), space.encode(free), 0.5)
+    )
 
 
 def unknown_slots(layout: Layout) -> np.ndarray:
@@ -129,8 +133,8 @@ def _varied(objective: Objective, variations: np.ndarray) -> np.ndarray:
     """The guess under each variation, in the model's units."""
     layout = objective.layout
     values = np.repeat(_guess(objective)[None], len(variations), axis=0)
-    spread, start, delay, leak, lapse, shifted = variations.T[..., None]
-    spread, shifted = spread * layout.has["eta"], shifted * layout.has["st"]
+    spread, start, delay, leak, lapse, cut = variations.T[..., None]
+    spread, shifted = spread * layout.has["eta"], -np.expm1(-cut) * layout.has["st"]
     values[..., ST] = delay * 2 * values[..., TER]
     if shifted.any():
         x = np.abs(values[..., A] * values[..., V] / 2)

@@ -18,7 +18,7 @@ class Drift:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._switches = layout.course.switches(TIME) if layout.course else []
+        self.switches = layout.course.switches(TIME) if layout.course else []
 
     def over_time(self, cells: np.ndarray, rough: bool) -> tuple[OverTime | None, Steps | None]:
         """The drift of each cell, and its steps.
@@ -32,7 +32,7 @@ class Drift:
         def course(t: np.ndarray, rows: Rows) -> np.ndarray:
             return self.at(cells[rows], t)
 
-        steps = self._steps(cells) if self._switches else None
+        steps = self._steps(cells) if self.switches else None
         return (_ramped(course, steps), None) if steps and rough else (course, steps)
 
     def at(self, cells: np.ndarray, t: np.ndarray) -> np.ndarray:
@@ -65,7 +65,7 @@ class Drift:
     def _distinct_timings(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A cell for each set of values that the switches use, and each cell's set."""
         known = self._known(cells, np.zeros((len(cells), 1)))
-        names = {name for switch in self._switches for name in switch.names}
+        names = {name for switch in self.switches for name in switch.names}
         numbers: dict[tuple, int] = {}
         keys = zip(*(known[name][:, 0].tolist() for name in names), strict=True)
         alike = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
@@ -79,7 +79,7 @@ class Drift:
         rows, t = np.arange(len(cells)), np.broadcast_to(_SEARCHED, (len(cells), len(_SEARCHED)))
         for _ in range(_ZOOMS + 1):
             known = self._known(cells[rows], t)
-            states = [np.nan_to_num(each.evaluate(known), nan=-0.5) for each in self._switches]
+            states = [np.nan_to_num(each.evaluate(known), nan=-0.5) for each in self.switches]
             bracket, i = np.any([np.diff(each) for each in states], axis=0).nonzero()
             rank = np.arange(len(i)) - rows[bracket].searchsorted(rows[bracket])
             bracket, i, rank = (each[rank < MOST_STEPS] for each in (bracket, i, rank))
