@@ -28,7 +28,16 @@ def test_the_limit_that_was_reached_is_named(limits, side):
     assert f"{side} limit" in messages(diagnosed({"a": {"range": limits}}), "at_limit")["a"]
 
 
-def test_a_spread_at_zero_is_a_finding():
+def test_a_true_spread_that_is_estimated_as_zero_is_not_denied():
+    known = ddmlab.Model(parameters={"a": 1.5, "v": 1.5, "ter": 0.3, "sz": 0.3})
+    data = ddmlab.simulate(known, trials=1000, subjects=10)
+    diagnoses = ddmlab.fit(ddmlab.Model(parameters={"sz": "free"}), data, jobs=1).diagnoses
+    at_zero = diagnoses.query("kind == 'at_limit' and parameter == 'sz'").message
+    assert len(at_zero) > 1
+    assert at_zero.str.contains("need not be the true value").all()
+
+
+def test_a_spread_at_zero_is_explained():
     found = messages(diagnosed({"st": "free", "ter": 0.25}), "at_limit")
     assert "need not be the true value" in found["st"]
 

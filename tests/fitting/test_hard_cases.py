@@ -7,36 +7,65 @@ import pytest
 
 import ddmlab
 
-FULL = ddmlab.Model(
-    parameters={"v": {"by": "c"}, "eta": "free", "sz": "free", "st": "free", "lapse": 0}
-)
+VARIABLE = {"v": {"by": "c"}, "eta": "free", "st": "free", "lapse": 0}
+FULL = VARIABLE | {"sz": "free"}
 TRUTHS = {
     "usual": {"a": 1.2, "v": "0.4 * c", "eta": 1.5, "sz": 0.8, "ter": 0.35, "st": 0.2},
-    "cautious": {"a": 2.0, "v": "0.3 * c", "eta": 1.0, "sz": 0.4, "ter": 0.4, "st": 0.3},
     "hasty": {"a": 0.9, "v": "0.6 * c", "eta": 2.5, "sz": 0.7, "ter": 0.3, "st": 0.1},
     "weak": {"a": 1.5, "v": "0.2 * c", "eta": 0.8, "sz": 0.3, "ter": 0.4, "st": 0.3},
+    "careful": {"a": 2.7, "v": "0.5 * c", "eta": 0.8, "sz": 0.4, "ter": 0.4, "st": 0.2},
+    "able": {"a": 1.9, "v": "0.6 * c", "eta": 0.3, "sz": 0.6, "ter": 0.4, "st": 0.3},
 }
 NEED_VARIED_STARTS = [
-    ("usual", 160, "likelihood", -32.713),
-    ("usual", 115, "likelihood", 33.961),
-    ("usual", 121, "g2", 31.255),
-    ("cautious", 107, "likelihood", 272.024),
-    ("hasty", 83, "likelihood", -198.644),
+    ("hasty", 0, 10, "likelihood", -337.102),
+    ("weak", 0, 50, "likelihood", 376.062),
+    ("usual", 0, 65, "likelihood", 26.384),
 ]
-NEED_THE_REMATCH = [
-    ("usual", 81, "likelihood", 76.309),
-    ("weak", 168, "g2", 17.635),
-]
-NEED_EITHER = [
-    ("hasty", 121, "g2", 29.826),
-    ("hasty", 113, "likelihood", -201.239),
-]
+NEED_THE_REMATCH = [("careful", 0.1, 194, "g2", 60.144), ("able", 0.06, 4653, "g2", 28.462)]
+NEED_EITHER = [("hasty", 0, 38, "likelihood", -372.158)]
+
+
+def reached(free, truth, levels, trials, seed, objective, bound="fixed", lapse_range=(0.1, 2)):
+    known = ddmlab.Model(bound=bound, parameters=truth, lapse_range=lapse_range)
+    data = ddmlab.simulate(known, {"c": levels}, trials=trials, seed=seed)
+    return ddmlab.fit(ddmlab.Model(bound=bound, parameters=free), data, objective).fits.value[0]
 
 
 @pytest.mark.parametrize(
-    ("truth", "seed", "objective", "best"), NEED_VARIED_STARTS + NEED_THE_REMATCH + NEED_EITHER
+    ("name", "lapse", "seed", "objective", "best"),
+    NEED_VARIED_STARTS + NEED_THE_REMATCH + NEED_EITHER,
 )
-def test_the_search_reaches_the_stored_optimum(truth, seed, objective, best):
-    model = ddmlab.Model(parameters=TRUTHS[truth])
-    trials = ddmlab.simulate(model, {"c": [1, 4, 10]}, trials=60, seed=seed)
-    assert ddmlab.fit(FULL, trials, objective).fits.value[0] == pytest.approx(best, abs=0.1)
+def test_an_ordinary_fit(name, lapse, seed, objective, best):
+    value = reached(FULL, TRUTHS[name] | {"lapse": lapse}, [1, 4, 10], 100, seed, objective)
+    assert value == pytest.approx(best, abs=0.1)
+
+
+def test_an_abrupt_weibull_bound():
+    truth = {"a": 2.768, "v": "0.235 * c", "eta": 0.602, "ter": 0.3, "st": 0.1}
+    truth |= {"kappa": 0.477, "t_scale": 0.553, "shape": 5.457}
+    free = VARIABLE | {"v": "k * c", "k": {"range": [0, 2]}}
+    value = reached(free, truth, [1, 4, 10], 400, 316, "likelihood", "weibull")
+    assert value == pytest.approx(1050.94, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("truth", "also_free", "seed", "objective", "best"),
+    [
+        ((1.773, 0.329, 1.498, 0.218, 0.27, 0.198, 0.034), ["sz", "lapse"], 413, "g2", 16.59),
+        ((2.238, 0.598, 0.157, 0, 0.483, 0.167, 0.057), ["lapse"], 53, "likelihood", 167.69),
+        ((1.744, 0.717, 1.32, 0.242, 0.37, 0.198, 0), ["sz"], 85, "likelihood", 76.32),
+    ],
+)
+def test_fifty_trials(truth, also_free, seed, objective, best):
+    truth = dict(zip(["a", "v", "eta", "sz", "ter", "st", "lapse"], truth, strict=True))
+    free = VARIABLE | dict.fromkeys(["v", *also_free], "free")
+    value = reached(free, truth, [1], 50, seed, objective, lapse_range=(0.05, 3))
+    assert value == pytest.approx(best, abs=0.1)
+
+
+def test_the_cusps_of_an_onset():
+    drift = {"v": "k * c + where(t > onset, late, 0)"}
+    truth = {"a": 1.672, "ter": 0.464, "st": 0.091, "k": 0.091, "onset": 0.103, "late": -1.361}
+    ranges = {"k": {"range": [-2, 2]}, "onset": {"range": [0, 2]}, "late": {"range": [-5, 5]}}
+    free = drift | ranges | {"st": "free", "lapse": 0}
+    assert reached(free, drift | truth, [1, 4, 10], 150, 1539, "likelihood") < 748.5

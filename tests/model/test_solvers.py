@@ -129,6 +129,37 @@ def test_a_brief_pulse_is_not_missed():
     assert briefer == pytest.approx(brief, abs=1e-4)
 
 
+@pytest.mark.parametrize("scale", [0.01, 1, 100, 10_000])
+def test_a_pulse_is_found_on_any_time_scale(scale):
+    v = f"where(t > {0.11 * scale} and t < {0.115 * scale}, {6 / scale**0.5}, 0)"
+    probability = predicted({"a": scale**0.5, "v": v}).probability[0]
+    np.testing.assert_allclose(probability, [0.521823, 0.478177], atol=1e-5)
+
+
+def test_a_smooth_pulse_between_the_usual_probes():
+    smooth = predicted({"a": 2, "v": "28.2095 * exp(-((t - 0.5) / 0.001) ** 2)"})
+    square = predicted({"a": 2, "v": "where(abs(t - 0.5) < 0.002, 12.5, 0)"})
+    np.testing.assert_allclose(smooth.probability, square.probability, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("v", "drift"),
+    [
+        ("where((t // 1) % 2 == 0, 1, -0.5)", lambda t: 1 if t // 1 % 2 == 0 else -0.5),
+        ("where(t > 3.1, -1, -0.3)", lambda t: -1 if t > 3.1 else -0.3),
+    ],
+)
+def test_late_and_repeated_steps(v, drift):
+    times = np.linspace(0.25, 8.25, 17)
+    expected = forward_equation.cdf(lambda t: 1, drift, 0, 0, times)
+    np.testing.assert_allclose(predicted({"a": 2, "v": v}).cdf(times)[0], expected, atol=1e-5)
+
+
+def test_a_drift_with_too_many_steps_is_refused_for_that():
+    with pytest.raises(ddmlab.UserError, match="`v` has too many steps"):
+        predicted({"a": 2, "v": "where((t // 0.05) % 2 == 0, 1, -0.5)"})
+
+
 def assert_walks_match(prediction, response, time, step=2e-3):
     times = step * np.round(np.quantile(time, np.linspace(0.05, 0.95, 10)) / step + 0.01)
     observed = [(time[response == side, None] < times).sum(0) / len(time) for side in (1, 0)]

@@ -147,3 +147,24 @@ def test_a_notebook_shows_misses_and_power_with_names_as_text():
     html = sweep(recover=[FITTED, biased], selectors="bic", replicates=2)._repr_html_()
     assert "Recovery of each parameter" in html and "Verdicts, as shares" in html
     assert "<td>&lt;b&gt;mine</td>" in html and "<b>" not in html
+
+
+@pytest.mark.parametrize(
+    ("bound", "values", "free", "size", "timing"),
+    [
+        ("hyperbolic", {"v": 1, "kappa": 0, "t_half": 0.4}, {}, "kappa", "t_half"),
+        (
+            "fixed",
+            {"v": "1 + late * (t > onset)", "late": 0, "onset": 0.3},
+            {"v": "1 + late * (t > onset)", "late": {"range": [-3, 3]}, "onset": {"range": [0, 1]}},
+            "late",
+            "onset",
+        ),
+    ],
+)
+def test_a_true_value_that_has_no_effect_cannot_be_missed(bound, values, free, size, timing):
+    known = ddmlab.Model(bound=bound, parameters={"a": 2, "ter": 0.3} | values)
+    model = ddmlab.Model(bound=bound, parameters=free)
+    result = ddmlab.sweep(known, model, {"trials": 500}, grid={size: [0, 0.6]}, data="exact")
+    counted = result.misses.set_index("parameter")
+    assert (counted.points[timing], counted.misses[timing], counted.points["a"]) == (1, 0, 2)

@@ -6,7 +6,7 @@ from ddmlab.data.sample import Window
 
 _FINE = 0.002  # a clock this fine or finer needs no care
 _SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
-_BARS = 500  # of the histogram in which a clock is sought; a finer one is too fine to matter
+_BARS = 512  # of the histogram in which a clock is sought; a finer one is too fine to matter
 _LEAST_COHERENCE = 0.4  # that of times whose SD about their ticks is 22% of a tick
 _LEAST_SURPRISE = 21  # -log of a chance of one in a million, at any of a thousand rates
 _MANY_TICKS = 8  # fewer humps than this may be the modes of a distribution
@@ -35,11 +35,10 @@ def find_tick(sorted_rt: np.ndarray) -> float:
 
 def _longest_period(rt: np.ndarray) -> float:
     """Of the strong peaks of the times' periodogram, or 0. The others are its harmonics."""
-    steps = rt[1:] - rt[:-1]
-    if 0 < np.count_nonzero(steps > 1e-9) < 4:  # too few ticks to make a wave
-        return float(steps[steps > 1e-9].min())
     bar = max((rt[-1] - rt[0]) / _BARS, _FINE / 2)
     counts = np.bincount(((rt - rt[0]) / bar + 0.5).astype(np.intp))
+    if 1 < np.count_nonzero(counts) < 5:  # too few ticks to make a wave
+        return float(np.diff(counts.nonzero()[0]).min() * bar)
     for size in (2 * _BARS, 8 * _BARS):  # most times are on no clock, which the first will show
         strength = np.abs(np.fft.rfft(counts, size)[: round(0.49 * size)])
         rise = strength - np.minimum.accumulate(strength)  # past the distribution's own peak at 0
