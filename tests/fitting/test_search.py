@@ -15,7 +15,6 @@ FILES = {
         "Coherence (%)",
         {"subject": "subject", "response": "Correct (1) / Incorrect (0)", "rt": "RT (s)"},
     ),
-    "schumacher_lexdec.csv": ("stim_type", {"subject": "id", "response": "acc"}),
 }
 VARIABLE = {"eta": "free", "sz": "free", "st": "free"}
 PLAIN = ddmlab.Model()

@@ -4,9 +4,10 @@ import numpy as np
 
 from ddmlab.data.sample import Window
 
+_MILLISECOND = 0.001
 _FINE = 0.002  # a clock this fine or finer needs no care
 _SAME_TICK = 0.0015  # times this close may be one tick, saved with jitter or rounded to a ms
-_BARS = 512  # of the histogram in which a clock is sought; a finer one is too fine to matter
+_ROUGH_BARS, _BARS = 512, 2048  # of histograms; a clock too fine for the first does not matter
 _LEAST_COHERENCE = 0.4  # that of times whose SD about their ticks is 22% of a tick
 _LEAST_SURPRISE = 21  # -log of a chance of one in a million, at any of a thousand rates
 _MANY_TICKS = 8  # fewer humps than this may be the modes of a distribution
@@ -35,18 +36,26 @@ def find_tick(sorted_rt: np.ndarray) -> float:
 
 def _longest_period(rt: np.ndarray) -> float:
     """Of the strong peaks of the times' periodogram, or 0. The others are its harmonics."""
-    bar = max((rt[-1] - rt[0]) / _BARS, _FINE / 2)
-    counts = np.bincount(((rt - rt[0]) / bar + 0.5).astype(np.intp))
+    # Most times are on no clock, which a rough look past their own slow waves is enough to show.
+    rough = np.fft.rfft(_histogram(rt, _ROUGH_BARS)[0], _ROUGH_BARS)[_MANY_TICKS:]
+    if np.abs(rough).max() < _LEAST_COHERENCE * len(rt) / 2:
+        return 0.0
+    (counts, bar), size = _histogram(rt, _BARS), 4 * _BARS
     if 1 < np.count_nonzero(counts) < 5:  # too few ticks to make a wave
         return float(np.diff(counts.nonzero()[0]).min() * bar)
-    for size in (2 * _BARS, 8 * _BARS):  # most times are on no clock, which the first will show
-        strength = np.abs(np.fft.rfft(counts, size)[: round(0.49 * size)])
-        rise = strength - np.minimum.accumulate(strength)  # past the distribution's own peak at 0
-        if rise.max() < 0.75 * _LEAST_COHERENCE * len(rt):
-            return 0.0
+    strength = np.abs(np.fft.rfft(counts, size)[: round(0.49 * size)])
+    rise = strength - np.minimum.accumulate(strength)  # past the distribution's own peak at 0
+    if rise.max() < 0.75 * _LEAST_COHERENCE * len(rt):
+        return 0.0
     first = np.argmax(rise > 0.75 * rise.max())
     peak = first + rise[first : first + 1 + first // 2].argmax()
     return float(size * bar / peak)
+
+
+def _histogram(rt: np.ndarray, most_bars: int) -> tuple[np.ndarray, float]:
+    """Counts, and the width of their bars: whole milliseconds, so that rounding makes no waves."""
+    bar = _MILLISECOND * (1 + int((rt[-1] - rt[0]) / (_MILLISECOND * most_bars)))
+    return np.bincount(((rt - (rt[0] - bar / 2)) / bar).astype(np.intp)), bar
 
 
 def _frames(rt: np.ndarray, tick: float) -> np.ndarray:
@@ -64,7 +73,7 @@ def window_of_ticks(window: Window, rt: np.ndarray, tick: float) -> Window:
     """The true times that `window` lets through, when it is applied to the clock's readings."""
     origin, frames = _origin(rt, tick), _frames(rt, tick)
     jitter = rt - origin - frames * tick
-    step = 0.001 if np.allclose(rt, rt.round(3), rtol=0, atol=1e-7) else 0.0
+    step = _MILLISECOND if np.allclose(rt, rt.round(3), rtol=0, atol=1e-7) else 0.0
 
     def edge(limit: float, outwards: int) -> float:
         if not 0 < limit < np.inf:

@@ -7,7 +7,7 @@ import numpy as np
 from ddmlab.data.bins import Bins
 from ddmlab.model.engine.layout import TER, A, Layout, V
 
-ORDINARY = 0.3, 2.5  # seconds; the ranges of a one-second task serve all of these
+ORDINARY = 0.3, 3.0  # seconds; the ranges of a one-second task serve all of these
 _STRIDE = 4  # between time scales, so that ranges stay round numbers
 _QUARTILES = [0.25, 0.75]
 

@@ -67,13 +67,14 @@ def plan(problems: ddmlab.Problems, integral_equation: bool) -> Meshes:
 def _first_probes(problems: ddmlab.Problems) -> np.ndarray:
     """The probes on each leader's own time scale, with one inside every pulse of its drift."""
     processes = problems.processes
-    heights = processes.initial_height[processes.leaders, None]
     probes = CAREFUL_PROBES if problems.effort > 1 else USUAL_PROBES
-    if heights.min() < USUAL_HEIGHTS[0] or heights.max() > USUAL_HEIGHTS[1]:
+    every_height = processes.initial_height.tolist()  # as a list, its ends are found sooner
+    if min(every_height) < USUAL_HEIGHTS[0] or max(every_height) > USUAL_HEIGHTS[1]:
+        heights = processes.initial_height[processes.leaders, None]
         probes = probes * (heights / heights.clip(*USUAL_HEIGHTS)) ** 2
     if processes.steps is None:
         return probes
-    probes = np.broadcast_to(probes, (len(heights), probes.shape[1]))
+    probes = np.broadcast_to(probes, (len(processes.leaders), probes.shape[1]))
     times = processes.steps.times[processes.leaders]
     passed = np.array([row.searchsorted(own) for row, own in zip(probes, times, strict=True)])
     unseen = (np.diff(passed) == 0) & (np.diff(times) > 0)

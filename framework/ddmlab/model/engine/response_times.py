@@ -148,7 +148,7 @@ class ResponseTimes:
     def solution(self) -> Solution:
         if self._solution is None:
             self._solution = self.predictor.ask_solver("solve", self.problems)
-            if not self._solution.sizes.all():
+            if 0 in self._solution.sizes.tolist():
                 self.predictor.failed_solves += 1
                 for cell in self.cells[self.unsolved[:1]]:
                     failures.check_functions(self.predictor.builder, cell, self.problems.latest)
