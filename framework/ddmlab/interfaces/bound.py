@@ -18,6 +18,7 @@ def parameter(
     If some value makes the bound fixed, give it as `flat`. A fit then starts from the fixed-bound
     fit too, and is never worse than it. Where several parameters have a `flat`, the bound is fixed
     with all of them there. The report shows its `meaning`, and its `unit`, such as "s" or "1/s".
+    With either of those two, its range widens for tasks that are far from a second long.
     """
     return attrs.field(
         metadata={ParameterRecord: ParameterRecord(low, high, meaning, unit, flat=flat)}
