@@ -3,7 +3,6 @@
 import attrs
 import numpy as np
 
-from ddmlab.data.sample import Sample
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.objectives import Dataset, Likelihood, make_objective
@@ -12,9 +11,7 @@ from ddmlab.fitting.strays import has_straggler
 from ddmlab.model.engine.layout import Slot
 
 DECISIVE = 9  # what the other trials gain without it: as much as by a move of 3 standard errors
-_UNLIKELY = (
-    4  # a trial is tried if it is e to this power less likely than the least likely should be
-)
+_UNLIKELY = 4  # e-folds by which a suspect is less likely than the least likely trial should be
 
 
 @attrs.frozen
@@ -49,11 +46,7 @@ def _suspects(fitted: Fit) -> list[int]:
 
 def _refit(fitted: Fit, trial: int) -> DecidingTrial | None:
     (sample,) = fitted.dataset.samples
-    kept = np.arange(len(sample.rt)) != trial
-    trials = sample.condition[kept], sample.outcome[kept], sample.rt[kept]
-    others = Dataset.of(
-        [Sample(sample.conditions, *trials, sample.window, sample.tick)], fitted.settings.binning
-    )
+    others = Dataset.of([sample.only(np.arange(len(sample.rt)) != trial)], fitted.settings.binning)
     objective = make_objective(fitted.model, others, fitted.settings)
     again = Fitter(others, fitted.settings).fit(fitted.model)
     if not objective(fitted.values)[0] - again.value > DECISIVE:

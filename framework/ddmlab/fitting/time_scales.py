@@ -24,10 +24,14 @@ def scales_of_data(bins: Bins) -> set[float]:
 
 def scales_of_values(layout: Layout, values: np.ndarray) -> set[float]:
     """The same for the data that rows of values would give, judged as if by the simplest model."""
-    unit = values * layout.to_unit_noise
-    x = np.abs(unit[..., A] * unit[..., V] / 2) + 1e-9
-    mean_rts = unit[..., TER] + unit[..., A] ** 2 * np.tanh(x) / (4 * x)
+    mean_rts = values[..., TER] + mean_decision_time(values * layout.to_unit_noise)
     return _scales(np.quantile(mean_rts, _QUARTILES, axis=1).ravel())
+
+
+def mean_decision_time(values: np.ndarray) -> np.ndarray:
+    """From `a` and `v` alone, at unit noise."""
+    x = np.abs(values[..., A] * values[..., V] / 2) + 1e-9
+    return values[..., A] ** 2 * np.tanh(x) / (4 * x)
 
 
 def _scales(rts: np.ndarray) -> set[float]:

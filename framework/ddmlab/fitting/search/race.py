@@ -9,14 +9,13 @@ import numpy as np
 from ddmlab.errors import UserError
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.search._descent import Descent, State
-from ddmlab.fitting.search.rugged import crossed, moved_steps, wide_starts_needed
+from ddmlab.fitting.search.rugged import crossed, dips_along_steps, wide_starts, wide_starts_needed
 from ddmlab.fitting.search.space import Space, spread_evenly
-from ddmlab.fitting.search.starts import wide_starts
 from ddmlab.model.engine import validity
 
 MOST_ROUNDS = 200
 LAST_ROUNDS = 3  # in which a failed solve may be what stopped a descent
-CROSSES, MOST_CHALLENGES, DIPS = 16, 4, 4
+MOST_CHALLENGES, CROSSES = 4, 16  # heats of crosses with the winner, and the crosses in each
 NEAR = 0.3  # coarse grids cannot be trusted to order optima that are this close
 
 
@@ -84,16 +83,9 @@ class Search:
 
     def past_cusps(self, found: Optimum) -> Optimum:
         """The best optimum nearby, where a step in the drift gives each trial a cusp."""
-        tried = moved_steps(self.objective, self.space, found.point)
-        if not tried.size:
+        if not len(dips := dips_along_steps(self.objective, self.space, found.point)):
             return found
-        values = self.objective(self.space.decode(tried.reshape(-1, len(found.point)))[1])
-        values = np.pad(values.reshape(tried.shape[:2]), [(0, 0), (1, 1)], constant_values=np.inf)
-        dips = np.where(
-            values[:, 1:-1] <= np.minimum(values[:, :-2], values[:, 2:]), values[:, 1:-1], np.inf
-        )
-        deepest = np.unravel_index(dips.argsort(axis=None)[:DIPS], dips.shape)
-        return min(found, self.finish(tried[deepest], PAST_CUSPS), key=lambda each: each.value)
+        return min(found, self.finish(dips, PAST_CUSPS), key=lambda each: each.value)
 
     def _rematch(self, winner: np.ndarray) -> list[Descent]:
         """Race the winner against itself with `sz` at the other end of its room.

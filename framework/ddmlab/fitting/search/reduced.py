@@ -1,5 +1,6 @@
 """A cheap stand-in for a large sample, on which a likelihood's starts are raced."""
 
+import attrs
 import numpy as np
 
 from ddmlab.data.sample import Conditions, Sample
@@ -37,9 +38,7 @@ def _coarsened(sample: Sample, model: Model) -> Sample:
     merged = np.array([numbers.setdefault(row, len(numbers)) for row in rows])
     first = np.unique(merged, return_index=True)[1]
     conditions = Conditions({name: levels[first] for name, levels in coarse.items()}, len(first))
-    return Sample(
-        conditions, merged[sample.condition], sample.outcome, sample.rt, sample.window, sample.tick
-    )
+    return attrs.evolve(sample, conditions=conditions, condition=merged[sample.condition])
 
 
 def _thinned(sample: Sample) -> Sample:
@@ -51,5 +50,4 @@ def _thinned(sample: Sample) -> Sample:
     fastest = by_rt[np.unique(sample.condition[by_rt], return_index=True)[1]]
     order = by_rt[(3 * sample.condition + sample.outcome)[by_rt].argsort(kind="stable")]
     kept = np.union1d(order[step // 2 :: step], fastest)
-    trials = sample.condition[kept], sample.outcome[kept], sample.rt[kept]
-    return Sample(sample.conditions, *trials, sample.window, sample.tick)
+    return sample.only(kept)

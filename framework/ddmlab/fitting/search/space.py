@@ -74,6 +74,11 @@ class Space:
         rates = np.nan_to_num(changes / usual).max(axis=(1, 2)) / 1e-9
         return np.clip(2 / np.maximum(rates, 1e-9), 1e-8, self._usual_moves)
 
+    def towards_zero(self, points: np.ndarray, powers: np.ndarray) -> np.ndarray:
+        """The points, drawn towards where each parameter is nearest to 0 by these powers of ten."""
+        zero = np.clip(-self.low / (self.high - self.low), 0, 1)
+        return zero + (points - zero) * 10**-powers
+
     def unit(self, name: str) -> float:
         """How much larger a parameter is on this time scale than on one of a second."""
         record = self._records.get(name)

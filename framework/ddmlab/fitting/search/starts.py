@@ -5,6 +5,7 @@ import numpy as np
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.search._descent import Descent, State
 from ddmlab.fitting.search.space import Space, spread_evenly
+from ddmlab.fitting.time_scales import mean_decision_time
 from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
 
@@ -23,14 +24,12 @@ _VARIATIONS = np.array(
         [12.0, 0.90, 0.40, 4.0, 0.02, 0],
     ]
 )
-_MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 5])
-_SKEWS = np.array([2, 1, 2, 2, 2, 3])  # powers, which keep most of the wide starts usual
 
 
 def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = None) -> np.ndarray:
     """Points from the data alone and, if they are given, the values of the fixed-bound fit."""
     layout, unknown = space.layout, unknown_slots(space.layout)
-    targets = _varied(objective, _VARIATIONS)
+    targets = varied_guess(objective, _VARIATIONS)
     if flat is not None:
         targets = np.concatenate([flat, targets])
     points = np.full((len(targets), len(unknown)), 0.5)
@@ -39,7 +38,7 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
         targets, points = (each[np.arange(count) % len(each)] for each in (targets, points))
         low, high = space.usual_box[:, unknown]
         points[:, unknown] = low + (high - low) * (0.1 + 0.8 * spread_evenly(count, unknown.sum()))
-    points = _aimed(objective, space, targets, points)
+    points = aimed_at(objective, space, targets, points)
 
     given = [i for i, slot in enumerate(layout.free) if slot.parameter.start is not None]
     if given:
@@ -47,29 +46,6 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
         free[0, given] = [layout.free[i].parameter.start for i in given]
         points = np.concatenate([space.encode(free), points])
     return points
-
-
-def wide_starts(objective: Objective, space: Space, count: int) -> np.ndarray:
-    """Points that agree with the data's moments, and are otherwise as unlike as can be."""
-    layout, size = space.layout, len(space.names)
-    shares = spread_evenly(count + 1, len(_MOST_VARIED) + 2 * size)[1:]
-    variations, anywhere, powers = np.split(shares, [len(_MOST_VARIED), -size], axis=1)
-    targets = _varied(objective, _MOST_VARIED * variations**_SKEWS)
-
-    # What a drift is made from may have a far wider range than it needs.
-    zero = np.clip(-space.low / (space.high - space.low), 0, 1)
-    shrunk = zero + (anywhere - zero) * 10 ** (-1.5 * powers)
-    free = space.decode(np.where(np.isin(space.names, layout.course_parameters), shrunk, anywhere))[
-        0
-    ]
-    # A bound's times matter only if decisions fall near them.
-    times = _decision_time(objective) * 20 ** (anywhere - 0.6)
-    for name, record in layout.model.bound_parameters.items():
-        if record.time_power:
-            free[:, space.names == name] = times[:, space.names == name] ** record.time_power
-    return _aimed(
-        objective, space, targets, np.where(unknown_slots(layout), space.encode(free), 0.5)
-    )
 
 
 def unknown_slots(layout: Layout) -> np.ndarray:
@@ -82,7 +58,9 @@ def _told(layout: Layout) -> list[str]:
     return [name for name in STANDARD if not (name == "v" and layout.course)]
 
 
-def _aimed(objective: Objective, space: Space, targets: np.ndarray, rest: np.ndarray) -> np.ndarray:
+def aimed_at(
+    objective: Objective, space: Space, targets: np.ndarray, rest: np.ndarray
+) -> np.ndarray:
     """The points nearest to these values, with the unknown coordinates of `rest`."""
     layout = space.layout
     columns = [layout.column[name] for name in _told(layout)]
@@ -91,13 +69,14 @@ def _aimed(objective: Objective, space: Space, targets: np.ndarray, rest: np.nda
         return points
     # Moving bounds must begin wider, to stand at the fixed ones' height in mid-decision.
     cells = space.decode(points)[1].reshape(-1, len(layout.column))
-    middle = np.full((1, 1), _decision_time(objective))
+    middle = np.full((1, 1), decision_time(objective))
     fraction = objective.predictor.builder.fraction(cells, middle).reshape(targets.shape[:2])
     targets[..., A] /= np.clip(np.nan_to_num(fraction, nan=1), 0.3, 2)
     return nearest_points(space, targets, columns, points)
 
 
-def _decision_time(objective: Objective) -> float:
+def decision_time(objective: Objective) -> float:
+    """Roughly the middle of a decision."""
     return float(np.mean(_guess(objective)[:, A] ** 2) / 8)
 
 
@@ -129,18 +108,16 @@ def _guess(objective: Objective) -> np.ndarray:
     return values
 
 
-def _varied(objective: Objective, variations: np.ndarray) -> np.ndarray:
+def varied_guess(objective: Objective, variations: np.ndarray) -> np.ndarray:
     """The guess under each variation, in the model's units."""
     layout = objective.layout
     values = np.repeat(_guess(objective)[None], len(variations), axis=0)
     spread, start, delay, leak, lapse, cut = variations.T[..., None]
     spread, shifted = spread * layout.has["eta"], -np.expm1(-cut) * layout.has["st"]
     values[..., ST] = delay * 2 * values[..., TER]
-    if shifted.any():
-        x = np.abs(values[..., A] * values[..., V] / 2)
-        moved = shifted * np.mean(values[..., A] ** 2 * np.tanh(x) / (4 * x))
-        values[..., TER] += moved
-        values[..., ST] += 2 * moved
+    moved = shifted * np.mean(mean_decision_time(values))
+    values[..., TER] += moved
+    values[..., ST] += 2 * moved
     values[..., A] *= (1 + 0.04 * spread) * np.sqrt(1 - shifted)
     values[..., V] *= (1 + 0.15 * spread) / np.sqrt(1 - shifted)
     values[..., ETA] = spread / values[..., A].mean(axis=1, keepdims=True)
@@ -193,5 +170,4 @@ def _candidates(space: Space) -> np.ndarray:
     """Points all over the box, and as many again drawn towards 0 by up to five powers of ten."""
     count = max(min(512, 20_000 // len(space.layout.conditions)), 32)
     anywhere, powers = np.split(spread_evenly(count, 2 * len(space.low)), 2, axis=1)
-    zero = np.clip(-space.low / (space.high - space.low), 0, 1)
-    return np.concatenate([anywhere, zero + (anywhere - zero) * 10 ** (-5 * powers)])
+    return np.concatenate([anywhere, space.towards_zero(anywhere, 5 * powers)])

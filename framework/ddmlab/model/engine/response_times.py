@@ -120,7 +120,7 @@ class Predictor:
 
 
 def _checking_efforts(layout: Layout) -> tuple[float, ...]:
-    """The efforts to try in turn, for a process that is not known to be solved well at the first."""
+    """The efforts to try in turn, unless the process is known to be solved well at once."""
     if not all(each.plugin.built_in for each in layout.model.solvers):
         return ()  # whose accuracy is their authors' to choose
     if layout.course:  # which may have a brief pulse that only a closer look would find
