@@ -37,7 +37,7 @@ def test_each_response_is_cut_at_its_quantiles():
     np.testing.assert_allclose(bins.counts[0], [150 * SHARES, 40 * SHARES])
     np.testing.assert_allclose(bins.mean_rt[0], [upper.mean(), lower.mean()])
     assert bins.timeouts.tolist() == [10, 0]
-    assert bins.rt_extent == (min(*upper, *lower), max(*upper, *lower))
+    assert bins.rt_extent[:2] == (min(*upper, *lower), max(*upper, *lower))
     assert (bins.n_trials, bins.degrees_of_freedom, bins.sparse_share) == (390, 24, 0)
 
 

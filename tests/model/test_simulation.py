@@ -23,6 +23,7 @@ def test_the_mean_has_no_bias():
         ({"sb": 0.4}, {}, {"rt_range": (0.3, 0.8)}),
         ({"leak": 3}, {}, {"deadline": 1.0}),
         ({"lapse": 0.1}, {"lapse_range": (0, 3)}, {"rt_range": (0.2, 2), "deadline": 0.9}),
+        ({"lapse": 0.1, "guess": 0.2}, {"lapse_range": (0, 3), "guess_range": (0.1, 0.3)}, {}),
         ({"st": 0.6}, {"variability": {"nondecision": "normal", "start": "exponential"}}, {}),
     ],
 )

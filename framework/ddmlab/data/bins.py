@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, starmap
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -30,6 +30,21 @@ class Binning:
             raise UserError("Give a count of at least 1.", ("min_responses",))
 
 
+class Extent(NamedTuple):
+    """The times that a data set spans, from which lapses and fast guesses take theirs."""
+
+    fastest: float
+    slowest: float
+    early: float
+    """The time by which a twentieth of the responses have been made."""
+
+    @classmethod
+    def of(cls, ascending: np.ndarray) -> "Extent":
+        fastest, early = ascending.item(0), ascending.item(len(ascending) // 20)
+        # On a coarse clock those two may tie, and a span needs some width.
+        return cls(fastest, ascending.item(-1), max(early, 1.01 * fastest))
+
+
 @attrs.frozen(eq=False)
 class Bins:
     """Observed counts. The axes are condition, response (upper, lower), and edge or bin.
@@ -48,7 +63,7 @@ class Bins:
     quantile_rts: np.ndarray
     mean_rt: np.ndarray
     responses: np.ndarray
-    rt_extent: tuple[float, float]
+    rt_extent: Extent
     exact: bool = False
 
     @property
@@ -71,12 +86,12 @@ class Bins:
 
 @attrs.frozen(eq=False)
 class _Summary:
-    """The conditions of several samples, end to end, and each sample's fastest and slowest time."""
+    """The conditions of several samples, end to end, and the times that each sample spans."""
 
     outcomes: np.ndarray  # condition, (upper, lower, timeout)
     quantile_rts: np.ndarray
     mean_rt: np.ndarray
-    extents: list[tuple[float, float]]
+    extents: list[Extent]
 
 
 def bin_sample(sample: Sample, binning: Binning) -> Bins:
@@ -109,7 +124,8 @@ def average_samples(samples: Sequence[Sample], binning: Binning) -> Bins:
     rts = _mean_of_known(by_subject(each.quantile_rts, np.nan))
     rts[2 * (outcomes[..., :2] >= binning.min_responses).sum(axis=0) < present] = np.nan
     mean_rt = _mean_of_known(by_subject(each.mean_rt, np.nan))
-    extent = float(np.fmin.reduce(each.extents, None)), float(np.fmax.reduce(each.extents, None))
+    fastest, slowest, early = np.transpose(each.extents)
+    extent = Extent(*map(float, (np.nanmin(fastest), np.nanmax(slowest), np.nanmean(early))))
     average = _Summary(shares * trials.mean(axis=0), rts, mean_rt, [extent])
     return _cut([(conditions, _mean_window(samples))], average, binning)[0]
 
@@ -140,8 +156,8 @@ def _summarise(samples: Sequence[Sample], binning: Binning, hazen: bool) -> _Sum
     return _Summary(outcomes.astype(float), shaped, mean_rt.reshape(-1, 2), list(extents))
 
 
-def _in_order(sample: Sample) -> tuple[np.ndarray, np.ndarray, tuple[float, float]]:
-    """Counts by condition and outcome, the times sorted within those, and their two ends."""
+def _in_order(sample: Sample) -> tuple[np.ndarray, np.ndarray, Extent]:
+    """Counts by condition and outcome, the times sorted within those, and their extent."""
     cells = 3 * len(sample.conditions)
     cell, rt = 3 * sample.condition + sample.outcome, sample.rt
     tally = np.bincount(cell, minlength=cells)
@@ -149,7 +165,7 @@ def _in_order(sample: Sample) -> tuple[np.ndarray, np.ndarray, tuple[float, floa
         answered = sample.outcome != TIMEOUT
         cell, rt = cell[answered], rt[answered]
     if not len(rt):
-        return tally, rt, (np.nan, np.nan)
+        return tally, rt, Extent(np.nan, np.nan, np.nan)
     order = rt.argsort()
     rt = rt[order]
     cell = cell.astype(np.min_scalar_type(cells))[order]  # narrow integers get a radix sort
@@ -157,7 +173,7 @@ def _in_order(sample: Sample) -> tuple[np.ndarray, np.ndarray, tuple[float, floa
     times = rt[order]
     if sample.tick:
         times = spread_ties(times, cell[order], sample.tick, sample.window)
-    return tally, times, (float(rt[0]), float(rt[-1]))
+    return tally, times, Extent.of(rt)
 
 
 def _cut(

@@ -9,7 +9,7 @@ import numpy as np
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
 from ddmlab.fitting.levels import columns_behind, levels_of
-from ddmlab.model.engine.layout import LAPSE, ST, TER, A
+from ddmlab.model.engine.layout import ST, TER, A
 from ddmlab.model.engine.response_times import Predictor, Times
 
 _MOST_CONDITIONS = 40  # of one level; beyond this, evenly spaced trials stand for the rest
@@ -56,6 +56,18 @@ def curves(fitted: Fit) -> Iterator[Curve]:
         )
 
 
+def decision_times(fitted: Fit, members: np.ndarray) -> list[float]:
+    """The times by which 10%, 50% and 90% of the decisions in these conditions have ended."""
+    conditions, weights = _representatives(members, fitted.counts[members])
+    return _decision_times(fitted.predictor, fitted.values[:, conditions], weights)[0, :3].tolist()
+
+
+def heights_at(fitted: Fit, members: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The bound's mean distance from the midpoint in these conditions, at each time."""
+    conditions, weights = _representatives(members, fitted.counts[members])
+    return _heights(fitted.predictor, fitted.values[:, conditions], weights, times[None])[0]
+
+
 def _share_lost(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, times: np.ndarray
 ) -> np.ndarray:
@@ -82,7 +94,7 @@ def _decision_times(predictor: Predictor, values: np.ndarray, weights: np.ndarra
     seen = np.clip(_SEARCHED_TIMES, np.maximum(window.earliest - ter, 0), window.latest - ter)
     times = Times.grid(seen[:, None].repeat(2, axis=1))
     decisions = values.copy()
-    decisions[..., [TER, ST, LAPSE]] = 0
+    decisions[..., [TER, ST, *(each.column for each in predictor.contaminants)]] = 0
     with np.errstate(all="ignore"):
         starts = range(0, len(values), _ROWS_AT_A_TIME)
         cdfs = [predictor(decisions[i : i + _ROWS_AT_A_TIME]).cdf(times) for i in starts]

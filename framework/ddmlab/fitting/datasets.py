@@ -184,7 +184,7 @@ def _check_strays(model: Model, samples: Mapping[str, Sample], trials: Trials) -
     ter_is_free = isinstance(model.parameters["ter"].value, str | None)
     for subject, sample in samples.items():
         rts = np.sort(sample.rt[sample.rt > 0])
-        if ter_is_free and has_fast_guess(rts):
+        if ter_is_free and "guess" not in model.standard and has_fast_guess(rts):
             trial, edge = np.nanargmin(sample.rt), rts[len(rts) // 10]
             how = f"faster than the rest, nine in ten of which take {edge:.3g} s or more"
             harm = "set `ter`. Add `lapse: free` to allow for guesses"

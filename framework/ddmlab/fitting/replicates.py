@@ -11,6 +11,7 @@ from typing import Protocol
 import attrs
 import numpy as np
 
+from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Conditions, Window
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit, FitTask
@@ -30,7 +31,7 @@ class SubjectDesign:
     counts: np.ndarray
     window: Window
     tick: float = 0.0
-    rt_extent: tuple[float, float] | None = None
+    rt_extent: Extent | None = None
 
 
 @attrs.frozen(eq=False)

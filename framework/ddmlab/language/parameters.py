@@ -110,6 +110,19 @@ STANDARD = {
     "leak": ParameterRecord(0, 20, "leak", "1/s", default=0, step=3.0, at_zero="leak"),
 }
 
+OPTIONAL = {
+    "guess": ParameterRecord(
+        0,
+        0.5,
+        "share of fast guesses",
+        step=0.05,
+        rule="It is a share of trials, so with `lapse` {lapse:g} it must add up to at most 1.",
+        at_zero="fast guesses",
+    ),
+}
+"""A model has these only if it names them. Where its bound or one of its expressions uses such a
+name, that is a parameter of the model's own, with none of this meaning."""
+
 FOREIGN = {
     "z": "`zr`, the start as a share of `a` (0.5 is unbiased)",
     "w": "`zr`, the start as a share of `a` (0.5 is unbiased)",

@@ -8,7 +8,6 @@ import attrs
 
 from ddmlab import registry
 from ddmlab.errors import UserError
-from ddmlab.language.parameters import STANDARD
 from ddmlab.model.spec.model import Variability
 from ddmlab.report import words
 from ddmlab.report.references import RATCLIFF_1978, RATCLIFF_MCKOON_2008, Citations
@@ -36,8 +35,8 @@ def shape_name(written: Any) -> str:
 
 def model_sentences(view: View, cite: Citations) -> Iterator[str]:
     models: Mapping[str, Written] = view.study["models"]
-    used = [name for name in STANDARD if any(_is_used(each, name) for each in models.values())]
-    parameters = listed(f"the {STANDARD[name].meaning} (`{name}`)" for name in used)
+    used = [name for name in view.standard if any(_is_used(each, name) for each in models.values())]
+    parameters = listed(f"the {view.standard[name].meaning} (`{name}`)" for name in used)
     yield (
         f"In the diffusion model ({cite(RATCLIFF_1978, RATCLIFF_MCKOON_2008)}), noisy evidence "
         "accumulates until it reaches one of two bounds, and a response time is that decision time "

@@ -9,7 +9,8 @@ import pandas as pd
 from ddmlab.errors import UserError
 from ddmlab.language.labels import BASE
 from ddmlab.language.merging import merged
-from ddmlab.language.parameters import STANDARD
+from ddmlab.language.parameters import OPTIONAL, STANDARD, ParameterRecord
+from ddmlab.model.spec.naming import mentions
 from ddmlab.report.rows import check_choice
 from ddmlab.results.results import Results
 
@@ -95,10 +96,21 @@ class View:
         return f"{'; '.join(known)}." if known else ""
 
     @cached_property
+    def standard(self) -> dict[str, ParameterRecord]:
+        """The standard parameters, but for any whose name the study has given its own meaning."""
+        written = [
+            x for model in self.study["models"].values() for x in model["parameters"].values()
+        ]
+        texts = [each for each in written if isinstance(each, str)]
+        texts += [name for plugin in self.run["plugins"] for name in plugin["parameters"]]
+        taken = {name for name in OPTIONAL if any(mentions(text, name) for text in texts)}
+        return STANDARD | {name: each for name, each in OPTIONAL.items() if name not in taken}
+
+    @cached_property
     def _parameters(self) -> dict[str, dict[str, str]]:
         known = {
             name: {"meaning": each.meaning, "unit": "" if each.in_evidence_units else each.unit}
-            for name, each in STANDARD.items()
+            for name, each in self.standard.items()
         }
         return known | {k: x for each in self.run["plugins"] for k, x in each["parameters"].items()}
 

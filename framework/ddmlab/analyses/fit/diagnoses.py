@@ -8,7 +8,6 @@ from ddmlab.fitting.determinacy import idle_slots
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.influence import deciding_trial
 from ddmlab.fitting.misfit import MISFIT
-from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import Slot
 from ddmlab.results.columns import Columns
 
@@ -45,7 +44,7 @@ def _limit(fitted: Fit, slot: Slot, value: float, idle: list[Slot]) -> str:
     (low, high), name = slot.parameter.range, slot.name
     is_low, is_high = (math.isclose(value, x, abs_tol=1e-4 * (high - low)) for x in (low, high))
     declared = fitted.model.bound_parameters.get(name)
-    standard = STANDARD.get(name)
+    standard = fitted.model.standard.get(name)
     if is_low and low == 0 and standard and standard.at_zero:
         return f"0, as the fit is best with no {standard.at_zero}. {_NOT_ABSENCE}"
     if declared and declared.flat == (low if is_low else high):

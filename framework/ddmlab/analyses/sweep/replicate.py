@@ -16,7 +16,6 @@ from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import Experiment, Known, Replicate, SubjectDesign
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Runner, seeded
-from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.prediction import Prediction, summary_columns
 from ddmlab.model.engine.response_times import Predictor
@@ -132,8 +131,8 @@ def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:
     scale = layout.model.noise / truth.model.noise
     truths = []
     for slot in layout.free:
-        if slot.name in STANDARD:
-            unit = scale if STANDARD[slot.name].in_evidence_units else 1
+        if standard := layout.model.standard.get(slot.name):
+            unit = scale if standard.in_evidence_units else 1
         else:  # the units of a new parameter are not known
             unit = 1 if scale == 1 or slot.name in layout.model.bound_parameters else np.nan
         if slot.name not in truth.model.parameters or (slot.name == "v" and truth.course):

@@ -13,7 +13,7 @@ _FOR_FEW_TRIALS, _FOR_MANY_OPTIMA = 64, 48  # wide starts
 _MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 5])  # of each column of the usual variations
 _SKEWS = np.array([2, 1, 2, 2, 2, 3])  # powers, which keep most of the wide starts near 0 in each
 _STEP_MOVES = np.geomspace(0.65, 1.5, 41)
-_LEADING_EDGE = "ter", "st", "lapse"  # which make a trial impossible unless they change together
+_LEADING_EDGE = "ter", "st", "lapse", "guess"  # which must change together, or a trial is lost
 _CROSSED_SHARE = 0.35  # of the parameters
 _DIPS = 4
 

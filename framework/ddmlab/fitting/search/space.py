@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine.layout import SB, SZ, TER, ZR, A, Layout
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
@@ -27,7 +26,7 @@ class Space:
         self._squared = np.array([name in SPREADS for name in names], bool)
         self._logged = (self.low > 0) & (self.high >= 20 * self.low) & ~self._squared
         self._log_ratio = np.log(self.high[self._logged] / self.low[self._logged])
-        self._records = STANDARD | layout.model.bound_parameters
+        self._records = layout.model.standard | layout.model.bound_parameters
         self._members = np.array([slot.conditions for slot in layout.free], bool)
         self._roomed = [
             (name, np.flatnonzero(names == name)) for name in _ROOM_INPUTS if name in names
@@ -64,13 +63,13 @@ class Space:
         A new parameter's is told from what it does to the model's own, whatever its range.
         """
         layout = self.layout
-        derived = [name for name in layout.expressions if name in STANDARD]
+        derived = [name for name in layout.expressions if name in layout.model.standard]
         if not derived:
             return self._usual_moves
         nudges = np.diag(np.where(point < 0.5, 1e-9, -1e-9))
         values = self.decode(np.vstack([point, point + nudges]))[1] * layout.to_unit_noise
         changes = np.abs(values[1:] - values[0])[..., [layout.column[name] for name in derived]]
-        usual = [(STANDARD[name].step or 0.5) * self.unit(name) for name in derived]
+        usual = [(layout.model.standard[name].step or 0.5) * self.unit(name) for name in derived]
         rates = np.nan_to_num(changes / usual).max(axis=(1, 2)) / 1e-9
         return np.clip(2 / np.maximum(rates, 1e-9), 1e-8, self._usual_moves)
 
@@ -97,7 +96,7 @@ class Space:
 
     @cached_property
     def _usual_moves(self) -> np.ndarray:
-        moves = np.full(len(self.names), 0.3)
+        moves, standard = np.full(len(self.names), 0.3), self.layout.model.standard
         for i, name in enumerate(self.names):
             unit = self.unit(name) * (self.layout.model.noise if name in ("v", "eta") else 1)
             width = (self.high[i] - self.low[i]) / unit
@@ -105,9 +104,9 @@ class Space:
                 moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
             elif name == "eta":
                 moves[i] = 2 / width**2
-            elif name in STANDARD and (step := STANDARD[name].step):
+            elif name in standard and (step := standard[name].step):
                 moves[i] = step / width
-            elif name not in STANDARD:
+            elif name not in standard:
                 moves[i] *= np.ptp(self.usual_box[:, i])
         return np.minimum(moves, 0.3)
 

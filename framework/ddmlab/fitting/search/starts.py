@@ -6,8 +6,7 @@ from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.search._descent import Descent, State
 from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.fitting.time_scales import mean_decision_time
-from ddmlab.language.parameters import STANDARD
-from ddmlab.model.engine.layout import ETA, LAPSE, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
+from ddmlab.model.engine.layout import ETA, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
 
 _STARTS_PER_UNKNOWN, _MOST_STARTS = 7, 42
 
@@ -55,7 +54,7 @@ def unknown_slots(layout: Layout) -> np.ndarray:
 
 
 def _told(layout: Layout) -> list[str]:
-    return [name for name in STANDARD if not (name == "v" and layout.course)]
+    return [name for name in layout.model.standard if not (name == "v" and layout.course)]
 
 
 def aimed_at(
@@ -94,7 +93,7 @@ def _guess(objective: Objective) -> np.ndarray:
     else:
         edge = earliest = (overall + bins.rt_extent[0]) / 2
     ter = np.clip(edge - 0.4 * (overall - edge), 0.3 * earliest, 0.85 * earliest)
-    if not (objective.squared or layout.has["lapse"]):
+    if not (objective.squared or objective.predictor.contaminants):
         ter = min(ter, 0.9 * bins.rt_extent[0])
 
     # With x = a·v/2: P(upper) = 1/(1 + exp(-2x)), and the mean decision time is a²·tanh(x)/4x.
@@ -123,7 +122,9 @@ def varied_guess(objective: Objective, variations: np.ndarray) -> np.ndarray:
     values[..., ETA] = spread / values[..., A].mean(axis=1, keepdims=True)
     values[..., SZ] = start * values[..., A].min(axis=1, keepdims=True)
     values[..., SB] = values[..., SZ] / 2
-    values[..., LEAK], values[..., LAPSE] = leak / objective.time_scale, lapse
+    values[..., LEAK] = leak / objective.time_scale
+    for each in objective.predictor.contaminants:
+        values[..., each.column] = lapse
     return values / layout.to_unit_noise
 
 

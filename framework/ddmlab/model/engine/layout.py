@@ -11,7 +11,7 @@ from ddmlab import limits
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.labels import as_numbers, label_key, value_key
-from ddmlab.language.parameters import STANDARD, TIME
+from ddmlab.language.parameters import OPTIONAL, STANDARD, TIME
 from ddmlab.model.engine._cells import Column
 from ddmlab.model.engine.shapes import Shape, shape_of
 from ddmlab.model.spec.model import Model
@@ -47,7 +47,8 @@ class Layout:
 
     def __init__(self, model: Model, conditions: Conditions) -> None:
         self.model, self.conditions = model, conditions
-        self.has = {name: model.parameters[name].value != 0 for name in STANDARD}
+        self.has = dict.fromkeys(OPTIONAL, False)
+        self.has |= {name: model.parameters[name].value != 0 for name in model.standard}
         model.columns(conditions.columns)  # which refuses a `by` that they lack
         self.expressions = model.expressions(conditions.columns)
         changing = "v" in self.expressions and TIME in self.expressions["v"].names

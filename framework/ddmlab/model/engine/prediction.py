@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ddmlab.data.bins import Binning, Bins
+from ddmlab.data.bins import Binning, Bins, Extent
 from ddmlab.data.sample import Conditions, Window, level_array
 from ddmlab.errors import UserError
 from ddmlab.language.structuring import structure
@@ -115,7 +115,7 @@ class Prediction:
             quantile_rts=edges,
             mean_rt=self.mean_rt,
             responses=responses,
-            rt_extent=(float(np.nanmin(edges)), float(np.nanmax(edges))),
+            rt_extent=Extent.of(np.sort(edges[~np.isnan(edges)])),
             exact=True,
         )
 
@@ -126,7 +126,8 @@ class Prediction:
     def _end(self) -> float:
         """A time by which every response that can be seen has been made."""
         delay = self._values[..., TER] + self._values[..., ST] * self._predictor.pieces[0][-1]
-        last = max(self._solved.solution.times.max() + delay.max(), self._predictor.lapse_range[1])
+        decided = self._solved.solution.times.max() + delay.max()
+        last = max([decided, *(each.high for each in self._predictor.contaminants)])
         return min(last, self._window.latest)
 
     def _invert(self, targets: np.ndarray) -> np.ndarray:

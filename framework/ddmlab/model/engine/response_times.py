@@ -1,16 +1,19 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import attrs
 import numpy as np
 
+from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
 from ddmlab.interfaces.solver import Problems, Solution, Solver
 from ddmlab.model.engine import _response_times, failures, mixtures
-from ddmlab.model.engine.layout import LAPSE, LEAK, ST, TER, Layout
+from ddmlab.model.engine.contaminants import Contaminant, contaminants
+from ddmlab.model.engine.layout import LEAK, ST, TER, Layout
 from ddmlab.model.engine.problems import ProblemBuilder
 from ddmlab.model.engine.shapes import SD_OF_RANGE
 
@@ -47,9 +50,7 @@ class Times:
 class Predictor:
     """Solves a model, over its conditions, for any batch of parameter values."""
 
-    def __init__(
-        self, layout: Layout, window: Window, observed: tuple[float, float] | None = None
-    ) -> None:
+    def __init__(self, layout: Layout, window: Window, observed: Extent | None = None) -> None:
         model = layout.model
         self.layout, self.window, self.builder = layout, window, ProblemBuilder(layout)
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
@@ -57,16 +58,7 @@ class Predictor:
         self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
         self._efforts = _checking_efforts(layout)
         self.failed_solves = 0
-        self.lapse_range = (0.0, 0.0)
-        if layout.has["lapse"]:
-            rt_range = window.rt_range if window.rt_range and window.rt_range[1] < np.inf else None
-            lapse_range = model.lapse_range or rt_range or observed
-            if lapse_range is None:
-                raise UserError(
-                    "Lapses need a span of RTs. Give the model `lapse_range: [earliest, latest]`.",
-                    ("parameters", "lapse"),
-                )
-            self.lapse_range = lapse_range
+        self.contaminants = contaminants(layout, window, observed)
 
     def __call__(
         self, values: np.ndarray, block: int = 1, latest: float = 0.0, effort: float = 1.0
@@ -156,20 +148,11 @@ class ResponseTimes:
 
     def cdf(self, times: Times) -> np.ndarray:
         result = self._mixed(self._read(times, CDF), times)
-        if self.predictor.layout.has["lapse"]:
-            low, high = self.predictor.lapse_range
-            lapse = self.values[:, times.condition, LAPSE]
-            result += lapse * (np.clip((times.rts - low) / (high - low), 0, 1) / 2 - result)
-        return result
+        return self._contaminated(result, times, Contaminant.cdf)
 
     def integrated_cdf(self, times: Times) -> np.ndarray:
         result = self._mixed(self._read(times, INTEGRATED_CDF), times)
-        if self.predictor.layout.has["lapse"]:
-            low, high = self.predictor.lapse_range
-            within = np.clip(times.rts, low, high)
-            guessed = (within - low) ** 2 / (2 * (high - low)) + np.maximum(times.rts - high, 0)
-            result += self.values[:, times.condition, LAPSE] * (guessed / 2 - result)
-        return result
+        return self._contaminated(result, times, Contaminant.integrated_cdf)
 
     def log_density(self, times: Times) -> np.ndarray:
         result = self._pointwise(times)
@@ -179,12 +162,12 @@ class ResponseTimes:
             parts = result.reshape(*self.weights.shape[:2], len(times.rts))
             largest = np.maximum(parts.max(axis=1), -1e300)
             result = largest + np.log(self._mixed(np.exp(parts - largest[:, None]), times))
-        if self.predictor.layout.has["lapse"]:
-            low, high = self.predictor.lapse_range
-            lapse = self.values[..., LAPSE]
-            guess = np.log(lapse / (2 * (high - low)))[:, times.condition]
-            guess[:, (times.rts < low) | (times.rts > high)] = -np.inf
-            result = np.logaddexp(result + np.log1p(-lapse)[:, times.condition], guess)
+        if kinds := self.predictor.contaminants:
+            share = sum(self.values[..., each.column] for each in kinds)
+            result = result + np.log1p(-share)[:, times.condition]
+            for each in kinds:
+                log_share = np.log(self.values[..., each.column])[:, times.condition]
+                result = np.logaddexp(result, log_share + each.log_density(times.rts))
         return result
 
     def seen(self, at_earliest: np.ndarray, at_latest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -236,10 +219,14 @@ class ResponseTimes:
             if not shape.bounded:
                 shares += (1 - shares) * on_each_trial(shape.cdf(-ter / np.maximum(sd, 1e-100)))
             rt += on_each_trial(sd) * shape.ppf(shares)
-        if layout.has["lapse"]:
-            lapsed = np.flatnonzero(rng.random(len(rt)) < on_each_trial(self.values[..., LAPSE]))
-            response[lapsed] = rng.integers(2, size=len(lapsed))
-            rt[lapsed] = rng.uniform(*self.predictor.lapse_range, len(lapsed))
+        if self.predictor.contaminants:
+            lots = rng.random(len(rt))
+            for kind in self.predictor.contaminants:
+                share = on_each_trial(self.values[..., kind.column])
+                flipped = np.flatnonzero((lots >= 0) & (lots < share))
+                response[flipped] = rng.integers(2, size=len(flipped))
+                rt[flipped] = rng.uniform(kind.low, kind.high, len(flipped))
+                lots -= share
         return response, rt
 
     @property
@@ -305,6 +292,19 @@ class ResponseTimes:
             times.offsets,
             reading,
         )
+
+    def _contaminated(
+        self,
+        decided: np.ndarray,
+        times: Times,
+        reading: Callable[[Contaminant, np.ndarray], np.ndarray],
+    ) -> np.ndarray:
+        """A reading of the decisions, with each contaminant's own in place of its share of them."""
+        result = decided
+        for each in self.predictor.contaminants:
+            share = self.values[:, times.condition, each.column]
+            result = result + share * (reading(each, times.rts) - decided)
+        return result
 
     def _mixed(self, parts: np.ndarray, times: Times) -> np.ndarray:
         if self.weights is None:

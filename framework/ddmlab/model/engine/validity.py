@@ -3,15 +3,22 @@
 import numpy as np
 
 from ddmlab.errors import UserError
-from ddmlab.language.parameters import STANDARD
 from ddmlab.model.engine import _cells
-from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.layout import LAPSE, Layout
 
 
 def faults(layout: Layout, values: np.ndarray) -> np.ndarray | None:
     """The column at fault in each row and condition, or -1. None if all is well."""
     found = _cells.faults(values.reshape(-1, values.shape[-1]), *layout.reaches)
-    return None if found is None else found.reshape(values.shape[:-1])
+    if found is not None:
+        found = found.reshape(values.shape[:-1])
+    if layout.has["guess"]:
+        column = layout.column["guess"]
+        impossible = (values[..., column] < 0) | (values[..., column] + values[..., LAPSE] > 1)
+        if impossible.any():
+            of_guess = np.where(impossible, column, -1)
+            return of_guess if found is None else np.where(found < 0, of_guess, found)
+    return found
 
 
 def check(layout: Layout, values: np.ndarray) -> None:
@@ -28,7 +35,7 @@ def check(layout: Layout, values: np.ndarray) -> None:
     elif value < 0 and name not in ("a", "zr"):
         rule = "It cannot be negative."
     else:
-        rule = STANDARD[name].rule.format(**cell)
+        rule = layout.model.standard[name].rule.format(**cell)
     place = f" in the condition {layout.conditions.describe(condition)}"
     where = place if layout.conditions.columns else ""
     raise UserError(f"`{name}` is {value:g}{where}. {rule}", ("parameters", name))

@@ -29,10 +29,9 @@ def chosen(kind: str, written: Any) -> Choice:
     return _checked(Choice(*registry.choose(kind, written)))
 
 
-def fixed_bound() -> Choice:
-    """The built-in one, even if another plugin has taken its name."""
-    plugins = registry.available("bound")
-    return Choice(next(each for each in plugins if each.built_in and each.cls.is_fixed), {})
+def built_in(kind: str, name: str) -> Plugin:
+    """Even if another plugin has taken its name."""
+    return next(each for each in registry.available(kind) if each.built_in and each.name == name)
 
 
 def chosen_solvers(written: Any) -> tuple[Choice, ...]:

@@ -12,10 +12,10 @@ from ddmlab.errors import UserError, located, suggestion
 from ddmlab.interfaces.bound import declared_parameters
 from ddmlab.language.expressions import Expression
 from ddmlab.language.merging import merged
-from ddmlab.language.parameters import STANDARD, TIME, ParameterRecord
+from ddmlab.language.parameters import TIME, ParameterRecord
 from ddmlab.language.structuring import structure, unstructure
-from ddmlab.model.spec.choices import Choice, chosen, chosen_solvers, fixed_bound
-from ddmlab.model.spec.naming import mentions, names_behind, used_parameters, with_defaults
+from ddmlab.model.spec.choices import Choice, built_in, chosen, chosen_solvers
+from ddmlab.model.spec.naming import mentions, names_behind, resolve
 from ddmlab.model.spec.parameters import Parameter
 
 
@@ -35,33 +35,38 @@ class ModelSettings:
     noise: float = 1.0
     variability: Variability = Variability()
     lapse_range: tuple[float, float] | None = None
+    guess_range: tuple[float, float] | None = None
     solver: Any = None
 
     def __attrs_post_init__(self) -> None:
         if not 0 < self.noise < math.inf:
             raise UserError("Give a positive number, such as 1 or 0.1.", ("noise",))
-        if self.lapse_range and not 0 <= self.lapse_range[0] < self.lapse_range[1] < math.inf:
-            raise UserError("Give two times in seconds, the earlier first.", ("lapse_range",))
+        for key, span in (("lapse_range", self.lapse_range), ("guess_range", self.guess_range)):
+            if span and not 0 <= span[0] < span[1] < math.inf:
+                raise UserError("Give two times in seconds, the earlier first.", (key,))
 
 
 @attrs.frozen(init=False, repr=False)
 class Model:
     """A diffusion model. The keywords are those of a model in a study.
 
-    They are `bound`, `parameters`, `noise`, `variability`, `lapse_range` and `solver`. `extends`
-    takes another Model, and `name` labels this one in tables. Wherever a plugin is named, its class
-    may stand instead.
+    They are `bound`, `parameters`, `noise`, `variability`, `lapse_range`, `guess_range` and
+    `solver`. `extends` takes another Model, and `name` labels this one in tables. Wherever a plugin
+    is named, its class may stand instead.
     """
 
     name: str = attrs.field(eq=False)
     noise: float
     lapse_range: tuple[float, float] | None
+    guess_range: tuple[float, float] | None
     bound: Choice
     variability: dict[str, Choice]
     solvers: tuple[Choice, ...]
     """By priority, or the one that is named."""
     parameters: dict[str, Parameter]
     """Every parameter, with the defaults of those that were not named."""
+    standard: dict[str, ParameterRecord] = attrs.field(eq=False)
+    """The parameters that mean the same in every model that has them."""
     named: dict[str, Parameter] = attrs.field(eq=False)
     """The parameters that were named, without any default."""
     time_scales: frozenset[float] = attrs.field(eq=False)
@@ -76,7 +81,6 @@ class Model:
         settings = structure(ModelSettings, keys)
         with located("bound"):
             bound = chosen("bound", settings.bound)
-        ranges = declared_parameters(bound.plugin.cls)
         variability = {}
         for role, written in attrs.asdict(settings.variability, recurse=False).items():
             with located("variability", role):
@@ -84,19 +88,21 @@ class Model:
         with located("solver"):
             solvers = chosen_solvers(settings.solver)
         with located("parameters"):
-            named = used_parameters(
-                settings.parameters, own, [*STANDARD, *ranges], bound.plugin.name
+            inherited = extends.standard if extends else ()
+            named, parameters, standard = resolve(
+                settings.parameters, own, inherited, bound.plugin, settings.noise, time_scales
             )
-            parameters = with_defaults(named, ranges, settings.noise, time_scales)
         keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
         self.__attrs_init__(
             name or bound.plugin.name,
             settings.noise,
             settings.lapse_range,
+            settings.guess_range,
             bound,
             variability,
             solvers,
             parameters,
+            standard,
             named,
             time_scales,
             keys,
@@ -128,7 +134,7 @@ class Model:
     @property
     def names_beside_drift(self) -> list[str]:
         """Those of the `data_names` that set anything but the drift."""
-        roots = {*STANDARD, *self.bound_parameters} - {"v", "eta"}
+        roots = {*self.standard, *self.bound_parameters} - {"v", "eta"}
         return names_behind(roots, self.parameters)
 
     def with_values(self, values: Mapping[str, Any]) -> "Model":
@@ -137,7 +143,7 @@ class Model:
 
     def with_fixed_bound(self) -> "Model":
         """This model without its bound's parameters, and with bounds that do not move."""
-        return self._with(fixed_bound(), {})
+        return self._with(Choice(built_in("bound", "fixed"), {}), {})
 
     def widened(self, time_scales: Collection[float]) -> "Model":
         """This model, with default ranges that serve these time scales too."""
@@ -197,6 +203,7 @@ class Model:
             "noise": self.noise,
             "variability": {role: choice.written() for role, choice in self.variability.items()},
             "lapse_range": unstructure(self.lapse_range),
+            **({"guess_range": unstructure(self.guess_range)} if self.guess_range else {}),
             "solver": self.solvers[0].written() if self._keys.get("solver") else None,
             "parameters": parameters,
         }
@@ -205,16 +212,21 @@ class Model:
         self, bound: Choice, values: Mapping[str, Any], time_scales: Collection[float] = ()
     ) -> "Model":
         time_scales = self.time_scales.union(time_scales)
-        ranges = declared_parameters(bound.plugin.cls)
         with located("parameters"):
-            written = self.named | dict(values)
-            named = used_parameters(written, values, [*STANDARD, *ranges], bound.plugin.name)
-            parameters = with_defaults(named, ranges, self.noise, time_scales)
+            named, parameters, standard = resolve(
+                self.named | dict(values),
+                values,
+                self.standard,
+                bound.plugin,
+                self.noise,
+                time_scales,
+            )
         keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
         fields = attrs.asdict(self, recurse=False)
         fields |= {
             "bound": bound,
             "parameters": parameters,
+            "standard": standard,
             "named": named,
             "time_scales": time_scales,
             "_keys": keys,

@@ -9,8 +9,9 @@ import attrs
 from ddmlab import registry
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.interfaces.bound import declared_parameters
-from ddmlab.language.parameters import FOREIGN, STANDARD, TIME, ParameterRecord
+from ddmlab.language.parameters import FOREIGN, OPTIONAL, STANDARD, TIME, ParameterRecord
 from ddmlab.model.spec.parameters import Parameter
+from ddmlab.registry.plugin import Plugin
 
 
 def mentions(expression: str, name: str) -> bool:
@@ -29,7 +30,33 @@ def names_behind(roots: Collection[str], parameters: Mapping[str, Parameter]) ->
     return names
 
 
-def used_parameters(
+def resolve(
+    written: Mapping[str, Any],
+    own: Collection[str],
+    inherited: Collection[str],
+    bound: Plugin,
+    noise: float,
+    time_scales: Collection[float],
+) -> tuple[dict[str, Parameter], dict[str, Parameter], dict[str, ParameterRecord]]:
+    """The parameters that are named and used, all parameters, and the standard ones' records.
+
+    `own` are the names that this model writes itself. `inherited` are those that were standard in
+    the model which it extends.
+    """
+    ranges = declared_parameters(bound.cls)
+    optional = [name for name in OPTIONAL if name in own or name in inherited]
+    named = _used(written, own, [*STANDARD, *optional, *ranges], bound.name)
+    standard = STANDARD | {
+        name: OPTIONAL[name]
+        for name in optional
+        if name in named
+        and name not in ranges
+        and not any(mentions(each.expression, name) for each in named.values())
+    }
+    return named, _with_defaults(named, standard, ranges, noise, time_scales), standard
+
+
+def _used(
     written: Mapping[str, Any], own: Collection[str], roots: list[str], bound: str
 ) -> dict[str, Parameter]:
     """The parameters that something uses. Others are mistakes, unless they were inherited."""
@@ -55,17 +82,18 @@ def _unused(name: str, roots: list[str], bound: str) -> str:
     ]
     if owners:
         return f"The `{bound}` bound has no `{name}`. Remove it, or set `bound: {owners[0]}`."
-    return f"Nothing uses `{name}`. {suggestion(name, roots)}"
+    return f"Nothing uses `{name}`. {suggestion(name, [*roots, *OPTIONAL])}"
 
 
-def with_defaults(
+def _with_defaults(
     named: Mapping[str, Parameter],
+    standards: Mapping[str, ParameterRecord],
     ranges: Mapping[str, ParameterRecord],
     noise: float,
     time_scales: Collection[float],
 ) -> dict[str, Parameter]:
-    records = STANDARD | dict(ranges)
-    parameters = {name: Parameter(standard.default) for name, standard in STANDARD.items()}
+    records = {**standards, **ranges}
+    parameters = {name: Parameter(standard.default) for name, standard in standards.items()}
     parameters |= dict.fromkeys(ranges, Parameter()) | dict(named)
     for name, parameter in parameters.items():
         if parameter.free and parameter.range is None:

@@ -39,6 +39,8 @@ class Parameter:
             raise UserError("Write a number, `free` or an expression.") from error
 
     def __attrs_post_init__(self) -> None:
+        if self.value == "":
+            raise UserError("This is blank. Write a number or an expression.", ("value",))
         if self.range and not -math.inf < self.range[0] < self.range[1] < math.inf:
             raise UserError("Give two finite numbers, the lower one first.", ("range",))
         if not self.free and (self.range or self.start is not None):
