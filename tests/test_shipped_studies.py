@@ -70,7 +70,8 @@ def test_ones_own_trials_are_fitted_and_not_called_simulated(run, tmp_path):
     trials = ddmlab.simulate(truth, {"coherence": [3, 12, 25]}, trials=1000, seed=1)
     trials.to_csv(tmp_path / "trials.csv", index=False)
     result = run("voskuilen2016/quantiles", data=tmp_path / "trials.csv")
-    assert result.finding.startswith("BIC ")
+    assert result.finding.startswith("For subject `1`, no collapse is found")
+    assert "simulated" not in result.finding
     assert estimates(result, "fixed")[["a", "ter"]].tolist() == pytest.approx([0.14, 0.4], rel=0.1)
 
 
@@ -89,7 +90,7 @@ def test_table_4_has_the_papers_models(experiment, n_parameters, n_trials, colla
     study = written(f"voskuilen2016/experiment_{experiment}")
     del study["scenarios"]
     study["compare"]["selectors"] = ["bic", {"name": "adjusted_bic", "replicates": 10}]
-    result = run(study)
+    result = run(study | {"collapse": False})
     assert result.fits["n_parameters"].tolist() == [n_parameters, n_parameters + 2]
     assert result.fits["n_trials"].tolist() == [n_trials] * 2
     assert result.comparison["winner"].tolist() == ["fixed", "collapsing" if collapses else "fixed"]
@@ -97,7 +98,8 @@ def test_table_4_has_the_papers_models(experiment, n_parameters, n_trials, colla
 
 def test_the_published_pbcm_is_far_wider_than_that_of_an_average(run):
     result = run(written("voskuilen2016/experiment_5", replicates=8))
-    assert result.finding.startswith("In averaged simulated data, ")
+    assert result.verdict["verdict"].tolist() == ["collapse"] * 2
+    assert "In averaged simulated data, " in result.finding
     null = result.pbcm.query("generating == 'fixed'").groupby("scenario")["difference"].max()
     assert null["as_published"] > 2 * null["base"]
 
@@ -160,6 +162,22 @@ def test_bic_needs_thousands_of_trials_to_find_the_collapse(run):
     found = power.query("selector == 'bic' and winner == 'collapsing'")
     shares = found.set_index(["kappa", "trials"])["share"]
     assert (shares[0].max(), shares[0.64, 168], shares[0.64, 4500]) == (0, 0, 1)
+
+
+def test_bounds_that_vary_across_trials_hide_a_collapse(run):
+    study = written("shapes_and_collapse")
+    del study["scenarios"]
+    study["design"]["trials"] = 2000
+    study["sweep"] |= {
+        "generate": ["standard", "independent_bounds"],
+        "grid": {"kappa": [0.64]},
+        "replicates": 10,
+        "collapse": {"subjects": [5]},
+    }
+    plain = run(study, report=True).variant_bias.query("variant == 'plain'")
+    usual, hidden = plain["share_lost"]
+    assert usual > 0.2
+    assert hidden < usual / 2
 
 
 def test_urgency_gating_is_told_from_its_rivals(run):

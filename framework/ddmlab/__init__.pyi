@@ -1,4 +1,5 @@
 from . import plot as plot
+from .analyses.collapse.analysis import collapse as collapse
 from .analyses.compare.analysis import compare as compare
 from .analyses.fit.analysis import fit as fit
 from .analyses.sweep.analysis import sweep as sweep

@@ -11,6 +11,7 @@ predict: {times: [0.5, 1]}
 simulate: {model: truth}
 fit: {intervals: 20}
 compare: {selectors: [bic, aic, {name: pbcm, replicates: 5}]}
+collapse: false
 scenarios:
   trimmed:
     data: {rt_range: [0.2, 1.5]}

@@ -128,6 +128,7 @@ def test_an_average_with_intervals_and_pbcm(tmp_path):
         "simulate": {"model": "truth"},
         "fit": {"level": "average", "intervals": 20},
         "compare": {"selectors": [{"name": "pbcm", "replicates": 20, "subjects": "identical"}]},
+        "collapse": False,
     }
     result = ddmlab.run(study, tmp_path, jobs=1)
     assert re.match(r"In averaged simulated data, PBCM ", result.finding)

@@ -21,6 +21,7 @@ def folder(tmp_path_factory):
         "models": MODELS,
         "simulate": {"model": "truth"},
         "compare": {"selectors": ["bic", "aic"]},
+        "collapse": False,
     }
     return ddmlab.run(study, tmp_path_factory.mktemp("finding"), jobs=1, report=False).folder
 

@@ -25,6 +25,7 @@ models:
     bound: linear
 simulate: {model: truth}
 compare:
+collapse: false
 """
 
 

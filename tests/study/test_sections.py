@@ -39,8 +39,9 @@ def motion(here):
 def test_the_quickstart_finds_its_collapse_with_every_numpy_error_raised(here):
     with np.errstate(all="raise"):
         result = ddmlab.run("quickstart")
-    assert result.comparison["winner"].tolist() == ["collapsing"] * 4
-    assert "simulated" in result.finding
+    assert result.finding.startswith("In simulated data, across 16 subjects, the bounds collapse")
+    assert "BIC prefers `fixed`" in result.finding
+    assert (result.folder / "figures" / "verdict.png").is_file()
     assert result.folder == Path("results/quickstart")
     assert (result.folder / "report.html").is_file()
 
@@ -169,8 +170,9 @@ def test_a_study_with_every_data_key_a_plugin_and_scenarios(motion, write, cli):
           trimmed_hard: {data: {rt_range: [0.25, 1.5]}}
           by_likelihood: {fit: {objective: likelihood}}
         """
-    assert "In all: 24,012 fits" in cli("check", write("full.yaml", study))
-    result = run(write("brief.yaml", study.replace(", {name: pbcm, replicates: 1000}", "")))
+    assert "In all: 24,522 fits" in cli("check", write("full.yaml", study))
+    brief = study.replace(", {name: pbcm, replicates: 1000}]", "]\n        collapse: false")
+    result = run(write("brief.yaml", brief))
     assert result.comparison["winner"].tolist() == ["fixed"] * 6
     assert result.fits.groupby("scenario")["objective"].first()["by_likelihood"] == "likelihood"
 

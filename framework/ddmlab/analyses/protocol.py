@@ -91,6 +91,8 @@ class Setup:
     """The data, real or simulated, as they are used."""
     simulated: bool = False
     skipped: dict[str, str] = attrs.Factory(dict)
+    notes: list[str] = attrs.Factory(list)
+    """Cautions on work that was left undone."""
     plans: dict[str, Plan] = attrs.Factory(dict)
     solvers: dict[str, set[str]] = attrs.Factory(lambda: defaultdict(set))
     """For each model, the solvers that it has been solved by."""
@@ -109,4 +111,4 @@ class Setup:
 
     @property
     def asked(self) -> list[Analysis]:
-        return [each for each in self.analyses if each.key in self.sections]
+        return [each for each in self.analyses if self.sections.get(each.key, False) is not False]

@@ -83,6 +83,7 @@ def facts(setup: Setup) -> dict[str, Any]:
         "data_hash": None if trials is None else trials.digest,
         "ledger": None if trials is None else trials.ledger.to_dict(),
         "skipped": setup.skipped,
+        "notes": setup.notes,
         "models": models,
         "plugins": list({repr(x): x for x in used if x["methods"] or x["parameters"]}.values()),
     }

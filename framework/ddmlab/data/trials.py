@@ -144,6 +144,10 @@ class Trials:
         """A column's levels in all the rows that were read, used or not."""
         return self._source.factor(self._source.find(name)).levels
 
+    def varying_in(self, sample: Sample) -> list[str]:
+        """The `columns` that differ between the trials of one of the `samples`."""
+        return [x for x in self.columns if np.ptp(self._source.factor(x).codes[sample.rows])]
+
     def check_expression(self, expression: Expression) -> None:
         """Stop if a model's expression misspells a label, or takes text for a number."""
         columns = expression.names & set(self.columns)

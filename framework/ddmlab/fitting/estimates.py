@@ -7,7 +7,7 @@ import numpy as np
 
 from ddmlab.fitting.objectives import Dataset, Objective, make_objective
 from ddmlab.fitting.search.nesting import contains, embed, flattened
-from ddmlab.fitting.search.race import DESCEND, Optimum, Search
+from ddmlab.fitting.search.race import DESCEND, RACE, Optimum, Search
 from ddmlab.fitting.search.reduced import reduced
 from ddmlab.fitting.search.starts import blind_starts
 from ddmlab.fitting.settings import FitSettings
@@ -50,6 +50,13 @@ class Fitter:
         with np.errstate(all="ignore"):
             search = Search(objective)
             return _estimate(search, search.finish(embed(search.space, layout, values), DESCEND))
+
+    def fit_near(self, model: Model, others: Sequence[tuple[Layout, np.ndarray]]) -> Estimate:
+        """The best fit from the points nearest to other models' values, found on coarse grids."""
+        with np.errstate(all="ignore"):
+            search = Search(make_objective(model, self.dataset, self.settings))
+            starts = np.concatenate([embed(search.space, *each) for each in others])
+            return _estimate(search, search.finish(search.finish(starts, RACE).point[None]))
 
     def _fit(self, model: Model, others: Sequence[Model]) -> tuple[Layout, Estimate]:
         for layout, estimate in self._done:

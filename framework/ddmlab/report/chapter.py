@@ -16,7 +16,9 @@ class Chapter(View):
     prominence: ClassVar[int] = 1
     """The higher comes first. At 0, its finding is given only if no other chapter has one."""
     is_about_data: ClassVar[bool] = False
-    """If so, a finding that it leads says when the data are simulated."""
+    """If so, the finding says when its data are simulated or averaged."""
+    fits_each_subject: ClassVar[bool] = False
+    """If so, its data are never averaged."""
     compares_scenarios: ClassVar[bool] = False
 
     def has_results(self) -> bool:

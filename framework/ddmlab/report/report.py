@@ -29,13 +29,13 @@ class Report:
     def sentences(self) -> list[str]:
         said = {each: own for each in self.by_prominence if (own := list(each.finding()))}
         speakers = [each for each in said if each.prominence] or list(said)
-        clauses = [clause for each in speakers for clause in said[each]]
-        if not clauses:
-            clauses = ["the study gave no results"]
-        elif speakers[0].is_about_data:
-            kinds = ["averaged"] * (self.view.setting("fit", "level") == "average")
-            kinds += ["simulated"] * self.view.run["simulated"]
-            clauses[0] = f"in {' '.join(kinds)} data, " * bool(kinds) + clauses[0]
+        clauses, told = [], ""
+        for each in speakers:
+            first, *rest = said[each]
+            if (kind := self._kind_of_data(each)) not in ("", told):
+                first, told = f"in {kind} data, {first}", kind
+            clauses += [first, *rest]
+        clauses = clauses or ["the study gave no results"]
         clauses += (caveat for each in self.by_prominence for caveat in each.caveats())
         scenarios = self.view.scenarios[1:]
         if scenarios and not any(each.compares_scenarios for each in speakers):
@@ -43,6 +43,11 @@ class Report:
         if failures := len(self.view.run["failures"]):
             clauses.append(f"{words.count(failures, 'job')} failed")
         return list(map(words.sentence, clauses))
+
+    def _kind_of_data(self, chapter: Chapter) -> str:
+        averaged = self.view.setting("fit", "level") == "average" and not chapter.fits_each_subject
+        kinds = ["averaged"] * averaged + ["simulated"] * self.view.run["simulated"]
+        return " ".join(kinds) if chapter.is_about_data else ""
 
     def cautions(self) -> list[str]:
         return [*self.omissions(), *self.diagnoses()]
@@ -52,7 +57,7 @@ class Report:
         return _cut(notes, "diagnoses.csv")
 
     def omissions(self) -> list[str]:
-        """The subjects who were skipped, and the jobs that failed."""
+        """The subjects and work that were skipped, and the jobs that failed."""
         run = self.view.run
         skipped = [f"Subject `{x}` was not fitted: it {why}." for x, why in run["skipped"].items()]
         by_cause: dict[str, list[str]] = {}
@@ -62,7 +67,7 @@ class Report:
             first + (f" ({len(rest):,} more failed likewise.)" if rest else "")
             for first, *rest in by_cause.values()
         ]
-        return _cut(skipped, "run.json") + _cut(failed, "run.json")
+        return [*_cut(skipped, "run.json"), *run.get("notes", ()), *_cut(failed, "run.json")]
 
     def tables(self) -> Iterator[TextTable]:
         return (table for each in self.by_prominence for table in each.tables())

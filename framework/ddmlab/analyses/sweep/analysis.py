@@ -13,6 +13,7 @@ from ddmlab.analyses.fit.analysis import parameter_line
 from ddmlab.analyses.fit.settings import FitSection, fit_settings
 from ddmlab.analyses.protocol import Analysis, Need, Plan, Setup
 from ddmlab.analyses.running import Models, by_name, run_call
+from ddmlab.analyses.sweep.collapse import VARIANT_BIAS, VERDICT_POWER, CollapseSweep, plan_collapse
 from ddmlab.analyses.sweep.experiments import DesignSource
 from ddmlab.analyses.sweep.planning import make_schedule
 from ddmlab.analyses.sweep.schedule import Schedule
@@ -38,12 +39,15 @@ class SweepPlan(Plan):
     section: SweepSection
     schedule: Schedule
     setup: Setup
+    collapse: CollapseSweep | None = None
 
     def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
-        return sweep_tables(self.schedule, runner, self.setup)
+        yield from sweep_tables(self.schedule, runner, self.setup)
+        if self.collapse:
+            yield from self.collapse.tables(runner, self.setup.seed)
 
     def count_fits(self) -> int:
-        return self.schedule.n_fits
+        return self.schedule.n_fits + (self.collapse.n_fits if self.collapse else 0)
 
     def outline(self) -> Iterator[str]:
         section, design = self.section, self.setup.design
@@ -54,6 +58,9 @@ class SweepPlan(Plan):
             yield "  Each data set is one subject: `design.subjects` is for `level: average`."
         for name, slots in self.schedule.slots.items():
             yield parameter_line(name, slots)
+        if self.collapse:
+            sizes = first_few(map(str, self.collapse.keys.subjects))
+            yield f"  Collapse: of {self.collapse.keys.model}, in studies of {sizes} subjects"
 
 
 def _plan(section: SweepSection, setup: Setup) -> SweepPlan:
@@ -76,7 +83,11 @@ def _plan_of_models(
     for treatment in schedule.treatments:  # whose ranges may have been widened
         setup.models = setup.models | treatment.models
     describe(schedule.treatments[0].selectors, setup)
-    return SweepPlan(schedule.settings, schedule, setup)
+    if section.collapse is False:
+        return SweepPlan(schedule.settings, schedule, setup)
+    collapse = plan_collapse(schedule, recover, settings)
+    filled = attrs.evolve(schedule.settings, collapse=collapse.keys)
+    return SweepPlan(filled, schedule, setup, collapse)
 
 
 def _named(
@@ -101,7 +112,7 @@ def _design(models: Mapping[str, Model], setup: Setup) -> Design | Datasets:
 SWEEP = Analysis(
     "sweep",
     SweepSection,
-    TABLES,
+    (*TABLES, VARIANT_BIAS, VERDICT_POWER),
     _plan,
     "ddmlab.analyses.sweep.report:SweepChapter",
     needs=Need.FIT_SETTINGS,

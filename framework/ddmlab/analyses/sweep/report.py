@@ -6,7 +6,7 @@ from typing import Any
 
 from ddmlab.analyses.fit.methods import fitting_sentences
 from ddmlab.analyses.simulate.report import trial_counts
-from ddmlab.analyses.sweep import finding, text_tables
+from ddmlab.analyses.sweep import collapse_report, finding, text_tables
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
@@ -28,7 +28,10 @@ class SweepChapter(SweepView, Chapter):
     main_table = "bias"
 
     def finding(self) -> list[str]:
-        return (finding.of_power if self.has("power") else finding.of_misses)(self)
+        of_collapse = collapse_report.finding(self) if self.has("verdict_power") else []
+        if self.has("power"):
+            return of_collapse + finding.of_power(self)
+        return of_collapse or finding.of_misses(self)
 
     def cautions(self) -> Iterator[str]:
         return _unconverged(self)
@@ -36,10 +39,14 @@ class SweepChapter(SweepView, Chapter):
     def figures(self) -> Iterator[PanelFigure]:
         from ddmlab.analyses.sweep.figures import of_sweep
 
-        return of_sweep(self)
+        if self.has("verdict_power"):
+            yield from collapse_report.figures(self)
+        yield from of_sweep(self)
 
     def tables(self) -> Iterator[TextTable]:
-        return text_tables.of_sweep(self)
+        if self.has("verdict_power"):
+            yield from collapse_report.tables(self)
+        yield from text_tables.of_sweep(self)
 
     def data_methods(self) -> Iterator[str]:
         if self.setting("sweep", "data") != "exact" and "trials" not in self.grid_keys:
@@ -50,6 +57,8 @@ class SweepChapter(SweepView, Chapter):
         if not self.fitted:
             has_trials = self.setting("sweep", "data") != "exact"
             yield from fitting_sentences(self, cite, has_trials)
+        if self.has("verdict_power"):
+            yield from collapse_report.methods(self, cite)
 
 
 def _unconverged(view: SweepView) -> Iterator[str]:

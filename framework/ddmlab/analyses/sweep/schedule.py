@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import numpy as np
@@ -43,6 +44,12 @@ class Schedule:
 
     def jobs(self, seed: int) -> Iterator[Job]:
         """By point, generating model, replicate and treatment."""
+        for index, origin in self.origins(seed):
+            place = f"point {index + 1}" + f" ({self.points[index]})" * bool(origin.numbers)
+            yield from self._replicates(origin, f"data from {origin.generating.name} at {place}")
+
+    def origins(self, seed: int) -> Iterator[tuple[int, Origin]]:
+        """Each generating model at each point, with the point's index."""
         seen = Counter[tuple]()
         for index, point in enumerate(self.points):
             for generating, row in zip(self.generating, self.numbers[index].tolist(), strict=True):
@@ -52,13 +59,20 @@ class Schedule:
                     if key in point.values and number == number
                 }
                 identity = generating.name, *numbers.items()
-                origin = Origin(generating, numbers, seen[identity], seed)
+                yield index, Origin(generating, numbers, seen[identity], seed)
                 seen[identity] += 1
-                place = f"point {index + 1}" + f" ({point})" * bool(numbers)
-                yield from self._replicates(origin, f"data from {generating.name} at {place}")
+
+    def design_of(self, origin: Origin) -> SweptDesign:
+        return self.experiments[origin.numbers.get(TRIALS)]
+
+    def columns(self, index: int, generating: Generating) -> dict[str, Any]:
+        """What a table says of this generating model at this point."""
+        row = self.numbers[index, self.generating.index(generating)].tolist()
+        numbers = dict(zip(self.keys, row, strict=True))
+        return {"point": index + 1, **numbers, "generating": generating.name}
 
     def _replicates(self, origin: Origin, data: str) -> Iterator[Job]:
-        experiments, exact = self.experiments[origin.numbers.get(TRIALS)], self.settings.exact
+        experiments, exact = self.design_of(origin), self.settings.exact
         for replicate in range(1, self.settings.replicates + 1):
             experiment = None if exact else experiments.of_replicate(replicate)
             overall = experiments.overall if replicate == 1 else None

@@ -5,10 +5,16 @@ from typing import Any, Literal
 import attrs
 
 from ddmlab import limits
+from ddmlab.analyses.collapse.settings import CollapseKeys
 from ddmlab.errors import UserError
 
 Block = dict[str, tuple[float | str, ...]]
 """Each key's values, which are numbers or expressions."""
+
+
+@attrs.frozen
+class SweptCollapse(CollapseKeys):
+    subjects: tuple[int, ...] = ()
 
 
 @attrs.frozen
@@ -21,6 +27,7 @@ class SweepSection:
     start: Literal["blind", "truth"] = "blind"
     tolerance: float = 0.15
     selectors: tuple[Any, ...] = ()
+    collapse: SweptCollapse | bool = False
 
     def __attrs_post_init__(self) -> None:
         if not 1 <= self.replicates <= limits.REPLICATES:

@@ -72,11 +72,10 @@ def _parts(schedule: Schedule, runner: Runner, setup: Setup) -> Iterator[tuple[T
     outcomes: Iterator[ReplicateRows | Failure] = runner.map(
         schedule.jobs(setup.seed), schedule.n_jobs, "Sweeping"
     )
-    for point, rows in enumerate(schedule.numbers, start=1):
-        for generating, row in zip(schedule.generating, rows.tolist(), strict=True):
-            numbers = dict(zip(schedule.keys, row, strict=True))
-            brief = {"point": point, "generating": generating.name}
-            full = {"point": point, **numbers, "generating": generating.name}
+    for index in range(schedule.n_points):
+        for generating in schedule.generating:
+            brief = {"point": index + 1, "generating": generating.name}
+            full = schedule.columns(index, generating)
             replicates, generated = PointSummary(schedule.slots, settings.replicates), None
             for replicate in range(1, settings.replicates + 1):
                 for outcome in islice(outcomes, len(schedule.treatments)):

@@ -25,6 +25,11 @@ class SweepView(FitView):
         columns = list(self["bias"].columns)
         return columns[1 : columns.index("generating")] if columns else []
 
+    @property
+    def cases(self) -> list[str]:
+        """The columns that tell apart the pools of a sweep's `collapse` analysis."""
+        return [*self.grid_keys, "generating", "level"]
+
     @cached_property
     def points(self) -> list[int]:
         return distinct(self["bias"], "point")

@@ -1,0 +1,116 @@
+"""The `collapse` section, when it runs unasked, and `ddmlab.collapse`."""
+
+from concurrent.futures import Executor
+from typing import Any
+
+import attrs
+
+from ddmlab.analyses.collapse.plan import CollapsePlan
+from ddmlab.analyses.collapse.settings import CollapseSection
+from ddmlab.analyses.collapse.tables import TABLES
+from ddmlab.analyses.collapse.variants import (
+    make_variants,
+    mistakes_placed,
+    starting_model,
+    written_models,
+)
+from ddmlab.analyses.protocol import Analysis, Need, Setup
+from ddmlab.analyses.running import run_call
+from ddmlab.data.sample import union
+from ddmlab.errors import UserError, located
+from ddmlab.fitting.datasets import as_trials, prepare
+from ddmlab.language.structuring import structure
+from ddmlab.model.spec.model import Model
+from ddmlab.report.words import first_few
+from ddmlab.results.results import Results
+
+
+def _plan(section: CollapseSection | bool | None, setup: Setup) -> CollapsePlan | None:
+    if section is None:
+        return _plan_unasked(setup)
+    if section is False:
+        return None
+    return _checked_plan(CollapseSection() if section is True else section, setup, is_asked=True)
+
+
+def _checked_plan(section: CollapseSection, setup: Setup, is_asked: bool) -> CollapsePlan:
+    with located("collapse"):
+        name = starting_model(setup.models, section)
+        section = attrs.evolve(section, model=name)
+        written = written_models(setup.models[name], section)
+        if setup.trials is None:
+            raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
+    with mistakes_placed(section, "collapse"):
+        datasets = prepare(written, setup.trials, section.fit_settings)
+    conditions = union([each.bins.conditions for each in datasets.by_subject.values()])[0]
+    with located("collapse"):
+        variants = make_variants(written, section, conditions)
+    if "fit" not in setup.plans:
+        setup.trials, setup.skipped = datasets.trials, datasets.skipped
+    if skipped := {x: why for x, why in datasets.skipped.items() if x not in setup.skipped}:
+        subject, why = next(iter(skipped.items()))
+        setup.notes.append(
+            f"The `collapse` analysis leaves out {first_few(skipped)}: subject {subject} {why}."
+        )
+    return CollapsePlan(section, variants, datasets, setup, is_asked)
+
+
+def _plan_unasked(setup: Setup) -> CollapsePlan | None:
+    """Whatever stands in its way is noted, and the study goes on without it."""
+    if (name := _compared_with_a_moving_bound(setup)) is None:
+        return None
+    try:
+        if any(setup.models[name].parameters[each].value != 0 for each in ("leak", "sb")):
+            raise UserError("With `leak` or `sb` it can take minutes for each subject.")
+        return _checked_plan(CollapseSection(name), setup, is_asked=False)
+    except UserError as error:
+        setup.notes.append(
+            "The `collapse` analysis, which gives the safest verdict on the bounds, was not run. "
+            f"{error.message} Give the study a `collapse` section to set it up, or write "
+            "`collapse: false`."
+        )
+        return None
+
+
+def _compared_with_a_moving_bound(setup: Setup) -> str | None:
+    """The first model that the study compares with a version of it whose bounds move."""
+    pairs = setup.plans["compare"].section.pairs if "compare" in setup.plans else ()
+    for pair in pairs:
+        for name, other in (pair, pair[::-1]):
+            fixed, moving = setup.models[name], setup.models[other]
+            if fixed.bound.plugin.cls.is_fixed and not moving.bound.plugin.cls.is_fixed:
+                flat = moving.with_fixed_bound()
+                if (flat.parameters, flat.variability) == (fixed.parameters, fixed.variability):
+                    return name
+    return None
+
+
+COLLAPSE = Analysis(
+    "collapse",
+    CollapseSection | bool,
+    TABLES,
+    _plan,
+    "ddmlab.analyses.collapse.report:CollapseChapter",
+    needs=Need.FITS,
+    may_run_unasked=True,
+)
+
+
+def collapse(
+    model: Model,
+    data: Any,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    **keys: Any,
+) -> Results:
+    """Do the bounds collapse, whichever rival explanation holds? `model` has fixed bounds.
+
+    `data` is as for `fit`. The other keywords are the keys of a study's `collapse` section.
+    """
+    if not isinstance(model, Model):
+        raise UserError("Give one `ddmlab.Model`, with fixed bounds, and then the data.")
+    sections = {"collapse": structure(CollapseSection, keys)}
+    setup = Setup([COLLAPSE], sections, {model.name: model}, as_trials(data), seed=seed)
+    return run_call(setup, jobs, executor)

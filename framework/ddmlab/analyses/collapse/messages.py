@@ -1,0 +1,126 @@
+"""A verdict in words: what it rests on, what takes it away and what would settle it."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from ddmlab.analyses.collapse.evidence import Evidence, Population
+from ddmlab.analyses.collapse.rule import Interval, Verdict
+from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
+from ddmlab.fitting.misfit import MISFIT
+from ddmlab.report import words
+from ddmlab.report.words import count, listed, names, percent
+
+_FEASIBLE = 25  # times the present data
+_FOUR_IN_FIVE = 1.43  # margins from a threshold, at which an interval clears it 80% of the time
+
+
+@attrs.frozen(eq=False)
+class Wording:
+    evidence: Evidence
+    lost: Interval
+    variants: Sequence[Variant]
+    smallest: float
+
+    def message(self, verdict: Verdict, left_out: Sequence[str]) -> str:
+        """`left_out` are the data's columns that the model does not use."""
+        if np.isnan(self.lost.margin).any():
+            return "There are too few subjects to tell whether the bounds collapse."
+        own = {
+            Verdict.COLLAPSE: self._collapse,
+            Verdict.FRAGILE: self._fragile,
+            Verdict.NONE_FOUND: self._none_found,
+        }
+        sentences = [*own[verdict](), *self._rise(left_out), self._fit()]
+        return " ".join(map(words.sentence, sentences))
+
+    def _collapse(self) -> Iterator[str]:
+        stands = self.evidence.stands
+        yield (
+            f"the bounds collapse: they lose {self._span(stands)} of their height while decisions "
+            f"are being made, and at least {percent(self.lost.lower[stands].min())} under every "
+            "variant that stands"
+        )
+
+    def _fragile(self) -> Iterator[str]:
+        shows = self.evidence.stands & (self.lost.lower > self.smallest)
+        others = np.flatnonzero(self.evidence.stands & ~shows).tolist()
+        rivals = listed(f"{self._assumption(i)} it is {self._with_interval(i)}" for i in others)
+        shown = names(each.name for each, own in zip(self.variants, shows, strict=True) if own)
+        yield (
+            f"a collapse is fragile: the bounds lose {self._span(shows)} of their height under "
+            f"{shown}, but {rivals}"
+        )
+        if (self.lost.upper[others] > self.smallest).all():
+            yield from self._to_settle(others)
+
+    def _none_found(self) -> Iterator[str]:
+        stands, best = self.evidence.stands, self.evidence.best
+        most = self.lost.upper[stands].max()
+        opening = (
+            f"no collapse is found: the bounds lose {self._with_interval(best)} of their height"
+        )
+        if most <= self.smallest:
+            yield f"{opening}, and a loss of {percent(self.smallest)} or more is ruled out"
+        else:
+            yield f"{opening}, but the data still allow a loss of {percent(most)}"
+            yield from self._to_settle(stands & (self.lost.upper > self.smallest))
+
+    def _to_settle(self, undecided: np.ndarray | list[int]) -> Iterator[str]:
+        """How much data would take these variants' intervals clear of `smallest`."""
+        gaps = np.maximum(np.abs(self.lost.estimate - self.smallest), 1e-9)
+        times = float((_FOUR_IN_FIVE * self.lost.margin / gaps)[undecided].max() ** 2)
+        more_trials = f"{math.ceil(times)} times the trials"
+        if times > _FEASIBLE:
+            yield (
+                f"an estimate lies so near {percent(self.smallest)} that settling it would take "
+                f"over {_FEASIBLE} times the {'subjects' if self._is_pooled else 'trials'}"
+            )
+        elif self._is_pooled:
+            subjects = count(math.ceil(times * len(self.evidence.members)), "subject")
+            yield f"about {subjects} would settle it, or {more_trials} if people differ little"
+        else:
+            yield f"about {more_trials} would settle it"
+
+    def _rise(self, left_out: Sequence[str]) -> Iterator[str]:
+        if round(self.lost.estimate[self.evidence.best], 2) < 0:
+            yield (
+                "a negative loss is a rise, which is also how a separation `a` that varies unknown "
+                "to the model would look, and that can hide a collapse"
+                + f" (the model leaves out {names(left_out, 6)})"
+                * bool(left_out)
+            )
+
+    def _fit(self) -> str:
+        best, members = self.evidence.best, self.evidence.members
+        p = np.array([each.p_misfit[best] for each in members])
+        opening = f"the variant that fits best, `{self.variants[best].name}`,"
+        if self._is_pooled:
+            misfits = (p <= MISFIT).sum()
+            return f"{opening} misfits {misfits:,} of {count(len(p), 'subject')} at p ≤ {MISFIT}"
+        if np.isnan(p[0]):
+            return f"{opening} cannot be tested for misfit"
+        quality = "misfits the data" if p[0] <= MISFIT else "shows no misfit"
+        return f"{opening} {quality} ({words.p_equals(p.item())})"
+
+    @property
+    def _is_pooled(self) -> bool:
+        return isinstance(self.evidence, Population)
+
+    def _assumption(self, index: int) -> str:
+        name = self.variants[index].name
+        is_built_in = self.variants[index].is_built_in
+        return f"with {BUILT_IN[name]} (`{name}`)" if is_built_in else f"under `{name}`"
+
+    def _span(self, chosen: np.ndarray) -> str:
+        return words.span(self.lost.estimate[chosen].min(), self.lost.estimate[chosen].max())
+
+    def _with_interval(self, index: int) -> str:
+        lost = self.lost
+        return percent_with_interval(lost.estimate[index], lost.lower[index], lost.upper[index])
+
+
+def percent_with_interval(estimate: float, lower: float, upper: float) -> str:
+    return f"{percent(estimate)} [{percent(lower)}, {percent(upper)}]"

@@ -1,0 +1,44 @@
+"""The analysis in words, for the methods section."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ddmlab.analyses.collapse.rule import WORSE_IN_A_POPULATION, WORSE_IN_ONE
+from ddmlab.analyses.collapse.variants import BUILT_IN, HALF_TIME, KAPPA_RANGE, MOST_LAPSES
+from ddmlab.analyses.fit.view import OBJECTIVES
+from ddmlab.report.references import RATCLIFF_2013, Citations
+from ddmlab.report.words import level, listed, percent
+
+_SKEWED = "an exponential non-decision time"
+_MIXED = "a uniform drift with its own SD in each condition"
+_CHANGES = ("no further change", _SKEWED, _MIXED, f"{_SKEWED}, and {_MIXED}")
+
+
+def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) -> Iterator[str]:
+    """`keys` are the analysis's, filled in."""
+    low, high = map(level, KAPPA_RANGE)
+    by = f", for each level of `{keys['by']}`" * bool(keys["by"])
+    yield (
+        f"To ask whether the bounds collapse, `{keys['model']}` was given bounds of height "
+        f"1 − κ·t/(t + h), with κ estimated from {low} to {high}{by}, and h held at "
+        f"{HALF_TIME:g} times the subject's median decision time. Where the model lacked them, "
+        "variability in drift, start and non-decision time, fast guesses and lapses (up to "
+        f"{percent(MOST_LAPSES)}) were estimated too."
+    )
+    changes = dict(zip(BUILT_IN, _CHANGES, strict=True))
+    changes |= {name: own and "as study.yaml gives it" for name, own in keys["variants"].items()}
+    variants = listed(f"`{name}` ({change})" for name, change in changes.items() if change)
+    yield (
+        f"This model was fitted to each subject by {OBJECTIVES[keys['objective']]} under each of "
+        f"the variants {variants} (cf. {cite(RATCLIFF_2013)}). The share lost was the share of "
+        "the bound's height that was lost between the 10% and 90% quantiles of decision time."
+    )
+    worse = f"by over {WORSE_IN_ONE:g}"
+    if is_pooled:
+        yield "Its mean over subjects was given a 95% interval by Student's t."
+        worse = f"by significantly more than {WORSE_IN_A_POPULATION:g} for each subject"
+    yield (
+        "A variant stood unless its misfit, with 1 added for each parameter, exceeded the best "
+        f"one's {worse}. A collapse was declared if the interval of every variant that stood lay "
+        f"above {percent(keys['smallest'])}."
+    )

@@ -1,0 +1,152 @@
+"""What the verdict on a collapse adds to a report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ddmlab.analyses.collapse.messages import percent_with_interval
+from ddmlab.analyses.collapse.methods import method_sentences
+from ddmlab.analyses.collapse.rule import Verdict
+from ddmlab.analyses.collapse.tables import CASE
+from ddmlab.fitting.misfit import MISFIT
+from ddmlab.report import words
+from ddmlab.report.chapter import Chapter
+from ddmlab.report.figures.panels import PanelFigure, panel
+from ddmlab.report.references import Citations
+from ddmlab.report.text_table import TextTable, table
+from ddmlab.report.words import count, names, percent
+
+_MOST_CASES = 6
+_SIDES = ["subject", "group_a", "group_b", "level_a", "level_b"]
+_SHARES = dict.fromkeys(["share_lost", "difference", "lower", "upper"], percent)
+
+
+class CollapseChapter(Chapter):
+    main_table = "verdict"
+    prominence = 4
+    is_about_data = True
+    fits_each_subject = True
+
+    def finding(self) -> Iterator[str]:
+        rows = list(self["verdict"].itertuples())
+        said = [self._sentences(row) for row in rows]
+        if len(rows) == 1:
+            yield from said[0]
+        else:  # the rest of each message is among the cautions
+            yield from words.shortened([own[0] for own in said], "verdict")
+        yield from words.shortened(list(self._contrasts()), "contrast")
+        yield from self._of_scenarios()
+
+    def caveats(self) -> Iterator[str]:
+        """Why a selector may say otherwise."""
+        if not self.has("comparison") or (self["variants"]["n"] == 1).any():
+            return
+        moves = {name: model["bounds_move"] for name, model in self.run["models"].items()}
+        winners = self["comparison"]["winner"].map(moves).astype(float)
+        for_moving = winners.groupby(self["comparison"]["selector"]).mean()
+        collapses = self["verdict"]["verdict"] == Verdict.COLLAPSE
+        if collapses.all() and (for_moving < 0.5).any():
+            yield "a selector that prefers fixed bounds can miss what pooled estimates show"
+        elif not collapses.any() and (for_moving > 0.5).any():
+            yield "a selector that prefers moving bounds has not tried the rival explanations"
+
+    def cautions(self) -> Iterator[str]:
+        rows = list(self["verdict"].itertuples())
+        for row in rows if len(rows) > 1 else ():
+            if rest := row.message.partition(". ")[2]:
+                yield f"On the collapse {self._scope(row)}: {rest[0].lower()}{rest[1:]}"
+        if self.setting("collapse", "objective") == "likelihood":
+            yield (
+                "The error rates of the `collapse` analysis were measured for G². A likelihood is "
+                "more easily misled by a few odd trials."
+            )
+
+    def figures(self) -> Iterator[PanelFigure]:
+        from ddmlab.analyses.collapse import plots
+
+        rows, panels = self["verdict"].head(_MOST_CASES), []
+        for row in rows.itertuples():
+            case = {key: getattr(row, key) for key in CASE}
+            scope, verdict = self._scope(row).replace("`", ""), row.verdict.replace("_", " ")
+            title = f"{scope}: {verdict}".removeprefix(": ")
+            panels.append(panel(plots.variants, self, title[:1].upper() + title[1:], **case))
+            panels.append(panel(plots.variant_bounds, self, **case))
+        caption = (
+            "Do the bounds collapse? Left: the share of their height that the bounds lose while "
+            "decisions are being made, under each variant, with 95% intervals. It is a collapse "
+            "if every variant that stands lies wholly right of the dashed line. A hollow one fits "
+            "decisively worse, and does not stand. Right: the bound itself, from when 10% of "
+            "decisions have ended to when 90% have."
+            + words.first_of(len(rows), len(self["verdict"]), "verdict")
+        )
+        yield PanelFigure("verdict", caption, panels, columns=2, height=2.3)
+
+    def tables(self) -> Iterator[TextTable]:
+        variants = self["variants"]
+        if (variants["subject"] == "all").all():
+            variants = variants.drop(columns="subject")
+        caption = (
+            "The share of the bound that is lost under each variant, with 95% intervals. The "
+            f"value is the mean misfit, and misfits are subjects with p ≤ {MISFIT}."
+        )
+        yield table(caption, variants, "variants", _SHARES)
+        if self.has("variant_contrasts"):
+            caption = "Differences in the share lost under each variant, with 95% intervals."
+            yield table(caption, self["variant_contrasts"], "variant_contrasts", _SHARES)
+
+    def methods(self, cite: Citations) -> Iterator[str]:
+        variants = self["variants"]
+        yield from method_sentences(self.study["collapse"], bool((variants["n"] > 1).any()), cite)
+        if (variants["n"] == 1).any():
+            yield (
+                "Subjects who were too few to pool were judged one by one, with standard errors "
+                f"from refitting each variant to {self.setting('collapse', 'replicates'):,} data "
+                "sets simulated from its fit."
+            )
+
+    def _scope(self, row: Any) -> str:
+        """Whom a row of `verdict` is about."""
+        case = self["variants"].merge(pd.DataFrame({key: [getattr(row, key)] for key in CASE}))
+        n = case["n"].iloc[0]
+        parts = [f"for subject `{row.subject}`"] * (row.subject != "all")
+        parts += [f"across {count(n, 'subject')}"] * int(n > 1)
+        parts += [f"in group `{row.group}`"] * bool(row.group)
+        parts += [f"where `{self.setting('collapse', 'by')}` is `{row.level}`"] * bool(row.level)
+        return " ".join(parts)
+
+    def _sentences(self, row: Any) -> list[str]:
+        first, *rest = row.message.removesuffix(".").split(". ")
+        return [f"{self._scope(row)}, {first[0].lower()}{first[1:]}".removeprefix(", "), *rest]
+
+    def _contrasts(self) -> Iterator[str]:
+        """A difference counts only if every variant that stands shows it."""
+        if not self.has("variant_contrasts"):
+            return
+        rows = self["variant_contrasts"].query("standing")
+        for (subject, group_a, group_b, level_a, level_b), own in rows.groupby(_SIDES, sort=False):
+            if group_a == group_b:
+                a, b = f"at `{level_a}`", f"at `{level_b}`"
+                where = f" in group `{group_a}`" * bool(group_a)
+            else:
+                a, b = f"in group `{group_a}`", f"in group `{group_b}`"
+                where = f" at `{level_a}`" * bool(level_a)
+            where = f" for subject `{subject}`" if subject != "all" else where
+            lower, upper, gap = own["lower"].min(), own["upper"].max(), own["difference"].median()
+            if upper < 0:
+                a, b, gap, lower, upper = b, a, -gap, -upper, -lower
+            if pd.isna(lower):
+                yield f"there are too few trials to compare the share lost {a} and {b}{where}"
+                continue
+            size = percent_with_interval(gap, lower, upper)
+            verb = "is greater" if lower > 0 else "is not clearly greater or less"
+            yield f"the share lost{where} {verb} {a} than {b}: the difference is {size}"
+
+    def _of_scenarios(self) -> Iterator[str]:
+        every = self.in_all_scenarios("verdict")
+        if "scenario" in every:
+            matched = every.merge(self["verdict"], on=CASE, suffixes=("", "_base"))
+            changed = matched[matched["verdict"] != matched["verdict_base"]]
+            for verdict in Verdict:
+                if len(own := changed["scenario"][changed["verdict"] == verdict].unique()):
+                    yield f"under {names(own, 4)}, a verdict on the bounds becomes `{verdict}`"

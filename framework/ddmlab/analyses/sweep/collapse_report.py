@@ -1,0 +1,93 @@
+"""What the `collapse` analysis of a sweep adds to the report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ddmlab.analyses.collapse.methods import method_sentences
+from ddmlab.analyses.collapse.rule import Verdict
+from ddmlab.analyses.sweep.view import SweepView
+from ddmlab.report import words
+from ddmlab.report.figures.panels import PanelFigure, panel
+from ddmlab.report.references import Citations
+from ddmlab.report.rows import condition_label, distinct, split
+from ddmlab.report.text_table import TextTable, table
+from ddmlab.report.words import count, percent
+
+_MOST_PANELS = 6
+
+
+def finding(view: SweepView) -> list[str]:
+    """For the largest studies: how often the verdict is `collapse`, without one and with one."""
+    power, smallest = view["verdict_power"], view.setting("sweep", "collapse")["smallest"]
+    keys = ["point", "generating", "level"]
+    truths = view["variant_bias"].drop_duplicates(keys)[[*keys, "truth"]]
+    found = power[power["verdict"] == Verdict.COLLAPSE].merge(truths, on=keys)
+    size = found["subjects"].max()
+    largest, parts = found[found["subjects"] == size], []
+    for rows in (largest[largest["truth"] <= smallest], largest[largest["truth"] > smallest]):
+        if len(rows):
+            share, truth = (words.span(rows[x].min(), rows[x].max()) for x in ("share", "truth"))
+            parts.append(f"in {share} where the bounds truly lose {truth}")
+    studies = f"in simulated studies of {count(size, 'subject')}"
+    return [f"{studies}, the verdict is `collapse` {', and '.join(parts)}", *_needed(view, found)]
+
+
+def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:
+    """The smallest study that finds each true collapse four times in five."""
+    smallest = view.setting("sweep", "collapse")["smallest"]
+    enough = found[(found["truth"] > smallest) & (found["share"] >= 0.8)]
+    fewest = enough.sort_values("subjects", kind="stable").drop_duplicates(cases := view.cases)
+    if len(fewest) and found["subjects"].nunique() > 1:
+        varying = [name for name in cases if found[name].nunique() > 1]
+        sizes = (
+            count(row["subjects"], "subject")
+            + f" ({condition_label({name: row[name] for name in varying})})" * bool(varying)
+            for row in fewest.to_dict("records")
+        )
+        yield f"it finds the collapse at least 80% of the time with {words.listed(sizes, 4, 'or')}"
+
+
+def figures(view: SweepView) -> Iterator[PanelFigure]:
+    from ddmlab.analyses.sweep.plots.collapse import variant_bias, verdict_power
+
+    bias = view["variant_bias"]
+    varying = [key for key in view.grid_keys if bias[key].nunique() > 1]
+    points = [rows.iloc[0] for _, rows in split(bias, ["point"])]
+    panels = [
+        panel(variant_bias, view, condition_label(row[varying].to_dict()), point=row["point"])
+        for row in points[:_MOST_PANELS]
+    ]
+    caption = (
+        "The share of the bound that each variant finds to be lost, with the 95% interval of its "
+        "mean. A black bar is the truth. A hollow variant fits decisively worse, and does not "
+        f"stand.{words.first_of(len(panels), len(points), 'point')}"
+    )
+    height = 1 + 0.4 * len(bias.drop_duplicates(["generating", "level"]))
+    yield PanelFigure("variant_bias", caption, panels, 2, min(height, 8), alike=True)
+    if len(distinct(view["verdict_power"], "subjects")) > 1:
+        caption = "How often the verdict is `collapse`, in studies of each size."
+        yield PanelFigure("verdict_power", caption, [panel(verdict_power, view)], height=2.8)
+
+
+def tables(view: SweepView) -> Iterator[TextTable]:
+    power, bias = view["verdict_power"], view["variant_bias"]
+    cases = [name for name in view.cases if power[name].nunique(dropna=False) > 1]
+    formats = dict.fromkeys(view.grid_keys, words.level)
+    frame = power[power["verdict"] == Verdict.COLLAPSE][[*cases, "subjects"]]
+    for verdict in Verdict:
+        frame[verdict.value] = power["share"][power["verdict"] == verdict].to_numpy()
+    shares = dict.fromkeys([*Verdict, "truth", "share_lost", "lower", "upper"], percent)
+    caption = "The verdicts of the `collapse` analysis, as shares of the simulated studies."
+    yield table(caption, frame, "verdict_power", formats | shares)
+    frame = bias[[*cases, "variant", "truth", "share_lost", "lower", "upper", "standing"]]
+    yield table("The mean share lost under each variant.", frame, "variant_bias", formats | shares)
+
+
+def methods(view: SweepView, cite: Citations) -> Iterator[str]:
+    keys = view.setting("sweep", "collapse")
+    yield from method_sentences(keys, True, cite)
+    yield (
+        f"At each point, studies of {words.listed(map(str, keys['subjects']), last='or')} subjects "
+        "were drawn with replacement from the simulated data sets, and each was given a verdict."
+    )
