@@ -2,7 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from benchmarks.rows import likelihoods, plugins, predictions, processes, simulation, sizes
+from benchmarks.rows import (
+    analyses,
+    likelihoods,
+    plugins,
+    predictions,
+    processes,
+    simulation,
+    sizes,
+)
 from benchmarks.rows.row import Row
 
 ROWS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -13,6 +21,7 @@ ROWS: dict[str, Callable[[], Iterator[Row]]] = {
     "likelihood": likelihoods.collapsing,
     "simulate": simulation.simulate,
     "fit": predictions.fit,
+    "collapse": analyses.collapse,
     "plugins": plugins.plugins,
     "leak": predictions.g2_changing_drift,
     "read": sizes.read,

@@ -1,0 +1,1 @@
+"""How often the `collapse` analysis is wrong, for the tables of docs/collapse.md."""

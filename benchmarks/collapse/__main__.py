@@ -1,0 +1,161 @@
+"""python -m benchmarks.collapse COMMAND. The rule was chosen on seed 1, so no default uses it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+
+import ddmlab
+from benchmarks.collapse.people import people
+from ddmlab.analyses.collapse.rule import verdict_shares
+
+FREE = {"eta": "free", "sz": "free", "st": "free"}
+MODEL = ddmlab.Model(parameters={"v": {"by": "coherence"}, **FREE})
+_SINGLE = (
+    "guesses, lapses, exponential, log-normal, pooled drifts, start bias, drift bias, practice"
+)
+FIXED_KINDS = [
+    (),
+    *((fault,) for fault in _SINGLE.split(", ")),
+    *(("pooled drifts", x) for x in ("exponential", "log-normal", "guesses", "drift bias")),
+    *(("exponential", x) for x in ("guesses", "drift bias")),
+]
+COLLAPSING_KINDS = [
+    ("hyperbolic",),
+    *(("hyperbolic", x) for x in ("lapses", "guesses", "exponential", "log-normal", "practice")),
+    ("linear",),
+    ("weibull",),
+]
+FEW_KINDS = [(), ("exponential",), ("pooled drifts", "exponential"), ("hyperbolic",)]
+PUBLISHED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "roitman_rts.csv": (
+        {"subject": "monkey", "response": "correct", "rt_range": (0.1, 1.65)},
+        {"v": {"by": "coh"}},
+    ),
+    "evans2020_exp1.csv": (
+        {
+            "subject": "subject",
+            "response": "Correct (1) / Incorrect (0)",
+            "rt": "RT (s)",
+            "rt_range": (0.25, 10),
+        },
+        {"v": {"by": "Coherence (%)"}},
+    ),
+    "schumacher_lexdec.csv": ({"subject": "id", "response": "acc"}, {"v": {"by": "stim_type"}}),
+    "forstmann2008.csv": (
+        {"subject": "subjects", "response": "R", "upper": "right", "rt_range": (0.25, 1.5)},
+        {"v": {"by": ["S", "E"]}, "a": {"by": "E"}, "ter": {"by": "E"}, "zr": "free"},
+    ),
+}
+
+
+@click.group()
+@click.option("--seed", default=2027)
+@click.option("--jobs", default=1)
+@click.pass_context
+def main(context: click.Context, seed: int, jobs: int) -> None:
+    context.obj = seed, jobs
+
+
+@main.command()
+@click.option("--pool", default=200)
+@click.option("--subjects", default=20)
+@click.option("--trials", default=1000)
+@click.option("--slowness", default=1.0)
+@click.pass_obj
+def rates(options: tuple[int, int], pool: int, subjects: int, trials: int, slowness: float) -> None:
+    """The verdicts of studies that are drawn from a pool of people of each kind."""
+    seed, jobs = options
+    _print(["people", "true share", "collapse", "fragile", "none_found", "each variant's mean"])
+    for kind in FIXED_KINDS + COLLAPSING_KINDS:
+        table = people(kind, pool, seed, trials, slowness)
+        fits = ddmlab.collapse(MODEL, table.drop(columns="true_share"), jobs=jobs).variant_fits
+        lost, scores = (
+            each.to_numpy().reshape(-1, fits["variant"].nunique())
+            for each in (fits["share_lost"], fits["value"] + fits["n_parameters"])
+        )
+        shares = verdict_shares(lost, scores, subjects, 0.1, np.random.default_rng(seed))
+        means = ", ".join(f"{each:.2f}" for each in lost.mean(axis=0))
+        percents = (f"{each:.1%}" for each in shares.values())
+        _print([_name(kind), f"{table['true_share'].mean():.2f}", *percents, means])
+
+
+@main.command()
+@click.option("--count", default=50)
+@click.option("--trials", default=3000)
+@click.pass_obj
+def few(options: tuple[int, int], count: int, trials: int) -> None:
+    """The verdicts on single people, each from their own bootstrap."""
+    seed, jobs = options
+    _print(["people", "collapse", "fragile", "none_found", "limits hold the truth"])
+    for kind in FEW_KINDS:
+        rows = []
+        for subject, own in people(kind, count, seed, trials).groupby("subject"):
+            result = ddmlab.collapse(MODEL, own.drop(columns="true_share"), seed=subject, jobs=jobs)
+            rows.append(result.verdict.assign(truth=own["true_share"].iloc[0]))
+        table = pd.concat(rows)
+        shares = [(table["verdict"] == x).mean() for x in ("collapse", "fragile", "none_found")]
+        shares.append(table["truth"].between(table["lower"], table["upper"]).mean())
+        _print([_name(kind), *(f"{each:.0%}" for each in shares)])
+
+
+@main.command()
+@click.option("--studies", default=40)
+@click.pass_obj
+def groups(options: tuple[int, int], studies: int) -> None:
+    """How often two groups of 30 from one population differ, with 300 and 2,000 trials."""
+    seed, jobs = options
+    said, alone = [], []
+    for study in range(studies):
+        short, long = (people((), 30, 1000 * seed + study, trials) for trials in (300, 2000))
+        long["subject"] += 30
+        table = pd.concat([short.assign(session="short"), long.assign(session="long")])
+        data = ddmlab.read_trials(table, subject="subject", group="session")
+        result = ddmlab.collapse(MODEL, data, jobs=jobs)
+        said.append("is greater" in result.finding)
+        alone.append(result.variant_contrasts.eval("lower > 0 or upper < 0"))
+    each = ", ".join(f"{share:.0%}" for share in np.mean(alone, axis=0))
+    click.echo(f"Said to differ: {np.mean(said):.0%}. By each variant alone: {each}.")
+
+
+@main.command()
+@click.option("--studies", default=10)
+@click.pass_obj
+def averages(options: tuple[int, int], studies: int) -> None:
+    """What a collapsing bound gains in G² on the average of 15 people whose bounds are fixed."""
+    seed, jobs = options
+    models = [MODEL, ddmlab.Model(extends=MODEL, bound="hyperbolic")]
+    _print(["people", "median gain", "largest gain"])
+    for kind in [(), ("guesses",), ("exponential",), ("pooled drifts",)]:
+        gains = []
+        for study in range(studies):
+            table = people(kind, 15, 1000 * seed + study)
+            fixed, moving = ddmlab.fit(models, table, level="average", jobs=jobs).fits["value"]
+            gains.append(fixed - moving)
+        _print([_name(kind), f"{np.median(gains):.1f}", f"{max(gains):.1f}"])
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.pass_obj
+def published(options: tuple[int, int], folder: Path) -> None:
+    """The verdicts on the published data sets in FOLDER."""
+    for file, (keys, parameters) in PUBLISHED.items():
+        model = ddmlab.Model(parameters=parameters | FREE)
+        result = ddmlab.collapse(model, ddmlab.read_trials(folder / file, **keys), jobs=options[1])
+        click.echo(f"{file}\n{result}\n")
+
+
+def _name(kind: tuple[str, ...]) -> str:
+    return ", ".join(kind) or "nothing wrong"
+
+
+def _print(cells: Iterable[str]) -> None:
+    click.echo(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+"""Whole analyses of a study of usual size."""
+
+from collections.abc import Iterator
+
+import attrs
+
+import ddmlab
+from benchmarks.collapse.people import people
+from benchmarks.rows.row import Row, Side, yardstick
+from benchmarks.timing import cpu_times
+
+
+def collapse() -> Iterator[Row]:
+    trials = people(["hyperbolic"], count=20, seed=0)
+    free = {"v": {"by": "coherence"}, "eta": "free", "sz": "free", "st": "free"}
+    model = ddmlab.Model(parameters=free)
+    [seconds] = cpu_times(lambda: ddmlab.collapse(model, trials, jobs=1).verdict, budget=5)
+    against = attrs.evolve(yardstick(), error="")
+    yield Row("collapse, 20 × 1,000 trials", Side(seconds), against, 40)
