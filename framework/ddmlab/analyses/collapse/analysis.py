@@ -42,6 +42,7 @@ def _checked_plan(section: CollapseSection, setup: Setup, is_asked: bool) -> Col
             raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
     with mistakes_placed(section, "collapse"):
         datasets = prepare(written, setup.trials, section.fit_settings)
+    written = {name: model.widened(datasets.time_scales) for name, model in written.items()}
     conditions = union([each.bins.conditions for each in datasets.by_subject.values()])[0]
     with located("collapse"):
         variants = make_variants(written, section, conditions)

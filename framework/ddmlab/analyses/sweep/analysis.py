@@ -85,7 +85,7 @@ def _plan_of_models(
     describe(schedule.treatments[0].selectors, setup)
     if section.collapse is False:
         return SweepPlan(schedule.settings, schedule, setup)
-    collapse = plan_collapse(schedule, recover, settings)
+    collapse = plan_collapse(schedule, settings)
     filled = attrs.evolve(schedule.settings, collapse=collapse.keys)
     return SweepPlan(filled, schedule, setup, collapse)
 

@@ -3,7 +3,7 @@
 A point's replicates are a pool of subjects, from which studies of each size are drawn.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import attrs
@@ -28,7 +28,6 @@ from ddmlab.fitting.replicates import Experiment, Known, Replicate
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Failure, Job, Runner, seeded
 from ddmlab.model.engine.layout import Layout
-from ddmlab.model.spec.model import Model
 from ddmlab.results.columns import Columns, stack
 from ddmlab.results.tables import Rows, Table
 
@@ -113,10 +112,9 @@ def _simulate_and_fit(
     return fit_subject(variants, data.dataset.samples[0], settings), lost
 
 
-def plan_collapse(
-    schedule: Schedule, recover: Mapping[str, Model], fit: FitSettings
-) -> CollapseSweep:
+def plan_collapse(schedule: Schedule, fit: FitSettings) -> CollapseSweep:
     section = schedule.settings
+    recover = {name: model for each in schedule.treatments for name, model in each.models.items()}
     conditions = next(iter(schedule.experiments.values())).overall.conditions
     with located("sweep", "collapse"):
         if section.exact or fit.level == "average":
