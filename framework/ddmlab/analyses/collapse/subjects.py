@@ -75,8 +75,8 @@ def fit_subject(variants: Variants, sample: Sample, settings: FitSettings) -> Su
     fits: list[Fit] = []
     for variant in variants.each:
         model = _timed(variant, t_half)
-        if fits and variant.is_built_in:  # it is so near these two that it needs no other start
-            near = [(each.layout, each.values) for each in (fits[0], fixed)]
+        if variant.is_built_in:  # it is so near these that it needs no other start
+            near = [(each.layout, each.values) for each in (*fits[:1], fixed)]
             fits.append(as_fit(model, fitter.fit_near(model, near)))
         else:
             fits.append(as_fit(model, fitter.fit(model)))
