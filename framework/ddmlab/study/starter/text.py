@@ -56,6 +56,8 @@ models:
     extends: fixed
     bound: hyperbolic       # `ddmlab plugins` lists the others
 
+{collapse}
+
 fit:
 {objective}
   # intervals: 200          # bootstrap replicates, for confidence intervals
@@ -63,6 +65,10 @@ fit:
 compare:
   selectors: [bic]          # `pbcm` takes longer, and allows for each model's flexibility
 """
+_COLLAPSE = """\
+collapse:                   # the verdict on the bounds, under each rival explanation
+  model: fixed"""
+_BY_LIKELIHOOD = "\n  objective: likelihood"
 _COMMENT_COLUMN = 28
 _MOST_COLUMNS = 80
 
@@ -81,6 +87,7 @@ def study_text(path: Path, proposal: Proposal) -> str:
         columns="\n".join(_comment(f"The data's columns: {', '.join(names)}", 0)),
         data="\n".join(_data_lines(path, proposal)) + ("" if has_limit else _LIMITS_HINT),
         parameters="\n".join(_parameter_lines(proposal)),
+        collapse=_COLLAPSE + (_BY_LIKELIHOOD if proposal.has_small_cells else ""),
         objective=objective,
     )
 
