@@ -28,6 +28,7 @@ def ddmlab_distributions() -> dict[str, type[ddmlab.VariabilityDistribution]]:
         "beta": distributions.Beta,
         "exponential": distributions.Exponential,
         "gamma": distributions.Gamma,
+        "lognormal": distributions.Lognormal,
     }
 
 

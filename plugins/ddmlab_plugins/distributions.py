@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import attrs
 import numpy as np
@@ -14,9 +15,13 @@ def _special() -> ModuleType:
     return import_module("scipy.special")
 
 
-def _positive(_: object, option: attrs.Attribute, value: float) -> None:
-    if not 0.1 <= value <= 1000:
-        raise ddmlab.UserError(f"Give a value from 0.1 to 1000, not {value:g}.", (option.name,))
+def _option(default: float, low: float = 0.1, high: float = 1000) -> Any:
+    def check(_: object, option: attrs.Attribute, value: float) -> None:
+        if not low <= value <= high:
+            message = f"Give a value from {low:g} to {high:g}, not {value:g}."
+            raise ddmlab.UserError(message, (option.name,))
+
+    return attrs.field(default=default, validator=check)
 
 
 @attrs.frozen
@@ -47,8 +52,8 @@ class Uniform(ddmlab.VariabilityDistribution):
 class Beta(ddmlab.VariabilityDistribution):
     """Bounded: a hump by default, and U-shaped where `alpha` and `beta` are under 1."""
 
-    alpha: float = attrs.field(default=2.0, validator=_positive)
-    beta: float = attrs.field(default=2.0, validator=_positive)
+    alpha: float = _option(2.0)
+    beta: float = _option(2.0)
 
     def cdf(self, x: np.ndarray) -> np.ndarray:
         return _special().betainc(self.alpha, self.beta, np.clip(x, 0, 1))
@@ -73,10 +78,26 @@ class Exponential(ddmlab.VariabilityDistribution):
 class Gamma(ddmlab.VariabilityDistribution):
     """Skewed: exponential at `shape` 1, and nearer normal as that grows."""
 
-    shape: float = attrs.field(default=2.0, validator=_positive)
+    shape: float = _option(2.0)
 
     def cdf(self, x: np.ndarray) -> np.ndarray:
         return _special().gammainc(self.shape, np.maximum(x, 0))
 
     def ppf(self, p: np.ndarray) -> np.ndarray:
         return _special().gammaincinv(self.shape, p)
+
+
+@attrs.frozen
+class Lognormal(ddmlab.VariabilityDistribution):
+    """Skewed: nearly normal at a small `sigma`, the SD of its logarithm."""
+
+    gives_way = True  # a study may bring its own `lognormal`
+
+    sigma: float = _option(0.5, 0.01, 1.5)  # past which the far tail holds too much of the variance
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return _special().ndtr(np.log(np.maximum(x, 0)) / self.sigma)
+
+    def ppf(self, p: np.ndarray) -> np.ndarray:
+        return np.exp(self.sigma * _special().ndtri(p))

@@ -2,6 +2,7 @@ import pytest
 
 import ddmlab
 from ddmlab import registry
+from ddmlab_plugins.distributions import Uniform
 
 HEAD = "import attrs, numpy as np, ddmlab\n"
 BOUND = f"""{HEAD}
@@ -162,3 +163,16 @@ def test_a_helper_that_workers_could_not_find_is_refused(tmp_path):
         upper("mine")
     with pytest.raises(ddmlab.UserError, match="the folder toolbox cannot be sent to workers"):
         ddmlab.register(write(tmp_path / "nested.py", "import toolbox\n" + BOUND))
+
+
+def test_the_built_in_lognormal_gives_way_to_a_users_own():
+    class Mine(Uniform):
+        pass
+
+    def shape():
+        return ddmlab.Model(variability={"start": "lognormal"}).variability["start"].plugin
+
+    assert shape().built_in
+    with registry.registered([]):
+        ddmlab.register(lognormal=Mine)
+        assert shape().cls is Mine

@@ -81,6 +81,7 @@ def _find(kind: str, choice: Any) -> Plugin:
         known = (each for each in plugins if each.cls is choice)
         return next(known, Plugin(kind, choice.__name__, choice, choice.__module__))
     matches = [each for each in plugins if each.name == choice]
+    matches = [each for each in matches if not each.gives_way] or matches
     if len(matches) > 1:
         raise _clash(*matches[:2])
     if not matches:
@@ -99,7 +100,7 @@ def register(*sources: PluginSource, **classes: type) -> None:
         new[kind_of(cls), name] = [Plugin(kind_of(cls), name, cls, cls.__module__)]
     # These would hide a name for the rest of the process, with no way to take them back.
     kept = (each for key, group in _added.items() if key not in new for each in group)
-    for old in (*installed().plugins, *kept):
+    for old in (each for each in (*installed().plugins, *kept) if not each.gives_way):
         for plugin in (each for group in new.values() for each in group):
             if (old.kind, old.name) == (plugin.kind, plugin.name) and old != plugin:
                 raise _clash(old, plugin)

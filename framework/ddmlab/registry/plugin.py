@@ -36,6 +36,11 @@ class Plugin:
     def built_in(self) -> bool:
         return self.origin == "ddmlab"
 
+    @property
+    def gives_way(self) -> bool:
+        """Whether it leaves its name to any other plugin that wants it."""
+        return self.built_in and getattr(self.cls, "gives_way", False)
+
     def read(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """Options as a study gives them, checked and converted to the types of their fields."""
         self._check_class()
