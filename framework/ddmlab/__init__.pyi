@@ -2,6 +2,8 @@ from . import plot as plot
 from .analyses.collapse.analysis import collapse as collapse
 from .analyses.compare.analysis import compare as compare
 from .analyses.fit.analysis import fit as fit
+from .analyses.predict.call import predict as predict
+from .analyses.simulate.call import simulate as simulate
 from .analyses.sweep.analysis import sweep as sweep
 from .data import read_trials as read_trials
 from .errors import UserError as UserError
@@ -20,8 +22,6 @@ from .interfaces.solver import Problem as Problem
 from .interfaces.solver import Problems as Problems
 from .interfaces.solver import Solution as Solution
 from .interfaces.solver import Solver as Solver
-from .model.engine.prediction import predict as predict
-from .model.engine.simulation import simulate as simulate
 from .model.spec.model import Model as Model
 from .registry.lookup import register as register
 from .results.results import Results as Results

@@ -93,6 +93,8 @@ class Setup:
     skipped: dict[str, str] = attrs.Factory(dict)
     notes: list[str] = attrs.Factory(list)
     """Cautions on work that was left undone."""
+    data_sets: dict[str, dict[str, Any]] = attrs.Factory(dict)
+    """What run.json says of each data set that is fitted."""
     plans: dict[str, Plan] = attrs.Factory(dict)
     solvers: dict[str, set[str]] = attrs.Factory(lambda: defaultdict(set))
     """For each model, the solvers that it has been solved by."""

@@ -84,6 +84,7 @@ def facts(setup: Setup) -> dict[str, Any]:
         "ledger": None if trials is None else trials.ledger.to_dict(),
         "skipped": setup.skipped,
         "notes": setup.notes,
+        "data_sets": setup.data_sets,
         "models": models,
         "plugins": list({repr(x): x for x in used if x["methods"] or x["parameters"]}.values()),
     }

@@ -32,6 +32,12 @@ def renamed_for_tables(conditions: Conditions) -> Conditions:
     return Conditions(columns, len(conditions))
 
 
+def name_in_data(column: str) -> str:
+    """A condition's name before `renamed_for_tables`."""
+    bare = column.removeprefix("condition_")
+    return bare if OWN_COLUMN.fullmatch(bare) else column
+
+
 def stack(parts: Iterable[Columns], empty: Iterable[str] = ()) -> "pd.DataFrame":
     """One table from parts that have the same columns. With no parts it has the `empty` ones."""
     import pandas as pd

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ddmlab.language.labels import BASE
 from ddmlab.results.tables import Rows, made
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ddmlab.model.spec.model import Model
 
 FORMAT = 2
 
@@ -82,6 +85,12 @@ class Results:
     def cautions(self) -> list[str]:
         """What to know before trusting the finding."""
         return self.report.cautions()
+
+    def model(self, name: str | None = None, subject: Any = None, *, scenario: str = BASE) -> Model:
+        """A fitted model at one subject's estimates. Where there is only one, it needs no name."""
+        from ddmlab.results.fitted import FittedModel
+
+        return FittedModel(self, name, scenario).one(subject).model
 
     def has_table(self, name: str) -> bool:
         return name in self._parts

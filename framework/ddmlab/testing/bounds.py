@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ddmlab.analyses.predict.call import predict
 from ddmlab.errors import UserError
 from ddmlab.interfaces.bound import declared_parameters
-from ddmlab.model.engine.prediction import predict
 from ddmlab.model.spec.model import Model
 from ddmlab.registry.checks import bounds
 from ddmlab.registry.checks.bounds import BoundProbe

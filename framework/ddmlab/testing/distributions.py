@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ddmlab.analyses.predict.call import predict
 from ddmlab.errors import UserError
-from ddmlab.model.engine.prediction import predict
 from ddmlab.model.spec.model import Model
 from ddmlab.registry.checks import distributions
 from ddmlab.registry.checks.distributions import DistributionProbe

@@ -9,8 +9,8 @@ import numpy as np
 
 from ddmlab.analyses.compare.analysis import compare
 from ddmlab.analyses.fit.analysis import fit
+from ddmlab.analyses.simulate.call import simulate
 from ddmlab.errors import UserError
-from ddmlab.model.engine.simulation import simulate
 from ddmlab.model.spec.model import Model
 from ddmlab.registry.plugin import Plugin
 from ddmlab.results.results import Results

@@ -7,8 +7,9 @@ import attrs
 import numpy as np
 
 from ddmlab import registry
+from ddmlab.analyses.predict.call import predict
 from ddmlab.errors import UserError
-from ddmlab.model.engine.prediction import Prediction, predict
+from ddmlab.model.engine.prediction import Prediction
 from ddmlab.model.spec.model import Model
 from ddmlab.registry.checks import solvers
 from ddmlab.registry.plugin import Plugin

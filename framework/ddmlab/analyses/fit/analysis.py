@@ -23,6 +23,7 @@ from ddmlab.language.structuring import structure
 from ddmlab.model.engine.layout import Layout, Slot
 from ddmlab.model.spec.model import Model
 from ddmlab.report.words import count, first_few
+from ddmlab.results.fitted import record_of
 from ddmlab.results.results import Results
 from ddmlab.results.tables import Rows, Table
 
@@ -108,6 +109,7 @@ def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
     datasets = prepare(models, setup.trials, section.settings)
     setup.trials, setup.skipped = datasets.trials, datasets.skipped
     setup.widen(models, datasets.time_scales)
+    setup.data_sets = {name: record_of(each) for name, each in datasets.by_subject.items()}
     pooling = Pooling.of(models, datasets.by_subject, section, setup.seed)
     return FitPlan(section, datasets, pooling, setup)
 

@@ -16,7 +16,7 @@ from ddmlab.analyses.fit.tables import PREDICTIONS
 from ddmlab.analyses.protocol import Analysis, Plan, Setup
 from ddmlab.errors import UserError, located
 from ddmlab.jobs import Runner
-from ddmlab.model.engine.prediction import RESPONSES, Prediction, predict, summary_columns
+from ddmlab.model.engine.prediction import RESPONSES, Prediction, predict_within, summary_columns
 from ddmlab.model.spec.selection import known_models
 from ddmlab.report.words import count
 from ddmlab.results.columns import renamed_for_tables
@@ -100,7 +100,7 @@ def _plan(section: PredictSection, setup: Setup) -> PredictPlan:
     conditions, by_model = conditions_for(fitted | models, setup), {}
     for name, model in models.items():
         with located("models", name):
-            by_model[name] = predict(model, conditions, **attrs.asdict(setup.window))
+            by_model[name] = predict_within(model, conditions, setup.window)
         setup.solvers[name] |= by_model[name].solvers_used
     times = section.times or _default_times(list(by_model.values()))
     seconds = times.times if isinstance(times, TimeSteps) else np.array(times)

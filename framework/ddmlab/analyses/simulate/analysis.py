@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -14,10 +14,10 @@ from ddmlab.data import DataSettings, load_trials
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.datasets import columns_used
-from ddmlab.jobs import Runner, seeded
+from ddmlab.jobs import Runner
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.response_times import Predictor
-from ddmlab.model.engine.simulation import Design, draw_trials
+from ddmlab.model.engine.simulation import Design, draw_like, draw_trials
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.selection import known_models
 from ddmlab.report.words import count
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TRIALS = Table("trials", "subject", "response rt")
-_COUNT = "number of trials"
 
 
 @attrs.frozen
@@ -74,10 +73,10 @@ def _simulate(model: Model, models: Mapping[str, Model], setup: Setup) -> pd.Dat
     """By the design, or else like the recorded trials, with the columns that the `models` use."""
     import pandas as pd
 
-    def draw(conditions: Conditions, design: Design, seed: int) -> pd.DataFrame:
+    def draw(conditions: Conditions, how: Callable[..., pd.DataFrame], *rest: Any) -> pd.DataFrame:
         with located("models", model.name):
             predictor = Predictor(Layout(model, conditions), setup.window)
-            trials = draw_trials(predictor, design, seed)
+            trials = how(predictor, *rest, setup.seed)
         setup.solvers[model.name] |= predictor.solvers_used
         return trials
 
@@ -85,19 +84,9 @@ def _simulate(model: Model, models: Mapping[str, Model], setup: Setup) -> pd.Dat
         design, conditions = setup.design or Design(), conditions_for(models, setup)
         with located("design"):
             design.counts(conditions)
-        return draw(conditions, design, setup.seed)
-    parts = []
-    columns = columns_used(models, setup.recorded)
-    for name in {"response", "rt"}.intersection(columns):
-        message = f"Simulated trials have their own `{name}`. Rename yours under `columns`."
-        raise UserError(message, ("simulate",))
-    for subject, sample in setup.recorded.samples(columns).items():
-        counted = Conditions(
-            sample.conditions.columns | {_COUNT: sample.counts}, len(sample.counts)
-        )
-        own_seed = int(seeded(setup.seed, subject).integers(2**63))
-        part = draw(counted, Design(trials=_COUNT), own_seed)
-        parts.append(part.drop(columns=_COUNT).assign(subject=subject))
+        return draw(conditions, draw_trials, design)
+    samples = setup.recorded.samples(columns_used(models, setup.recorded))
+    parts = [draw(x.conditions, draw_like, x.counts, subject) for subject, x in samples.items()]
     return pd.concat(parts, ignore_index=True)
 
 

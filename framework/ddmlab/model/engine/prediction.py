@@ -186,19 +186,7 @@ def as_conditions(given: Any) -> Conditions:
     return Conditions({name: level_array(given[name].tolist()) for name in given}, len(given))
 
 
-def predict(
-    model: Model,
-    conditions: "Mapping[str, Sequence] | pd.DataFrame | None" = None,
-    *,
-    rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
-) -> Prediction:
-    """The exact predictions of a model whose parameters all have values.
-
-    `conditions` maps factors to their levels, which are crossed, or is a table with a row for each
-    condition.
-    """
-    layout = Layout(model, as_conditions(conditions))
-    model.check_labels(layout.conditions)
-    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
+def predict_within(model: Model, conditions: Conditions, window: Window) -> Prediction:
+    layout = Layout(model, conditions)
+    model.check_labels(conditions)
     return Prediction(Predictor(layout, window), layout.known_values())

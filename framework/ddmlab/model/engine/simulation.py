@@ -1,6 +1,5 @@
 """Simulated trials, drawn by inverting the very CDFs that predictions and fits use."""
 
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -8,17 +7,14 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.data.clock import read_clock
-from ddmlab.data.sample import TIMEOUT, Conditions, Sample, Window
+from ddmlab.data.sample import TIMEOUT, Conditions, Sample
 from ddmlab.errors import UserError, located
 from ddmlab.jobs import seeded
 from ddmlab.language.expressions import Expression
 from ddmlab.language.labels import as_numbers
-from ddmlab.language.structuring import structure
 from ddmlab.model.engine import validity
 from ddmlab.model.engine.layout import Layout
-from ddmlab.model.engine.prediction import as_conditions
 from ddmlab.model.engine.response_times import Predictor, ResponseTimes
-from ddmlab.model.spec.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -131,44 +127,39 @@ def draw_sample(
     )
 
 
-def simulate(
-    model: Model,
-    conditions: "Mapping[str, Sequence] | pd.DataFrame | None" = None,
-    *,
-    trials: int | str,
-    subjects: int = 1,
-    seed: int = 0,
-    rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
+def draw_like(
+    predictor: Predictor, counts: np.ndarray, subject: str, seed: int, tick: float = 0.0
 ) -> "pd.DataFrame":
-    """Draw `trials` for each condition and subject, from a model whose parameters all have values.
-
-    `response` is 1 at the upper bound and 0 at the lower. A timeout has neither response nor RT.
-    """
-    design = structure(Design, {"trials": trials, "subjects": subjects})
-    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
-    model.check_labels(own := as_conditions(conditions))
-    return draw_trials(Predictor(Layout(model, own), window), design, seed)
+    """Trials that stand for one real subject's, who had these `counts`."""
+    own_seed = int(seeded(seed, subject).integers(2**63))
+    return _draw(predictor, counts, 1, own_seed, tick).assign(subject=subject)
 
 
 def draw_trials(predictor: Predictor, design: Design, seed: int) -> "pd.DataFrame":
     """The design's trials and subjects, in the predictor's conditions."""
+    return _draw(predictor, design.counts(predictor.layout.conditions), design.subjects, seed)
+
+
+def _draw(
+    predictor: Predictor, counts: np.ndarray, subjects: int, seed: int, tick: float = 0.0
+) -> "pd.DataFrame":
     import pandas as pd
 
-    layout = predictor.layout
-    counts, values = design.counts(layout.conditions), layout.known_values()
+    layout, values = predictor.layout, predictor.layout.known_values()
+    for name in {"response", "rt"}.intersection(layout.conditions.columns):
+        raise UserError(f"Simulated trials have their own `{name}`. Rename yours under `columns`.")
     samples, solved = [], None
-    for subject in range(design.subjects):
+    for subject in range(subjects):
         rng = seeded(seed, "subject", subject)
         own = subject_values(layout, np.empty(0), rng)
         if solved is None or not np.array_equal(own, values):
             solved, values = predictor.solved(own), own
-        samples.append(draw_sample(solved, counts, rng))
+        samples.append(draw_sample(solved, counts, rng, tick))
 
     outcome = np.concatenate([sample.outcome for sample in samples])
-    table = {"subject": np.arange(1, design.subjects + 1).repeat(counts.sum())}
+    table = {"subject": np.arange(1, subjects + 1).repeat(counts.sum())}
     for name, levels in layout.conditions.columns.items():
-        table[name] = np.tile(levels.repeat(counts), design.subjects)
+        table[name] = np.tile(levels.repeat(counts), subjects)
     timeouts = outcome == TIMEOUT
     table["response"] = np.where(timeouts, np.nan, 1 - outcome) if timeouts.any() else 1 - outcome
     table["rt"] = np.concatenate([sample.rt for sample in samples])

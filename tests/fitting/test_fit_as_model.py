@@ -1,0 +1,117 @@
+"""`result.model`, and `predict` and `simulate` of a result."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ddmlab
+
+TRUTH = ddmlab.Model(
+    lapse_range=(0.2, 2),
+    parameters={"a": {"value": 1.4, "sd": 0.1}, "v": "2 * n", "ter": 0.3, "lapse": 0.05},
+)
+FREE = {"a": {"by": "task"}, "v": {"by": ["n", "task"]}, "lapse": "free", "st": "free"}
+SUMMARY = ["probability", "mean_rt", "q10", "q90"]
+BOUND = """
+import attrs, ddmlab
+
+@attrs.frozen
+class Mine(ddmlab.Bound):
+    rate: float = ddmlab.parameter(0, 5, flat=0)
+
+    def fraction(self, t):
+        return 1 - self.rate * t
+
+@ddmlab.hookimpl
+def ddmlab_bounds():
+    return {"mine": Mine}
+"""
+
+
+@pytest.fixture(scope="module")
+def trials():
+    factors = {"n": [1 / 3, 1], "task": ["easy, quick", "hard"]}
+    return ddmlab.simulate(TRUTH, factors, trials="80 + 60 * n", subjects=2, deadline=1.2, seed=1)
+
+
+@pytest.fixture(scope="module")
+def folder(trials, tmp_path_factory):
+    root = tmp_path_factory.mktemp("fitted")
+    (root / "mine.py").write_text(BOUND)
+    study = {
+        "plugins": [str(root / "mine.py")],
+        "data": {"subject": "subject", "deadline": 1.2, "rt_range": [0.25, None]},
+        "models": {"fixed": {"parameters": FREE}, "moving": {"extends": "fixed", "bound": "mine"}},
+        "scenarios": {"pooled": {"models": {"fixed": {"parameters": {"v": "free"}}}}},
+    }
+    ddmlab.run(study, root / "results", data=trials, jobs=1, report=False)
+    return root / "results"
+
+
+def test_a_fit_in_memory_predicts_its_own_table(trials):
+    data = ddmlab.read_trials(trials, subject="subject", deadline=1.2)
+    result = ddmlab.fit(ddmlab.Model(parameters=FREE), data, jobs=1)
+    predicted = ddmlab.predict(result)
+    np.testing.assert_allclose(predicted.table[SUMMARY], result.predictions[SUMMARY], rtol=1e-6)
+    assert predicted.table["subject"].tolist() == result.predictions["subject"].tolist()
+    assert predicted.cdf([0.5, 1.2])[..., 1] == pytest.approx(predicted.probability)
+    model = result.model(subject=2)
+    assert not model.free
+    loss = ddmlab.fit(model, ddmlab.read_trials(trials.query("subject == 2"), deadline=1.2))
+    assert loss.fits["value"].item() == pytest.approx(result.fits["value"][1], abs=1e-3)
+
+
+@pytest.mark.parametrize("scenario", ["base", "pooled"])
+@pytest.mark.parametrize("name", ["fixed", "moving"])
+def test_a_loaded_fit_predicts_its_own_table(folder, name, scenario):
+    result = ddmlab.load(folder)
+    saved = result.predictions.query("model == @name and scenario == @scenario")
+    again = ddmlab.predict(result, name=name, scenario=scenario).table
+    np.testing.assert_allclose(again[SUMMARY], saved[SUMMARY], rtol=1e-6)
+
+
+def test_simulated_trials_follow_the_datas_design(folder, trials):
+    result = ddmlab.load(folder)
+    again = ddmlab.simulate(result, name="fixed")
+    used = trials[~(trials["rt"] < 0.25)]
+    counts = [x.groupby(["subject", "n", "task"]).size().tolist() for x in (again, used)]
+    assert counts[0] == counts[1]
+    assert again["rt"].isna().any()
+    assert 0.25 <= again["rt"].min() < again["rt"].max() <= 1.2
+    one = ddmlab.simulate(result, {"n": [1], "task": ["hard"]}, trials=7, name="fixed", subject=2)
+    assert one["subject"].tolist() == ["2"] * 7
+
+
+def test_a_folder_of_format_1_serves_too():
+    result = ddmlab.load(Path(__file__).parents[1] / "study" / "format1")
+    saved = result.predictions.query("model == 'fixed'")
+    again = ddmlab.predict(result, name="fixed").table
+    np.testing.assert_allclose(again[SUMMARY], saved[SUMMARY], rtol=1e-5)
+    assert len(ddmlab.simulate(result, name="collapsing")) == 40
+
+
+def test_without_a_record_lapses_take_their_span_from_the_data(folder):
+    run = json.loads(text := (folder / "run.json").read_text())
+    recorded = ddmlab.load(folder).model("fixed", 1)
+    del run["data_sets"]
+    (folder / "run.json").write_text(json.dumps(run))
+    result = ddmlab.load(folder)
+    (folder / "run.json").write_text(text)
+    assert result.model("fixed", 1).lapse_range == pytest.approx(recorded.lapse_range)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({}, "Say which model is meant. Choose from `fixed`, `moving`"),
+        ({"name": "fixed"}, "Say which subject is meant"),
+        ({"name": "fixd"}, "Did you mean `fixed`"),
+        ({"name": "fixed", "subject": 3}, "No subject `3` was fitted"),
+        ({"scenario": "poled"}, "Did you mean `pooled`"),
+    ],
+)
+def test_a_choice_that_is_unclear_is_refused(folder, keys, message):
+    with pytest.raises(ddmlab.UserError, match=message):
+        ddmlab.load(folder).model(**keys)
