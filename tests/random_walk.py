@@ -25,3 +25,12 @@ def walk(upper, lower, drift, start, rng, step=1e-3, leak=0.0):
         response[running[ended]], time[running[ended]] = (above < below)[ended], t + step / 2
         running, x, t = running[~ended], moved[~ended], t + step
     return response, time
+
+
+def assert_agrees(prediction, condition, response, rt):
+    """The walks' CDFs lie within four standard errors of those predicted for one condition."""
+    times = np.quantile(rt[np.isfinite(rt)], [0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
+    for own, cdf in zip((1, 0), prediction.cdf(times)[condition], strict=True):
+        walked = ((response == own)[:, None] & (rt[:, None] <= times)).mean(axis=0)
+        error = np.sqrt(np.maximum(cdf * (1 - cdf), 1e-3) / len(rt))
+        np.testing.assert_array_less(np.abs(walked - cdf), 4 * error)

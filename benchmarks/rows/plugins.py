@@ -1,4 +1,4 @@
-"""One G² with a user's numpy plugin, against the built-in that computes the same."""
+"""One G² with a user's numpy plugin or expression, against the built-in that computes the same."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -32,14 +32,16 @@ class OwnUniform(ddmlab.VariabilityDistribution):
 
 
 def plugins() -> Iterator[Row]:
-    yield _against_built_in("bound", {"bound": OwnHyperbolic}, {"bound": "hyperbolic"})
+    yield _against_built_in("plugin bound", {"bound": OwnHyperbolic}, {"bound": "hyperbolic"})
+    written = {"bound": {"fraction": "1 - kappa * t / (t + t_half)"}}
+    yield _against_built_in("bound expression", written, {"bound": "hyperbolic"})
     for role in ("drift", "start", "nondecision"):
         own, built_in = ({"variability": {role: shape}} for shape in (OwnUniform, "uniform"))
-        yield _against_built_in(f"{role} shape", own, built_in)
+        yield _against_built_in(f"plugin {role} shape", own, built_in)
 
 
 def _against_built_in(name: str, own: dict[str, Any], built_in: dict[str, Any]) -> Row:
     plugin, usual = one_g2(COLLAPSING, **own), one_g2(COLLAPSING, **built_in)
     ours, theirs = cpu_times(plugin, usual, budget=0.5)
     difference = f"G² differs by {abs(plugin() - usual()):.0e}"
-    return Row(f"one G², plugin {name}", Side(ours, difference), Side(theirs, name="built-in"), 1.5)
+    return Row(f"one G², {name}", Side(ours, difference), Side(theirs, name="built-in"), 1.5)

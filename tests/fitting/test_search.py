@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import ddmlab
+from ddmlab.fitting.search.nesting import contains
 
 BEST = pd.read_csv(Path(__file__).parents[1] / "reference" / "best_g2.csv", dtype={"subject": str})
 FILES = {
@@ -151,3 +152,13 @@ def test_a_fixed_range_of_delays_that_nearly_reaches_zero():
     data = simulated(900, ter=0.31, st=0.6)
     result = ddmlab.fit(ddmlab.Model(parameters={"st": 0.6}), data, "likelihood")
     assert result.parameters.set_index("parameter").estimate["ter"] == pytest.approx(0.31, abs=0.02)
+
+
+def test_a_drift_for_each_level_contains_only_expressions_of_that_column():
+    def with_drift(text):
+        return ddmlab.Model(parameters={"v": text, "k": {"range": [0, 9]}})
+
+    by_level = ddmlab.Model(parameters={"v": {"by": "coherence"}})
+    assert contains(by_level, with_drift("k * coherence"))
+    assert not contains(by_level, with_drift("k * coherence + bias"))
+    assert not contains(by_level, with_drift("k * coherence * t"))

@@ -100,7 +100,7 @@ def test_a_gap_between_the_quick_probes_fails_the_last_check(first_failure):
     ("written", "message"),
     [
         ({"name": "gamma", "shap": 3}, "shap: .*no option `shap`. Did you mean `shape`"),
-        ({"name": "gamma", "shape": "big"}, "shape: Expected a number"),
+        ({"name": "gamma", "shape": "big"}, "shape: Give a number, or the name of a new parameter"),
         ({"name": "gamma", "shape": -1}, "shape: Give a value from"),
         ({"name": VALID["student"], "df": 3}, "no option `df`. Put @attrs.frozen"),
         (stats.norm.__class__, "subclass of ddmlab.VariabilityDistribution"),

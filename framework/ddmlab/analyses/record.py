@@ -47,6 +47,7 @@ def describe_models(setup: Setup) -> None:
         (choice.plugin, repr(choice.options)): choice
         for model in setup.models.values()
         for choice in (model.bound, *model.variability.values(), *model.solvers)
+        if not choice.links  # whose own words might give a value for an option that is estimated
     }
     setup.plugins += map(described, choices.values())
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
-from ddmlab.fitting.levels import columns_behind, levels_of
+from ddmlab.fitting.levels import columns_behind_bound, levels_of
 from ddmlab.model.engine.layout import ST, TER, A
 from ddmlab.model.engine.response_times import Predictor, Times
 
@@ -30,7 +30,7 @@ class Curve:
 def curves(fitted: Fit) -> Iterator[Curve]:
     """The bound at each level at which it differs, averaged over any continuous column."""
     layout, predictor = fitted.layout, fitted.predictor
-    discrete, _ = columns_behind(layout, ["a", *fitted.model.bound_parameters])
+    discrete = columns_behind_bound(layout)
     for level, members in levels_of(layout, discrete).items():
         conditions, weights = _representatives(members, fitted.counts[members])
         values = fitted.values_with_replicates(conditions)

@@ -110,8 +110,8 @@ def columns_used(models: Mapping[str, Model], trials: Trials) -> list[str]:
     columns = [column for column in trials.columns if column in used]
     complete = trials.complete(columns)
     for name, model in models.items():
-        for parameter, expression in model.expressions(trials.columns).items():
-            with located("models", name, "parameters", parameter):
+        for keys, expression in model.located_expressions(trials.columns).items():
+            with located("models", name, *keys):
                 complete.check_expression(expression)
     return columns
 

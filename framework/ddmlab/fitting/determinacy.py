@@ -21,8 +21,9 @@ def idle_slots(layout: Layout, values: np.ndarray, slots: list[Slot]) -> list[Sl
     return [
         slot
         for slot in slots
-        if slot.name in ranges
-        and any(name != slot.name and fixed[slot.conditions].all() for name, fixed in flat.items())
+        if slot.name in ranges.keys() - flat.keys()
+        and flat
+        and all(fixed[slot.conditions].all() for fixed in flat.values())
     ]
 
 
@@ -31,7 +32,7 @@ def exact_trade_offs(layout: Layout, free: np.ndarray, slowest: float) -> list[l
 
     Only expressions can tie parameters in this way, so nothing needs to be solved.
     """
-    if not (layout.free and (layout.expressions or layout.course)):
+    if not (layout.free and (layout.expressions or layout.course or layout.fraction)):
         return []
     ranges = np.array([slot.parameter.range for slot in layout.free])
     steps = np.diag(_STEP * np.ptp(ranges, axis=1))
@@ -41,7 +42,12 @@ def exact_trade_offs(layout: Layout, free: np.ndarray, slowest: float) -> list[l
         )
         effects = above - below
         sizes = np.linalg.norm(effects, axis=1)
-        unused = [[layout.free[i]] for i in np.flatnonzero(sizes == 0)]
+        resting = idle_slots(layout, layout.values(free[None]), layout.free)
+        unused = [
+            [x]
+            for x, size in zip(layout.free, sizes, strict=True)
+            if size == 0 and x not in resting
+        ]
         used = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
         directions = effects[used] / sizes[used, None]
         strengths, axes = np.linalg.eigh(directions @ directions.T)
@@ -54,7 +60,14 @@ def exact_trade_offs(layout: Layout, free: np.ndarray, slowest: float) -> list[l
 def _process(layout: Layout, free: np.ndarray, times: np.ndarray) -> np.ndarray:
     """For each row, all the numbers from which predictions are made."""
     values = layout.values(free)
-    parts = [values[..., : FIRST_EXTRA + len(layout.model.bound_parameters)]]
+    direct = [*layout.model.standard, *layout.model.shape_parameters]
+    parts = [values[..., [layout.column[name] for name in direct]]]
+    if layout.fraction:
+        known = layout.known_in_time(values.reshape(-1, values.shape[-1]), times)
+        shares = np.broadcast_to(layout.fraction.evaluate(known), (values[..., 0].size, times.size))
+        parts.append(shares.reshape(*values.shape[:2], -1))
+    else:
+        parts.append(values[..., FIRST_EXTRA : FIRST_EXTRA + len(layout.model.bound_parameters)])
     if layout.course:
         # Ramps in place of its steps let the drift at a few times show where those lie.
         course = Drift(layout).over_time(values.reshape(-1, values.shape[-1]), rough=True)[0]

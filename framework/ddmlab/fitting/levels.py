@@ -1,21 +1,22 @@
 """The levels at which a quantity is reported: the conditions among which it may differ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from ddmlab.data.sample import Conditions
+from ddmlab.language.parameters import TIME
 from ddmlab.model.engine.layout import Layout
 
 MOST_VALUES = 24  # a column with more, in an expression, is taken to be continuous
 
 
-def columns_behind(layout: Layout, names: Iterable[str]) -> tuple[list[str], list[str]]:
-    """The discrete columns, and the continuous ones, with which these parameters vary."""
+def columns_behind(layout: Layout, names: Collection[str]) -> tuple[list[str], list[str]]:
+    """The discrete columns, and the continuous ones, behind these parameters or columns."""
     parameters, columns = layout.model.parameters, layout.conditions.columns
-    inputs = set().union(*map(layout.inputs, names))
+    inputs = set().union(*(layout.inputs(name) for name in names if name in parameters))
     by = [column for name in parameters if name in inputs for column in parameters[name].by]
-    mentioned = set().union(
+    mentioned = set(names).union(
         *(layout.expressions[n].names for n in inputs & set(layout.expressions))
     )
     others = [column for column in columns if column in mentioned and column not in by]
@@ -30,6 +31,12 @@ def discrete_columns(each: Sequence[Conditions]) -> list[str]:
         for name in each[0].columns
         if all(len(set(own.columns[name].tolist())) <= MOST_VALUES for own in each)
     ]
+
+
+def columns_behind_bound(layout: Layout) -> list[str]:
+    """The discrete columns with which the height or the course of the bound varies."""
+    own = layout.fraction.names - {TIME} if layout.fraction else layout.model.bound_parameters
+    return columns_behind(layout, ["a", *own])[0]
 
 
 def levels_in(conditions: Conditions, columns: Sequence[str]) -> dict[str, np.ndarray]:

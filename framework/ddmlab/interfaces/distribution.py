@@ -13,7 +13,7 @@ class VariabilityDistribution(Describable, ABC):
 
     Write it as a frozen attrs class, whose fields are its options, at any location and scale: it
     is moved and scaled to the parameter's mean and SD. Its variance must be finite. It is tabulated
-    once, so neither method needs to be fast.
+    once for each set of options. A model may name a parameter for any option that is a `float`.
     """
 
     is_normal: ClassVar[bool] = False

@@ -38,7 +38,9 @@ def changes_between(base: Content, changed: Content, whole: bool = False) -> dic
 
 def _merges_by_key(key: Any, old: Any, new: Any) -> bool:
     both_have_keys = isinstance(old, Mapping) and isinstance(new, Mapping)
-    return both_have_keys and not (key in _PLUGIN_KEYS and "name" in new)
+    if both_have_keys and key in _PLUGIN_KEYS:
+        return not ("name" in new or isinstance(new.get("fraction"), str))
+    return both_have_keys
 
 
 def depth_written(content: Any, keys: Sequence[Key]) -> int:

@@ -24,6 +24,13 @@ _REMEDIES = {  # by a part of numpy's message
 
 
 @attrs.frozen
+class Link:
+    """In place of a number, a shape's option may name one of the model's parameters."""
+
+    parameter: str
+
+
+@attrs.frozen
 class Plugin:
     """A class that some package, file or notebook offers under a name."""
 
@@ -62,11 +69,13 @@ class Plugin:
                 if key not in fields:
                     hint = suggestion(key, fields) if attrs.has(self.cls) else _DECORATE
                     raise UserError(f"{self} has no option `{key}`. {hint}")
-                typed[key] = value if fields[key].converter else self._typed(fields[key], value)
+                typed[key] = self._typed(fields[key], value)
         return typed
 
     def build(self, options: Mapping[str, Any]) -> Any:
         """An instance, from options that `read` gave."""
+        for key in (key for key, each in options.items() if isinstance(each, Link)):
+            raise UserError("Give a number here, where there are no parameters.", (key,))
         with self.blamed():
             return self.cls(**options)
 
@@ -89,8 +98,17 @@ class Plugin:
         return f"The {self.kind} `{self.name}` (from {self.origin})"
 
     def _typed(self, field: attrs.Attribute, value: Any) -> Any:
+        if self._may_link(field, value):
+            return Link(value)
+        if field.converter:
+            return value
         with self.blamed():
             return structure(get_type_hints(self.cls).get(field.name, Any), value)
+
+    def _may_link(self, field: attrs.Attribute, value: Any) -> bool:
+        is_name = isinstance(value, str) and value.isidentifier() and value not in ("inf", "nan")
+        is_real = field.type in (float, float | None, "float", "float | None")
+        return self.kind == "distribution" and is_name and is_real
 
     def _check_class(self) -> None:
         for base in self.cls.__mro__:

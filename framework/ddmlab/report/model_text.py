@@ -68,7 +68,7 @@ def _is_used(model: Written, parameter: str) -> bool:
 
 def _facts(model: Written) -> dict[str, str]:
     """A clause for each thing in which models can differ."""
-    facts = {"the bounds": f"the bounds were {words.plugin(model['bound'])}"}
+    facts = {"the bounds": _bounds(model["bound"])}
     facts["the noise"] = f"the noise had an SD of {model['noise']:g} per √s"
     for role, (parameter, what) in _VARYING.items():
         if _is_used(model, parameter):
@@ -80,6 +80,12 @@ def _facts(model: Written) -> dict[str, str]:
         if written != 0:
             facts[name] = f"`{name}` was {_value(written)}"
     return facts
+
+
+def _bounds(written: Any) -> str:
+    if isinstance(written, Mapping) and "name" not in written:
+        return f"the bounds stood at ±(a/2)·[`{written['fraction']}`] at decision time t"
+    return f"the bounds were {words.plugin(written)}"
 
 
 def _differences(facts: Mapping[str, str], other: Mapping[str, str]) -> list[str]:

@@ -11,7 +11,7 @@ from ddmlab.analyses.fit.rows import derived_places
 from ddmlab.data.sample import Conditions, union
 from ddmlab.fitting.levels import (
     MOST_VALUES,
-    columns_behind,
+    columns_behind_bound,
     discrete_columns,
     levels_in,
     levels_of,
@@ -48,9 +48,7 @@ def level_columns(layout: Layout) -> dict[str, tuple[str, ...]]:
     """The columns whose levels each estimated quantity has."""
     columns = {slot.name: slot.parameter.by for slot in layout.free}
     if not layout.model.bound.plugin.cls.is_fixed:
-        columns[SHARE_LOST] = tuple(
-            columns_behind(layout, ["a", *layout.model.bound_parameters])[0]
-        )
+        columns[SHARE_LOST] = tuple(columns_behind_bound(layout))
     return columns
 
 

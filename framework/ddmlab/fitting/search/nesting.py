@@ -1,9 +1,13 @@
 """Which models are special cases of others, and carrying values from one model to another."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from ddmlab.errors import UserError
 from ddmlab.fitting.search.space import Space
 from ddmlab.fitting.search.starts import nearest_points
+from ddmlab.language.expressions import Expression
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.parameters import Parameter
@@ -11,11 +15,14 @@ from ddmlab.model.spec.parameters import Parameter
 
 def flattened(model: Model) -> Model | None:
     """The model with fixed bounds, if it has them at some values within its ranges."""
-    for name, declared in model.bound_parameters.items():
-        limits = model.parameters[name].range
-        if limits and declared.flat is not None and limits[0] <= declared.flat <= limits[1]:
-            return model.with_fixed_bound()
-    return None
+    flat = [
+        (model.parameters[name], declared.flat)
+        for name, declared in model.bound_parameters.items()
+        if declared.flat is not None
+    ]
+    is_free = any(parameter.free for parameter, _ in flat)
+    reached = all(_covers(parameter, Parameter(value), {}) for parameter, value in flat)
+    return model.with_fixed_bound() if is_free and reached else None
 
 
 def contains(model: Model, other: Model) -> bool:
@@ -31,18 +38,32 @@ def contains(model: Model, other: Model) -> bool:
 def _covers_all(model: Model, other: Model) -> bool:
     theirs = other.parameters
     return all(
-        name in theirs and _covers(own, theirs[name]) for name, own in model.parameters.items()
+        name in theirs and _covers(own, theirs[name], theirs)
+        for name, own in model.parameters.items()
     )
 
 
-def _covers(own: Parameter, theirs: Parameter) -> bool:
+def _covers(own: Parameter, theirs: Parameter, all_theirs: Mapping[str, Parameter]) -> bool:
     if own == theirs or not own.range:
         return own == theirs
     if theirs.expression:
-        return bool(own.by)
+        return bool(own.by) and _follows_only(own.by, theirs, all_theirs)
     fixed = theirs.value if isinstance(theirs.value, float | int) else own.range[0]
     low, high = theirs.range or (fixed, fixed)
     return set(theirs.by) <= set(own.by) and own.range[0] <= low and high <= own.range[1]
+
+
+def _follows_only(
+    columns: tuple[str, ...], parameter: Parameter, others: Mapping[str, Parameter]
+) -> bool:
+    """Whether a parameter depends on no other column, and not on time."""
+    if not parameter.expression:
+        return set(parameter.by) <= set(columns)
+    try:
+        names = Expression.parse(parameter.expression, {*others, *columns}).names
+    except UserError:
+        return False
+    return all(_follows_only(columns, others[name], others) for name in names & others.keys())
 
 
 def embed(space: Space, source: Layout, values: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ def wide_starts(objective: Objective, space: Space, count: int) -> np.ndarray:
     variations, anywhere, powers = np.split(shares, [len(_MOST_VARIED), -size], axis=1)
 
     # What a drift is made from may have a far wider range than it needs.
-    in_course = np.isin(space.names, layout.course_parameters)
+    in_course = np.isin(space.names, layout.timed_parameters)
     shrunk = space.towards_zero(anywhere, 1.5 * powers)
     free = space.decode(np.where(in_course, shrunk, anywhere))[0]
     # A bound's times matter only if decisions fall near them.

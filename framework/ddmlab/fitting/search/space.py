@@ -115,7 +115,8 @@ class Space:
         coordinate of each colour (or -1) that touches each of these conditions."""
         touches = self._members.copy()
         for name, slots in self._roomed:
-            inputs = set().union(*map(self.layout.inputs, _ROOM_INPUTS[name])) - {name}
+            deciding = *_ROOM_INPUTS[name], *self.layout.model.shape_parameters
+            inputs = set().union(*map(self.layout.inputs, deciding)) - {name}
             for i in (i for i, each in enumerate(self.names) if each in inputs):
                 reached = (self._members[slots] & touches[i]).any(axis=1)
                 touches[i] |= self._members[slots[reached]].any(axis=0)
@@ -149,7 +150,7 @@ class Space:
 
     def _room(self, name: str, values: np.ndarray) -> np.ndarray:
         # An unbounded shape needs no room, and is given as much as a uniform one has.
-        below, above, before = (reach or 0.5 for reach in self.layout.reaches)
+        below, above, before = (x + 0.5 * (x == 0) for x in self.layout.reaches(values))
         if name == "st":
             return values[..., TER] / before
         down = values[..., A] * values[..., ZR]

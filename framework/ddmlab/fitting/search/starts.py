@@ -103,7 +103,8 @@ def _guess(objective: Objective) -> np.ndarray:
     values[:, A], values[:, V], values[:, ZR], values[:, TER] = a, 2 * x / a, 0.5, ter
     for slot in layout.fixed:
         if slot.name == "st" and slot.value:  # which needs room under the mean
-            values[slot.conditions, TER] = max(ter, slot.value * layout.reaches[2] + 0.1 * ter)
+            before = np.max(layout.reaches(values)[2])
+            values[slot.conditions, TER] = max(ter, slot.value * before + 0.1 * ter)
     return values
 
 

@@ -59,6 +59,13 @@ class Expression:
         compiled = (_compile(self.text, part, atoms) for part in parts)
         return [each for each in compiled if name in each.names]
 
+    def telling_values(self, name: str) -> np.ndarray:
+        """Values of a column on each side of any test that this may make of it."""
+        if labels := [label for each, label in self._quoted if each == name]:
+            return np.array([*labels, "".join(labels) + " and no other"])
+        numbers = [atom for atom in self._syntax[1].values() if isinstance(atom, float)]
+        return np.multiply.outer([0, 1, *numbers], [-1, 0.7, 1, 1.3]).ravel()
+
     def __reduce__(self) -> tuple:
         return _compile, (self.text, *self._syntax)
 

@@ -39,19 +39,12 @@ class Drift:
         """A row for each cell, at one row of times or at its own."""
         layout, drift = self.layout, np.zeros((len(cells), t.shape[1]))
         if layout.course:
-            drift += layout.course.evaluate(self._known(cells, t)) / layout.model.noise
+            drift += (
+                layout.course.evaluate(self.layout.known_in_time(cells, t)) / layout.model.noise
+            )
         if layout.has["leak"]:
             drift += cells[:, V, None]
         return drift
-
-    def _known(self, cells: np.ndarray, t: np.ndarray) -> dict[str, np.ndarray]:
-        layout, columns = self.layout, cells.T[..., None]
-        inputs = columns[layout.first_course_column :]
-        known = dict(zip(layout.course_parameters, inputs, strict=False)) | {TIME: t}
-        for name in layout.course_columns:
-            condition = columns[layout.solved_width - 1].astype(np.intp)
-            known[name] = layout.conditions.columns[name][condition]
-        return known
 
     def _steps(self, cells: np.ndarray) -> Steps | None:
         examples, alike = self._distinct_timings(cells)
@@ -64,7 +57,7 @@ class Drift:
 
     def _distinct_timings(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A cell for each set of values that the switches use, and each cell's set."""
-        known = self._known(cells, np.zeros((len(cells), 1)))
+        known = self.layout.known_in_time(cells, np.zeros((len(cells), 1)))
         names = {name for switch in self.switches for name in switch.names}
         numbers: dict[tuple, int] = {}
         keys = zip(*(known[name][:, 0].tolist() for name in names), strict=True)
@@ -78,7 +71,7 @@ class Drift:
         """
         rows, t = np.arange(len(cells)), np.broadcast_to(_SEARCHED, (len(cells), len(_SEARCHED)))
         for _ in range(_ZOOMS + 1):
-            known = self._known(cells[rows], t)
+            known = self.layout.known_in_time(cells[rows], t)
             states = [np.nan_to_num(each.evaluate(known), nan=-0.5) for each in self.switches]
             bracket, i = np.any([np.diff(each) for each in states], axis=0).nonzero()
             rank = np.arange(len(i)) - rows[bracket].searchsorted(rows[bracket])

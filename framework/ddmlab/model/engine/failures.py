@@ -1,5 +1,6 @@
 """Why a model could not be solved at values that are not themselves impossible."""
 
+import attrs
 import numpy as np
 
 from ddmlab.errors import UserError, located
@@ -11,6 +12,19 @@ _HORIZON = 5  # times a², by which fixed bounds have ended all but 1e-10 of tri
 _MANY_STEPS = 8
 
 
+@attrs.frozen(eq=False)
+class _ExpressionProbe(bounds.BoundProbe):
+    """Its `values` are whole cells, since an expression may use any parameter or column."""
+
+    builder: ProblemBuilder
+
+    def fraction(self, t: np.ndarray) -> np.ndarray:
+        return self.builder.fraction(self.values, t)
+
+    def place(self, row: int | np.integer, t: float) -> str:
+        return f"at t = {t:.3g}"
+
+
 def check_functions(builder: ProblemBuilder, cell: np.ndarray, latest: float) -> None:
     """Stop if the bound or the drift is broken, at any time that this cell's decisions can take.
 
@@ -20,6 +34,8 @@ def check_functions(builder: ProblemBuilder, cell: np.ndarray, latest: float) ->
     if not bound.plugin.built_in:
         values = cell[None, FIRST_EXTRA : FIRST_EXTRA + len(builder.bound_names)]
         probe = bounds.BoundProbe(bound.plugin, bound.options, values, times)
+        if bound.expression:
+            probe = _ExpressionProbe(bound.plugin, bound.options, cell[None], times, builder)
         with located("bound"):
             bounds.is_finite(probe)
             bounds.is_continuous(probe)

@@ -13,7 +13,7 @@ from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.labels import as_numbers, label_key, value_key
 from ddmlab.language.parameters import OPTIONAL, STANDARD, TIME
 from ddmlab.model.engine._cells import Column
-from ddmlab.model.engine.shapes import Shape, shape_of
+from ddmlab.model.engine.variability import Shapes
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.parameters import Parameter
 
@@ -41,8 +41,9 @@ class Slot:
 class Layout:
     """Values are arrays whose last axes are condition and column; `column` finds a parameter's.
 
-    The columns are those of `Column`, then the bound's parameters, then what a drift that changes
-    in time is made from. Together these decide what is solved. New parameters come last.
+    The columns are those of `Column`, then the parameters of the bound and of the shapes of drift
+    and start, then what any expression of time is made from. Together these decide what is solved.
+    Other parameters come last.
     """
 
     def __init__(self, model: Model, conditions: Conditions) -> None:
@@ -53,17 +54,22 @@ class Layout:
         self.expressions = model.expressions(conditions.columns)
         changing = "v" in self.expressions and TIME in self.expressions["v"].names
         self.course = self.expressions.pop("v") if changing else None
+        self.fraction = model.fraction(conditions.columns)
 
-        inputs = sorted(self.course.names - {TIME}) if self.course else []
-        self.course_parameters = [name for name in inputs if name in model.parameters]
-        self.course_columns = [name for name in inputs if name not in model.parameters]
-        names = [*_COLUMN_NAMES, *model.bound_parameters]
-        self.first_course_column = len(names)
-        names += [f"{name} in v" for name in self.course_parameters]
-        names += ["condition in v"] * bool(self.course_columns)
+        inputs = sorted({x for each in (self.course, self.fraction) if each for x in each.names})
+        inputs = [name for name in inputs if name != TIME]
+        self.timed_parameters = [name for name in inputs if name in model.parameters]
+        self.timed_columns = [name for name in inputs if name not in model.parameters]
+        shaping = (x for role in ("drift", "start") for x in model.variability[role].links.values())
+        names = list(dict.fromkeys([*_COLUMN_NAMES, *model.bound_parameters, *shaping]))
+        self.first_timed_column = len(names)
+        names += [f"{name} in time" for name in self.timed_parameters]
+        names += ["condition in time"] * bool(self.timed_columns)
         self.solved_width = len(names)
         names += [name for name in model.parameters if name not in names]
         self.column = {name: i for i, name in enumerate(names)}
+        self.shapes = {role: Shapes(x, self.column) for role, x in model.variability.items()}
+        self.linked = [each for each in self.shapes.values() if each.columns]
 
         slots = []
         for name, parameter in model.parameters.items():
@@ -80,9 +86,11 @@ class Layout:
         self._source = np.full((count, len(names)), len(slots))
         for i, slot in enumerate(self.free + self.fixed):
             self._source[slot.conditions, self.column[slot.name]] = i
-        if self.course_columns:
-            example = self._levels(self.course_columns)[1]
-            self._source[:, self.column["condition in v"]] += example
+        if self.timed_columns:
+            example = self._levels(self.timed_columns)[1]
+            self._source[:, self.column["condition in time"]] += example
+        if self.fraction or self.linked:
+            self._try_out()
 
     def values(self, free: np.ndarray, fixed: np.ndarray | None = None) -> np.ndarray:
         """The values for each row of `free`, and optionally of other `fixed` values."""
@@ -101,7 +109,7 @@ class Layout:
             }
             with located("parameters", name):
                 values[..., self.column[name]] = as_numbers(expression.evaluate(known), name)
-        for i, name in enumerate(self.course_parameters, self.first_course_column):
+        for i, name in enumerate(self.timed_parameters, self.first_timed_column):
             values[..., i] = values[..., self.column[name]]
         return values
 
@@ -121,9 +129,14 @@ class Layout:
         own = values[..., [self.column[slot.name] for slot in slots]]
         return (own * members).sum(axis=1) / members.sum(axis=0)
 
-    def shape(self, role: str) -> Shape:
-        choice = self.model.variability[role]
-        return shape_of(choice.plugin, choice.options)
+    def known_in_time(self, cells: np.ndarray, t: np.ndarray) -> dict[str, np.ndarray]:
+        """The names that an expression of time may use, with a row for each cell."""
+        columns = cells.T[..., None]
+        known = dict(zip(self.timed_parameters, columns[self.first_timed_column :], strict=False))
+        for name in self.timed_columns:
+            condition = columns[self.solved_width - 1].astype(np.intp)
+            known[name] = self.conditions.columns[name][condition]
+        return known | {TIME: t}
 
     def inputs(self, name: str) -> set[str]:
         """The parameters on which `name` depends, itself included."""
@@ -139,11 +152,29 @@ class Layout:
     def to_unit_noise(self) -> np.ndarray:
         return np.where(self.in_evidence_units, 1 / self.model.noise, 1.0)
 
-    @cached_property
-    def reaches(self) -> tuple[float, float, float]:
-        """The room that a start needs below and above it, and `ter` below it, per unit of range."""
-        start = self.shape("start").reach if self.has["sz"] else (0.0, 0.0)
-        return *start, self.shape("nondecision").reach[0] if self.has["st"] else 0.0
+    def reaches(self, values: np.ndarray) -> tuple[Any, Any, Any]:
+        """The room that a start needs below and above it, and `ter` below it, per unit of range.
+
+        Each is one number, or has one for each cell if the shape's options are parameters.
+        """
+        below, above = self.shapes["start"].reach(values) if self.has["sz"] else (0.0, 0.0)
+        return below, above, self.shapes["nondecision"].reach(values)[0] if self.has["st"] else 0.0
+
+    def _try_out(self) -> None:
+        """Refuse a bound or a shape that would be at fault whatever the free values."""
+        low, high = np.array([slot.parameter.range for slot in self.free]).reshape(-1, 2).T
+        cells = self.values((0.63 * low + 0.37 * high)[None])[0]
+        for shapes in self.linked:
+            shapes.check_count(cells)
+        if self.fraction:
+            with located("bound", "fraction"):
+                first = self.fraction.evaluate(self.known_in_time(cells, np.zeros((len(cells), 1))))
+                first = as_numbers(first, "The bound")
+                for share in first[np.abs(first - 1) > 1e-6]:
+                    raise UserError(
+                        f"This can be {share:.4g} at t = 0, where it must be 1. It is the share of "
+                        "`a` that is left, so divide it by its value at t = 0."
+                    )
 
     def _levels(self, columns: Any) -> tuple[list[tuple], np.ndarray]:
         """Each condition's levels, and the first condition that has the same."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from ddmlab.model.engine.layout import ETA, LEAK, SB, SHIFT, SZ, ZR, A, V
 from ddmlab.model.engine.problems import ProblemBuilder
-from ddmlab.model.engine.shapes import GAUSS_SIZES, uniform_table
+from ddmlab.model.engine.shapes import GAUSS_SIZES, Rules, uniform_table
+from ddmlab.model.engine.variability import Shapes
 
 Mixture = tuple[np.ndarray, np.ndarray | None]
 _WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drift nodes, which leaves about ten of them
@@ -21,9 +22,9 @@ def split(builder: ProblemBuilder, values: np.ndarray, effort: float) -> Mixture
     layout, parts, weights = builder.layout, values[:, None], None
     leaky = layout.has["leak"]
     if layout.has["sb"] and values[..., SB].any():
-        truncated = layout.has["sz"] and not layout.shape("start").bounded
+        truncated = layout.has["sz"] and not layout.shapes["start"].bounded(values)
         gap = values[..., A] * (0.5 - np.abs(values[..., ZR] - 0.5))
-        gap -= values[..., SZ] * max(layout.reaches[:2])
+        gap -= values[..., SZ] * np.maximum(*layout.reaches(values)[:2])
         nearness = np.clip(values[..., SB] / 2 / np.maximum(gap, 1e-9), 1e-6, 0.95).max()
         nodes = effort * 12 / math.acosh(nearness**-2)
         # Where bounds come close, a small shift changes a great deal.
@@ -38,7 +39,7 @@ def split(builder: ProblemBuilder, values: np.ndarray, effort: float) -> Mixture
         barrier = np.clip(values[..., LEAK] * apart**2 / 12, 0, 1)
         spread = (apart * values[..., ETA] * (1 + barrier)).max(axis=1)
         spacing = np.maximum(1.5 / (spread * effort), 0 if effort >= 1 else _WIDE_ENOUGH_TO_RACE)
-        rules = layout.shape("drift").rules(spacing)
+        rules = _drift_rules(layout.shapes["drift"], values, spacing)
         parts, weights = _vary_drift(parts, weights, *rules, 1e-7 if effort >= 1 else 1e-4)
     return parts, weights
 
@@ -67,7 +68,7 @@ def _shift_bounds(parts: np.ndarray, nodes: float) -> Mixture:
     midpoint over the range that this leaves, which stays in the column SB."""
     moves, shares = _uniform_rule(nodes)
     outwards = np.concatenate([moves + 0.5, -moves - 0.5])
-    parts, weights = _crossed(parts, None, np.tile(shares, 2) * (1 - np.abs(outwards)))
+    parts, weights = _crossed(parts, None, (np.tile(shares, 2) * (1 - np.abs(outwards)))[:, None])
     parts[..., SHIFT] = parts[..., SB] / 2 * outwards[:, None]
     parts[..., SB] *= 1 - np.abs(outwards[:, None])
     return _flattened(parts, weights)
@@ -77,12 +78,21 @@ def _move_midpoint(parts: np.ndarray, weights: np.ndarray | None, nodes: float) 
     """A move is more than a change of start where the bounds truncate the starts, and with a leak,
     which pulls towards the old midpoint."""
     moves, shares = _uniform_rule(nodes)
-    parts, weights = _crossed(parts, weights, shares)
+    parts, weights = _crossed(parts, weights, shares[:, None])
     move = parts[..., SB] * moves[:, None]
     parts[..., ZR] -= move / parts[..., A]
     parts[..., V] -= move * parts[..., LEAK]
     parts[..., SB] = 0
     return _flattened(parts, weights)
+
+
+def _drift_rules(shapes: Shapes, values: np.ndarray, spacing: np.ndarray) -> Rules:
+    """Nodes and weights, with the axes row, node, and condition if their shapes can differ."""
+    own = values if shapes.columns else values[:, :1]
+    spacing = spacing.repeat(own.shape[1])
+    rules = shapes.rules(own.reshape(len(spacing), -1), lambda shape, i: shape.rules(spacing[i]))
+    nodes, weights = (each.reshape(*own.shape[:2], -1).swapaxes(1, 2) for each in rules)
+    return nodes, weights
 
 
 def _vary_drift(
@@ -96,10 +106,10 @@ def _vary_drift(
     # Rows need rules of unlike sizes. Their padding is all one drift, and so costs one solve.
     shares[shares < least] = 0
     nodes[shares == 0] = 0
-    used = shares.any(axis=0)
+    used = shares.any(axis=(0, 2))
     shares = shares[:, used] / shares.sum(axis=1, keepdims=True)
     parts, weights = _crossed(parts, weights, shares[:, None])
-    parts[..., V] += parts[..., ETA] * nodes[:, None, used, None]
+    parts[..., V] += parts[..., ETA] * nodes[:, None, used]
     parts[..., ETA] = 0
     return _flattened(parts, weights)
 
@@ -114,10 +124,10 @@ def _uniform_rule(needed: float) -> tuple[np.ndarray, np.ndarray]:
 def _crossed(
     parts: np.ndarray, weights: np.ndarray | None, shares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A copy of each part for each share, along a new third axis."""
+    """A copy of each part for each share, along a new third axis. `shares` end in condition."""
     old = np.ones(parts.shape[:3]) if weights is None else weights
-    copies = np.repeat(parts[:, :, None], shares.shape[-1], axis=2)
-    return copies, old[:, :, None] * shares[..., None]
+    copies = np.repeat(parts[:, :, None], shares.shape[-2], axis=2)
+    return copies, old[:, :, None] * shares
 
 
 def _flattened(parts: np.ndarray, weights: np.ndarray) -> Mixture:

@@ -11,8 +11,8 @@ from ddmlab.data.bins import Binning, Bins, Extent
 from ddmlab.data.sample import Conditions, Window, level_array
 from ddmlab.errors import UserError
 from ddmlab.language.structuring import structure
-from ddmlab.model.engine import validity
-from ddmlab.model.engine.layout import ST, TER, Layout
+from ddmlab.model.engine import nondecision, validity
+from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.response_times import Predictor, Times
 from ddmlab.model.spec.model import Model
 
@@ -125,8 +125,8 @@ class Prediction:
     @cached_property
     def _end(self) -> float:
         """A time by which every response that can be seen has been made."""
-        delay = self._values[..., TER] + self._values[..., ST] * self._predictor.pieces[0][-1]
-        decided = self._solved.solution.times.max() + delay.max()
+        delay = nondecision.longest(self._predictor.layout, self._values)
+        decided = self._solved.solution.times.max() + delay
         last = max([decided, *(each.high for each in self._predictor.contaminants)])
         return min(last, self._window.latest)
 

@@ -17,7 +17,7 @@ class ProblemBuilder:
     def __init__(self, layout: Layout) -> None:
         model = layout.model
         self.layout = layout
-        self.drift_shape, self.start_shape = layout.shape("drift"), layout.shape("start")
+        self.drift_shapes, self.start_shapes = layout.shapes["drift"], layout.shapes["start"]
         self.bound_names = list(model.bound_parameters)
         self.has, self.drift = layout.has, Drift(layout)
 
@@ -36,7 +36,7 @@ class ProblemBuilder:
             cells, V if leaky else A, self.layout.solved_width, row, block
         )
         own = cells.take(process_cells, axis=0)
-        extents = _cells.extents(own, *self.start_shape.span)
+        extents = self._extents(own)
         course, steps = self.drift.over_time(own, rough=effort < 1)
         processes = Processes(
             extents[:, 0],
@@ -52,19 +52,23 @@ class ProblemBuilder:
         own = cells.take(problem_cells, axis=0)
         drifts = np.zeros((len(own), 1)) if leaky else own[:, V, None].copy()
         weights, sd = np.ones((len(own), 1)), own[:, ETA]
-        if self.has["eta"] and not (leaky or self.drift_shape.is_normal):
+        if self.has["eta"] and not (leaky or self.drift_shapes.is_normal):
             spacing = 1.35 / (own[:, A] * sd * node_effort)
-            nodes, weights = self.drift_shape.rules(spacing)
+            nodes, weights = self.drift_shapes.rules(own, lambda shape, i: shape.rules(spacing[i]))
             drifts, sd = drifts + sd[:, None] * nodes, np.zeros(len(own))
         return Problems(processes, process, drifts, weights, sd, latest, effort), problem_of_cell
 
     def fraction(self, cells: np.ndarray, t: np.ndarray) -> np.ndarray:
         """The bound's `fraction`, with a row for each cell."""
-        choice = self.layout.model.bound
+        choice, shape = self.layout.model.bound, (len(cells), t.shape[1])
+        if written := self.layout.fraction:
+            fraction = written.evaluate(self.layout.known_in_time(cells, t)).astype(
+                float, copy=False
+            )
+            return fraction if fraction.shape == shape else np.broadcast_to(fraction, shape)
         parameters = dict(zip(self.bound_names, cells.T[FIRST_EXTRA:, :, None], strict=False))
         try:
             fraction = choice.plugin.cls(**choice.options, **parameters).fraction(t)
-            shape = len(cells), t.shape[1]
             if np.shape(fraction) not in (shape, t.shape):
                 raise ValueError("`fraction` must give one value for each time")
         except Exception as error:
@@ -79,25 +83,21 @@ class ProblemBuilder:
 
         return height
 
+    def _extents(self, cells: np.ndarray) -> np.ndarray:
+        if not self.start_shapes.columns:
+            return _cells.extents(cells, *self.start_shapes.only.span)
+        extents = _cells.extents(cells, 0, 0)
+        for shape, own in self.start_shapes.groups(cells):
+            extents[own] = _cells.extents(cells[own], *shape.span)
+        return extents
+
     def _starts(
         self, cells: np.ndarray, extents: np.ndarray, effort: float
     ) -> Callable[[np.ndarray], Rules]:
-        shape = self.start_shape
-
         def starts(spacing: np.ndarray) -> Rules:
-            if shape.bounded:
-                half_width = (shape.span[1] - shape.span[0]) / 2
-                nodes, weights = _cells.gauss_starts(
-                    extents,
-                    cells[:, SZ],
-                    spacing,
-                    effort,
-                    half_width,
-                    shape.gauss_table,
-                    GAUSS_SIZES,
-                )
-            else:
-                nodes, weights = _truncated_starts(shape, cells, extents, spacing / effort)
+            nodes, weights = self.start_shapes.rules(
+                cells, lambda shape, i: _own_starts(shape, cells[i], extents[i], spacing[i], effort)
+            )
             # What is left of `sb` moves the midpoint, and so in effect the start.
             if self.has["sb"] and cells[:, SB].any():
                 moved, shares = _cells.gauss_starts(
@@ -109,6 +109,17 @@ class ProblemBuilder:
             return np.ascontiguousarray(nodes), np.ascontiguousarray(weights)
 
         return starts
+
+
+def _own_starts(
+    shape: Shape, cells: np.ndarray, extents: np.ndarray, spacing: np.ndarray, effort: float
+) -> Rules:
+    if not shape.bounded:
+        return _truncated_starts(shape, cells, extents, spacing / effort)
+    half_width = (shape.span[1] - shape.span[0]) / 2
+    return _cells.gauss_starts(
+        extents, cells[:, SZ], spacing, effort, half_width, shape.gauss_table, GAUSS_SIZES
+    )
 
 
 def _truncated_starts(

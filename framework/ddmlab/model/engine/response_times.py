@@ -10,15 +10,14 @@ import numpy as np
 from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
-from ddmlab.interfaces.solver import Problems, Solution, Solver
-from ddmlab.model.engine import _response_times, failures, mixtures
+from ddmlab.interfaces.solver import Problems, Rows, Solution, Solver
+from ddmlab.model.engine import _response_times, failures, mixtures, nondecision
 from ddmlab.model.engine.contaminants import Contaminant, contaminants
 from ddmlab.model.engine.layout import LEAK, ST, TER, Layout
 from ddmlab.model.engine.problems import ProblemBuilder
-from ddmlab.model.engine.shapes import SD_OF_RANGE
+from ddmlab.model.engine.shapes import Rules
 
 LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
-_NO_SHAPE = np.array([-1.0, 1.0]), np.zeros((1, 5))
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
 _NEVER = 1e5  # seconds
 
@@ -55,7 +54,6 @@ class Predictor:
         self.layout, self.window, self.builder = layout, window, ProblemBuilder(layout)
         self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
         self.solvers_used: set[str] = set()
-        self.pieces = layout.shape("nondecision").pieces if layout.has["st"] else _NO_SHAPE
         self._efforts = _checking_efforts(layout)
         self.failed_solves = 0
         self.contaminants = contaminants(layout, window, observed)
@@ -212,13 +210,7 @@ class ResponseTimes:
         def on_each_trial(values: np.ndarray) -> np.ndarray:
             return values.ravel().repeat(counts.ravel())
 
-        ter, sd = self.values[..., TER], self.values[..., ST] * SD_OF_RANGE
-        rt += on_each_trial(ter)
-        if layout.has["st"]:
-            shape, shares = layout.shape("nondecision"), rng.random(len(rt))
-            if not shape.bounded:
-                shares += (1 - shares) * on_each_trial(shape.cdf(-ter / np.maximum(sd, 1e-100)))
-            rt += on_each_trial(sd) * shape.ppf(shares)
+        nondecision.add_to_draws(rt, layout, self.values, counts, rng)
         if self.predictor.contaminants:
             lots = rng.random(len(rt))
             for kind in self.predictor.contaminants:
@@ -269,7 +261,7 @@ class ResponseTimes:
         rows = len(self.cells) // len(layout.conditions)
         if layout.has["st"] or not 0 < rows * len(times.rts) <= 8 * len(self.problems):
             return None
-        if layout.has["sz"] and not self.predictor.builder.start_shape.bounded:
+        if layout.has["sz"] and not layout.shapes["start"].bounded(self.cells):
             return None  # only a mesh can tell how close such starts must lie
         t = (times.rts - self.cells[:, TER].reshape(rows, -1)[:, times.condition]).ravel()
         problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
@@ -278,16 +270,30 @@ class ResponseTimes:
         return None if logs is None else np.where(t > 0, logs, -np.inf).reshape(rows, -1)
 
     def _read(self, times: Times, reading: int) -> np.ndarray:
-        solution, (edges, quartics) = self.solution, self.predictor.pieces
+        layout = self.predictor.layout
+        shapes = layout.shapes["nondecision"]
+        if not layout.has["st"]:
+            return self._read_cells(slice(None), nondecision.NO_PIECES, times, reading)
+        if not shapes.columns:
+            return self._read_cells(slice(None), shapes.only.pieces, times, reading)
+        by_row = self.cells.reshape(-1, len(times.offsets) // 2, self.cells.shape[1])
+        result = np.empty((len(by_row), len(times.rts)))
+        for shape, own in shapes.groups(by_row):
+            rows, wanted = own.any(axis=1), own[:, times.condition]
+            read = self._read_cells(rows.repeat(own.shape[1]), shape.pieces, times, reading)
+            result[wanted] = read[wanted[rows]]
+        return result
+
+    def _read_cells(self, cells: Rows, pieces: Rules, times: Times, reading: int) -> np.ndarray:
+        solution = self.solution
         return _response_times.read(
             solution.times,
             solution.sizes,
             solution.mesh,
             solution.log_densities,
-            self.problem,
-            self.cells[:, TER : ST + 1],
-            edges,
-            quartics,
+            self.problem[cells],
+            self.cells[cells, TER : ST + 1],
+            *pieces,
             times.rts,
             times.offsets,
             reading,

@@ -50,7 +50,7 @@ class Shape:
 
     @cached_property
     def bounded(self) -> bool:
-        return bool(np.isfinite(self.support).all())
+        return bool(np.isfinite(self._raw_support).all())
 
     @cached_property
     def reach(self) -> tuple[float, float]:
@@ -58,8 +58,10 @@ class Shape:
 
         An unbounded shape needs none, as it is truncated.
         """
+        if not self.bounded:
+            return 0.0, 0.0
         low, high = (round(abs(end) * SD_OF_RANGE, 8) for end in self.support)
-        return (low, high) if self.bounded else (0.0, 0.0)
+        return low, high
 
     def rules(self, spacing: np.ndarray) -> Rules:
         """For each spacing (in SDs), nodes at least that close, and their weights."""
@@ -134,8 +136,7 @@ class Shape:
     @cached_property
     def _fine_rule(self) -> Rules:
         """Two nodes in each of some 3,000 cells, with each cell's own mass and mean."""
-        shares = np.clip(_normal_cdf(np.linspace(-7.4, 7.4, 2000)), _TAIL, 1 - _TAIL)
-        quantiles = self._call(self._distribution.ppf, shares)
+        quantiles = self._call(self._distribution.ppf, _fine_shares().copy())
         if not np.isfinite(quantiles).all() or not quantiles[-1] > quantiles[0]:
             raise UserError(f"{self._plugin} must have a finite, rising `ppf` between 0 and 1.")
         edges = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 1000))
@@ -209,6 +210,11 @@ def uniform_table() -> np.ndarray:
     """The `gauss_table` of the uniform shape."""
     rules = map(np.polynomial.legendre.leggauss, GAUSS_SIZES)
     return _padded([(nodes * math.sqrt(3), weights / 2) for nodes, weights in rules], 0.0)
+
+
+@cache
+def _fine_shares() -> np.ndarray:
+    return np.clip(_normal_cdf(np.linspace(-7.4, 7.4, 2000)), _TAIL, 1 - _TAIL)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The plugins that a model names, looked up and checked before any work is done with them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any
 
 import attrs
@@ -8,9 +9,13 @@ import attrs
 from ddmlab import registry
 from ddmlab.errors import UserError
 from ddmlab.jobs import fingerprint
-from ddmlab.language.structuring import unstructure
+from ddmlab.language.parameters import STANDARD, TIME
+from ddmlab.language.structuring import structure, unstructure
+from ddmlab.model.spec.fraction import EXPRESSION, BoundExpression
+from ddmlab.model.spec.naming import mentions
+from ddmlab.model.spec.parameters import Parameter
 from ddmlab.registry.checks import bounds, distributions, solvers
-from ddmlab.registry.plugin import Plugin
+from ddmlab.registry.plugin import Link, Plugin
 
 
 @attrs.frozen
@@ -20,13 +25,62 @@ class Choice:
     plugin: Plugin
     options: dict[str, Any]
 
+    @property
+    def expression(self) -> str:
+        """The fraction of a bound that is written as one."""
+        return self.options["fraction"] if self.plugin.cls is BoundExpression else ""
+
+    @property
+    def links(self) -> dict[str, str]:
+        """The options that name a parameter, and their parameters."""
+        return {key: x.parameter for key, x in self.options.items() if isinstance(x, Link)}
+
     def written(self) -> Any:
+        if self.expression:
+            return {"fraction": self.expression}
         name = self.plugin.name
-        return {"name": name, **unstructure(self.options)} if self.options else name
+        return {"name": name, **unstructure(self.options | self.links)} if self.options else name
 
 
 def chosen(kind: str, written: Any) -> Choice:
-    return _checked(Choice(*registry.choose(kind, written)))
+    choice = Choice(*registry.choose(kind, written))
+    return choice if choice.links else _checked(choice)
+
+
+def chosen_bound(written: Any) -> Choice:
+    if isinstance(written, Mapping) and "name" not in written and "fraction" in written:
+        text = structure(BoundExpression, written).fraction
+        if not mentions(text, TIME):
+            raise UserError(
+                f"This does not use `{TIME}`, the time in the decision. For bounds that do not "
+                "move, remove `bound` and set their height with `a`.",
+                ("fraction",),
+            )
+        return Choice(EXPRESSION, {"fraction": text})
+    if isinstance(written, str) and mentions(written, TIME) and not written.isidentifier():
+        raise UserError(f'For an expression, write `bound: {{fraction: "{written}"}}`.')
+    return chosen("bound", written)
+
+
+def check_links(choice: Choice, parameters: Mapping[str, Parameter]) -> None:
+    """Refuse an option that names no parameter, or one whose range the shape cannot take."""
+    ends = {}
+    for key, name in choice.links.items():
+        if name not in parameters or name in STANDARD:
+            raise UserError(
+                f"Give a number, or the name of a new parameter, as in `{key}: skew`, and then "
+                "write `skew: {range: [low, high]}` under `parameters`.",
+                (key,),
+            )
+        value = parameters[name].value
+        ends[key] = parameters[name].range or ((value,) if isinstance(value, int | float) else ())
+    for values in product(*ends.values()):
+        try:
+            _checked(Choice(choice.plugin, choice.options | dict(zip(ends, values, strict=True))))
+        except UserError as error:
+            names = " and ".join(f"`{name}`" for name in choice.links.values())
+            error.message += f" (This arises from the value or the `range` of {names}.)"
+            raise
 
 
 def built_in(kind: str, name: str) -> Plugin:

@@ -14,7 +14,15 @@ from ddmlab.language.expressions import Expression
 from ddmlab.language.merging import merged
 from ddmlab.language.parameters import TIME, ParameterRecord
 from ddmlab.language.structuring import structure, unstructure
-from ddmlab.model.spec.choices import Choice, built_in, chosen, chosen_solvers
+from ddmlab.model.spec.choices import (
+    Choice,
+    built_in,
+    check_links,
+    chosen,
+    chosen_bound,
+    chosen_solvers,
+)
+from ddmlab.model.spec.fraction import records_of
 from ddmlab.model.spec.naming import mentions, names_behind, resolve
 from ddmlab.model.spec.parameters import Parameter
 
@@ -80,7 +88,7 @@ class Model:
             keys = merged(extends._keys, keys)
         settings = structure(ModelSettings, keys)
         with located("bound"):
-            bound = chosen("bound", settings.bound)
+            bound = chosen_bound(settings.bound)
         variability = {}
         for role, written in attrs.asdict(settings.variability, recurse=False).items():
             with located("variability", role):
@@ -89,9 +97,19 @@ class Model:
             solvers = chosen_solvers(settings.solver)
         with located("parameters"):
             inherited = extends.standard if extends else ()
+            taken = _taken(bound, variability, settings.parameters)
             named, parameters, standard = resolve(
-                settings.parameters, own, inherited, bound.plugin, settings.noise, time_scales
+                settings.parameters,
+                own,
+                inherited,
+                taken,
+                bound.plugin,
+                settings.noise,
+                time_scales,
             )
+        for role, choice in variability.items():
+            with located("variability", role):
+                check_links(choice, parameters)
         keys = {**keys, "parameters": {key: settings.parameters[key] for key in named}}
         self.__attrs_init__(
             name or bound.plugin.name,
@@ -114,7 +132,17 @@ class Model:
 
     @property
     def bound_parameters(self) -> dict[str, ParameterRecord]:
-        return declared_parameters(self.bound.plugin.cls)
+        if not (text := self.bound.expression):
+            return declared_parameters(self.bound.plugin.cls)
+        own = [
+            name for name in self.parameters if name not in self.standard and mentions(text, name)
+        ]
+        return records_of(text, tuple((name, self.parameters[name].range) for name in own))
+
+    @property
+    def shape_parameters(self) -> list[str]:
+        """Those that the options of its shapes name."""
+        return [name for choice in self.variability.values() for name in choice.links.values()]
 
     @property
     def free(self) -> list[str]:
@@ -129,13 +157,13 @@ class Model:
     @property
     def data_names(self) -> list[str]:
         """The words in `by` and in expressions that may be columns, as the model spells them."""
-        return names_behind(self.parameters, self.parameters)
+        return names_behind(self.parameters, self.parameters, self.bound.expression)
 
     @property
     def names_beside_drift(self) -> list[str]:
         """Those of the `data_names` that set anything but the drift."""
-        roots = {*self.standard, *self.bound_parameters} - {"v", "eta"}
-        return names_behind(roots, self.parameters)
+        roots = {*self.standard, *self.bound_parameters, *self.shape_parameters} - {"v", "eta"}
+        return names_behind(roots, self.parameters, self.bound.expression)
 
     def with_values(self, values: Mapping[str, Any]) -> "Model":
         """This model with some parameters written anew. Its plugins are not looked up again."""
@@ -159,7 +187,7 @@ class Model:
             if parameter.expression:
                 with located("parameters", name):
                     parsed = _parse(parameter.expression, known | {TIME})
-                    self._check_names(name, parsed, columns)
+                    self._check_names(parsed, columns, may_use_time=name == "v")
                     pending[name] = parsed
         ordered: dict[str, Expression] = {}
         while pending:
@@ -173,9 +201,25 @@ class Model:
             ordered |= {name: pending.pop(name) for name in ready}
         return ordered
 
+    def fraction(self, columns: Collection[str]) -> Expression | None:
+        """The parsed bound, if it is written as an expression."""
+        if not (text := self.bound.expression):
+            return None
+        with located(*_FRACTION):
+            parsed = _parse(text, frozenset({*self.parameters, *columns, TIME}))
+            self._check_names(parsed, columns, may_use_time=True)
+        return parsed
+
+    def located_expressions(self, columns: Collection[str]) -> dict[tuple[str, str], Expression]:
+        """Every expression, the bound's too, by its keys in the model."""
+        own = {("parameters", name): each for name, each in self.expressions(columns).items()}
+        return own | ({_FRACTION: fraction} if (fraction := self.fraction(columns)) else {})
+
     def columns(self, available: Collection[str]) -> list[str]:
         """Those of the `available` columns that this model uses."""
-        used = {name for each in self.expressions(available).values() for name in each.names}
+        used = {
+            name for each in self.located_expressions(available).values() for name in each.names
+        }
         for name, parameter in self.parameters.items():
             for column in parameter.by:
                 if column not in available:
@@ -189,8 +233,8 @@ class Model:
     def check_labels(self, conditions: Conditions) -> None:
         """Refuse a misspelt label. A design may hold a column at one level, to show just that."""
         levels = {name: x for name, x in conditions.columns.items() if (x != x[0]).any()}
-        for name, expression in self.expressions(conditions.columns).items():
-            with located("parameters", name):
+        for keys, expression in self.located_expressions(conditions.columns).items():
+            with located(*keys):
                 expression.check_labels(levels)
 
     def written(self) -> dict[str, Any]:
@@ -213,13 +257,10 @@ class Model:
     ) -> "Model":
         time_scales = self.time_scales.union(time_scales)
         with located("parameters"):
+            written = self.named | dict(values)
+            taken = _taken(bound, self.variability, written)
             named, parameters, standard = resolve(
-                self.named | dict(values),
-                values,
-                self.standard,
-                bound.plugin,
-                self.noise,
-                time_scales,
+                written, values, self.standard, taken, bound.plugin, self.noise, time_scales
             )
         keys = self._keys | {"parameters": {key: each.written() for key, each in named.items()}}
         fields = attrs.asdict(self, recurse=False)
@@ -235,13 +276,15 @@ class Model:
         model.__attrs_init__(*fields.values())
         return model
 
-    def _check_names(self, name: str, expression: Expression, columns: Collection[str]) -> None:
-        if TIME in expression.names and name != "v" and TIME not in columns:
+    def _check_names(
+        self, expression: Expression, columns: Collection[str], may_use_time: bool
+    ) -> None:
+        if TIME in expression.names and not may_use_time and TIME not in columns:
             raise UserError(
                 f"Only `v` may use `{TIME}`, the time in the trial. For bounds that move, choose a "
                 "`bound`."
             )
-        reserved = {*self.parameters, *([TIME] if name == "v" else [])}
+        reserved = {*self.parameters, *([TIME] if may_use_time else [])}
         for clash in sorted(expression.names & reserved & set(columns)):
             meaning = "the time in the trial" if clash == TIME else "a parameter"
             raise UserError(f"`{clash}` is both a column and {meaning}. Rename the column.")
@@ -249,5 +292,12 @@ class Model:
             raise UserError("`v` changes in time, so no other parameter can be made from it.")
 
 
+def _taken(bound: Choice, variability: Mapping[str, Choice], names: Collection[str]) -> list[str]:
+    """Those of the `names` that the bound's expression or a shape's option takes."""
+    linked = {name for choice in variability.values() for name in choice.links.values()}
+    return [name for name in names if name in linked or mentions(bound.expression, name)]
+
+
+_FRACTION = "bound", "fraction"
 _NO_COLUMNS = "Give `data` that has it, or list it under `design.factors`."
 _parse = lru_cache(maxsize=256)(Expression.parse)

@@ -18,15 +18,17 @@ def mentions(expression: str, name: str) -> bool:
     return bool(expression and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", expression))
 
 
-def names_behind(roots: Collection[str], parameters: Mapping[str, Parameter]) -> list[str]:
-    """The words, other than parameters, that the `roots` depend on, directly or through others."""
-    used, names = list(roots), list[str]()
+def names_behind(
+    roots: Collection[str], parameters: Mapping[str, Parameter], fraction: str
+) -> list[str]:
+    """The words, other than parameters, that the `roots` and the bound's expression depend on."""
+    used, names = [Parameter(fraction or None), *(parameters[name] for name in roots)], []
+    seen = set(roots)
     for user in used:
-        names += parameters[user].by
-        if text := parameters[user].expression:
-            words = re.findall(r"[^\W\d][\w.]*", text)
-            used += [word for word in words if word in parameters and word not in used]
-            names += [word for word in words if word not in parameters and word != TIME]
+        words = re.findall(r"[^\W\d][\w.]*", user.expression)
+        names += [*user.by, *(word for word in words if word not in parameters and word != TIME)]
+        used += [parameters[word] for word in words if word in parameters and word not in seen]
+        seen.update(words)
     return names
 
 
@@ -34,6 +36,7 @@ def resolve(
     written: Mapping[str, Any],
     own: Collection[str],
     inherited: Collection[str],
+    taken: Collection[str],
     bound: Plugin,
     noise: float,
     time_scales: Collection[float],
@@ -41,16 +44,16 @@ def resolve(
     """The parameters that are named and used, all parameters, and the standard ones' records.
 
     `own` are the names that this model writes itself. `inherited` are those that were standard in
-    the model which it extends.
+    the model which it extends. `taken` are those that its bound's expression or its shapes use.
     """
     ranges = declared_parameters(bound.cls)
     optional = [name for name in OPTIONAL if name in own or name in inherited]
-    named = _used(written, own, [*STANDARD, *optional, *ranges], bound.name)
+    named = _used(written, own, [*STANDARD, *optional, *ranges, *taken], bound.name)
     standard = STANDARD | {
         name: OPTIONAL[name]
         for name in optional
         if name in named
-        and name not in ranges
+        and name not in (*ranges, *taken)
         and not any(mentions(each.expression, name) for each in named.values())
     }
     return named, _with_defaults(named, standard, ranges, noise, time_scales), standard

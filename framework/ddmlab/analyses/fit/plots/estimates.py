@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ddmlab import registry
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.language.expressions import Expression
+from ddmlab.language.parameters import TIME
+from ddmlab.model.spec.choices import chosen_bound
 from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
@@ -118,15 +120,17 @@ def _generating_bound(view: FitView, times: np.ndarray) -> np.ndarray | None:
     truth = models[view.setting("simulate", "model")]
     if any(models[name]["noise"] != truth["noise"] for name in distinct(view["bounds"], "model")):
         return None
-    with suppress(UserError):  # a study's own plugin may be gone by now
-        plugin, options = registry.choose("bound", truth["bound"])
-        values = {
-            name: truth["parameters"][name] for name in ("a", *declared_parameters(plugin.cls))
-        }
-        if all(isinstance(each, int | float) for each in values.values()):
-            height = values.pop("a") / 2
-            bound = plugin.build(options | {name: np.array([[x]]) for name, x in values.items()})
-            return height * np.maximum(bound.fraction(times[None]), 0).ravel()
+    numbers = {name: x for name, x in truth["parameters"].items() if isinstance(x, int | float)}
+    # A study's own plugin may be gone by now, and the bound may follow a column or a subject.
+    with suppress(UserError, KeyError):
+        choice = chosen_bound(truth["bound"])
+        if choice.expression:
+            known = numbers | {TIME: times}
+            fraction = Expression.parse(choice.expression, known).evaluate(known)
+        else:
+            own = {x: np.array([[numbers[x]]]) for x in declared_parameters(choice.plugin.cls)}
+            fraction = choice.plugin.build(choice.options | own).fraction(times[None])
+        return numbers["a"] / 2 * np.maximum(fraction, 0).ravel()
     return None
 
 
