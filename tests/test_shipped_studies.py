@@ -104,6 +104,23 @@ def test_the_published_pbcm_is_far_wider_than_that_of_an_average(run):
     assert null["as_published"] > 2 * null["base"]
 
 
+def test_a_drift_criterion_is_found_only_where_there_is_one(run):
+    study = written("voskuilen2016/drift_criterion")
+    study["compare"]["selectors"] = [{"name": "adjusted_bic", "replicates": 10}]
+    result = run(study)
+    assert (
+        result.comparison["winner"].str.endswith("criterion").tolist() == [False] * 2 + [True] * 2
+    )
+    found = result.parameters.query("parameter == 'criterion'")["estimate"]
+    assert found.tolist() == pytest.approx([0, 0, 0.03, 0.03], abs=0.01)
+    assert result.fits["converged"].all()
+
+
+def test_single_subjects_with_one_collapse_seem_to_differ_widely(run):
+    lost = run("voskuilen2016/single_subjects").collapse.query("model == 'collapsing'")
+    assert 0 < 2 * lost["share_lost"].min() < lost["share_lost"].max()
+
+
 def test_fixed_bounds_mimic_the_quantiles_of_a_collapse(run):
     result = run("voskuilen2016/quantiles")
     assert "BIC prefers `fixed` to `collapsing` for 15 of 15 subjects" in result.finding

@@ -43,5 +43,8 @@ compare:
     - adjusted_bic
     - {name: pbcm, replicates: 100}
 scenarios:
-  as_published:                               # each replicate is one subject, and the criterion decides
-    compare: {selectors: [{name: pbcm, replicates: 100, subjects: single, alpha: 1}]}
+  as_published:
+    compare:
+      selectors:
+        - {name: adjusted_bic, subjects: identical}                    # all share the average's fit
+        - {name: pbcm, replicates: 40, subjects: single, alpha: 1}     # the criterion alone decides

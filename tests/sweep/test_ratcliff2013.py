@@ -78,6 +78,11 @@ def test_miss_counts_match_the_reference(grid, reference):
     assert gaps.drop("u_shaped_drift").le(2).all()
 
 
+def test_a_uniform_drift_misses_the_variability_at_over_half_of_the_points(grid):
+    misses = grid.misses.query("generating == 'uniform_drift'").set_index("parameter")["misses"]
+    assert misses[["eta", "sz"]].tolist() == pytest.approx([48, 53], abs=2)
+
+
 def test_estimates_match_the_reference(grid, reference):
     estimates = wide(grid.recovery, "estimate")[MAIN]
     gaps = (estimates / reference[MAIN] - 1).abs().max(axis=1)
