@@ -32,7 +32,7 @@ FAULTS = [  # the guard, the data, the keys, and a part of the message
     ("keep_uses_time", TRIALS.rename(columns={"rt": "x"}), {"rt": "x", "keep": "rt < 2"}, "tail"),
     ("signed_times", TRIALS.assign(rt=RT.where(RIGHT, -RT)), {}, r"abs\(rt\)"),
     ("signed_times", TRIALS.assign(rt=RT.where(ROW % 2 == 0, -RT)), {}, "minus sign"),
-    ("untimed_response", TRIALS.assign(rt=RT.where(RIGHT)), {}, "no `untimed` key yet"),
+    ("untimed_response", TRIALS.assign(rt=RT.where(RIGHT)), {}, "Write `untimed: lower`"),
     ("untimed_response", TRIALS.assign(rt=RT.where(RIGHT, 0)), {"deadline": 9}, "go/no-go"),
     (
         "untimed_response",
@@ -162,13 +162,13 @@ def test_keeping_one_real_monkey_trims_nothing(shared):
         ("constant-rt-fitted/t.csv", {}, "does not vary"),
         ("signed-rt/t.csv", {}, r"`rt: abs\(rt\)`"),
         ("rt-999-placeholder/t.csv", {}, "999 s.*43 rows.*`deadline`"),
-        ("go-nogo/t.csv", {}, "`untimed`"),
-        ("go-nogo/t.csv", {"deadline": 2}, "`untimed`"),
-        ("nogo-without-time/t.csv", {"response": "resp", "upper": "go"}, "`untimed`"),
+        ("go-nogo/t.csv", {}, "`untimed: lower`"),
+        ("go-nogo/t.csv", {"deadline": 2}, "`untimed: lower`"),
+        ("nogo-without-time/t.csv", {"response": "resp", "upper": "go"}, "`untimed: lower`"),
         (
             "nogo-without-time/t.csv",
             {"response": "resp", "upper": "go", "deadline": 3},
-            "`untimed`",
+            "`untimed: lower`",
         ),
         ("subject-not-recognised/t.csv", {"response": "correct"}, "`subject: SubjectID`"),
         ("eprime-raw-log/t.txt", {}, "E-Prime's raw log.*export"),
@@ -179,6 +179,20 @@ def test_keeping_one_real_monkey_trims_nothing(shared):
 def test_a_faulty_file_is_stopped(cases, case, keys, message):
     with pytest.raises(UserError, match=message):
         fit(cases / case, **keys)
+
+
+@pytest.mark.parametrize("objective", ["g2", "likelihood"])
+@pytest.mark.parametrize(
+    ("case", "keys", "by", "truth"),
+    [
+        ("go-nogo", {}, "cond", [1.5, 2, -1.5, 0.6]),
+        ("nogo-without-time", {"response": "resp", "upper": "go"}, "side", [1.3, -1.5, 1.5, 0.6]),
+    ],
+)
+def test_a_go_no_go_task_gives_its_values(cases, case, keys, by, truth, objective):
+    trials = ddmlab.read_trials(cases / case / "t.csv", untimed="lower", **keys)
+    result = ddmlab.fit(ddmlab.Model(parameters={"v": {"by": by}, "zr": "free"}), trials, objective)
+    assert result.parameters["estimate"][:4].tolist() == pytest.approx(truth, rel=0.15)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,11 @@ def test_its_keys_give_the_right_estimates(cli, cases, case):
 
 @pytest.mark.parametrize(
     ("case", "message"),
-    [("go-nogo", "`untimed`"), ("nogo-without-time", "`untimed`"), ("constant-rt-fitted", "vary")],
+    [
+        ("go-nogo", "`untimed: lower`"),
+        ("nogo-without-time", "`untimed: lower`"),
+        ("constant-rt-fitted", "vary"),
+    ],
 )
 def test_data_that_cannot_be_fitted_get_a_study_that_stops(cli, cases, case, message):
     assert message in cli("new", "study", "s", "--data", cases / case / "t.csv")
@@ -194,16 +198,38 @@ PUBLISHED = {  # the subjects, the rows used, the accuracy, and what drift and c
 }
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["S", "R"], {"response": "R", "stimulus": "S"}),
+        (["stimulus", "key"], {"response": "key", "stimulus": "stimulus"}),
+        (["x", "choice"], {"response": "choice", "stimulus": "x"}),
+        (["x", "y"], {"stimulus": None}),
+    ],
+)
+def test_a_stimulus_is_used_where_names_tell_it_from_the_choice(cli, names, expected):
+    model = ddmlab.Model(parameters={"a": 1.4, "v": "1.2 * side", "ter": 0.3})
+    trials = ddmlab.simulate(model, {"side": [-1, 1]}, trials=150).sample(frac=1, random_state=0)
+    labels = trials[["side", "response"]].map(lambda x: "right" if x > 0 else "left")
+    labels.set_axis(names, axis=1).assign(rt=trials["rt"]).to_csv("t.csv", index=False)
+    assert "ddmlab run" in cli("new", "study", "s", "--data", "t.csv")
+    assert {key: written()["data"].get(key) for key in expected} == expected
+
+
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_file_gets_a_right_study(cli, shared, name):
     subjects, used, accuracy, drift, caution = PUBLISHED[name]
     assert "ddmlab run" in cli("new", "study", "s", "--data", shared / "data" / name)
     table = ddmlab.read_trials(**written()["data"]).table
     assert (table.subject.nunique(), len(table)) == (subjects, used)
-    assert table.response.mean() == pytest.approx(accuracy, abs=0.006)
+    right = (
+        table.response == (table.side > 0) if "stimulus" in written()["data"] else table.response
+    )
+    assert right[table.response.notna()].mean() == pytest.approx(accuracy, abs=0.006)
     assert 0.3 < table.rt.median() < 1.5
     parameters = written()["models"]["fixed"]["parameters"]
-    by = [] if parameters["v"] == "free" else parameters["v"]["by"]
+    signed = parameters.get("drift", parameters["v"])
+    by = [] if signed == "free" else signed.get("by", [])
     assert ({by} if isinstance(by, str) else set(by)) == drift
     assert parameters.get("a", {}).get("by") == caution
 

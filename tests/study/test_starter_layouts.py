@@ -51,7 +51,8 @@ def verdict(name, folder, seed):
     assert sorted(table.groupby("subject").rt.sum()) == pytest.approx(
         sorted(expected.groupby("subject").rt.sum())
     )
-    assert table.response.sum() == expected.get("upper", expected.correct).sum()
+    right = table.response == (table[proposal.side] > 0) if proposal.side else table.response
+    assert right.sum() == expected.get("upper", expected.correct).sum()
     cells = table.groupby(proposal.drift_by).rt.sum().tolist()
     designs = [expected.groupby(by).rt.sum() for by in (["level"], ["level", "target"])]
     assert sorted(cells) in [pytest.approx(sorted(each)) for each in designs], proposal.drift_by

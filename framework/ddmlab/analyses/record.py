@@ -83,6 +83,8 @@ def facts(setup: Setup) -> dict[str, Any]:
         "simulated": setup.simulated,
         "data_hash": None if trials is None else trials.digest,
         "ledger": None if trials is None else trials.ledger.to_dict(),
+        "untimed": setup.window.untimed,
+        "side": None if trials is None else trials.side,
         "skipped": setup.skipped,
         "notes": setup.notes,
         "data_sets": setup.data_sets,

@@ -75,7 +75,12 @@ class Bins:
     def degrees_of_freedom(self) -> int:
         """The bins in use, less one for each condition, whose total is given."""
         used = ((np.isfinite(self.edges).sum(axis=2) + 1) * self.kept).sum(axis=1)
-        return int(np.maximum(used + self.window.has_timeouts - 1, 0).sum())
+        return int(np.maximum(used + self.window.counts_timeouts(self.conditions) - 1, 0).sum())
+
+    @property
+    def choices(self) -> np.ndarray:
+        """As `responses`, but an untimed one has its trials too."""
+        return self.window.with_withheld(self.responses, self.timeouts)
 
     @property
     def sparse_share(self) -> float:
@@ -181,7 +186,7 @@ def _cut(
 ) -> list[Bins]:
     rts, responses = summary.quantile_rts, summary.outcomes[:, :2]
     sizes = [len(conditions) for conditions, _ in designs]
-    ends = np.array([(window.earliest, window.latest) for _, window in designs]).repeat(sizes, 0)
+    ends = np.concatenate([window.ends(conditions) for conditions, window in designs])
     # An edge must have room on both sides. Of tied edges the last stays, with all their trials.
     used = (rts > ends[:, None, :1]) & (rts < ends[:, None, 1:])
     used[..., :-1] &= rts[..., :-1] < rts[..., 1:] * (1 - 1e-12)
@@ -192,6 +197,8 @@ def _cut(
     np.copyto(reached[..., 1:-1], binning.quantiles, where=used)
     reached.sort()
     kept = ~np.isnan(rts[..., 0]) | (binning.sparse == "bin")
+    if (untimed := designs[0][1].untimed_outcome) is not None:
+        kept[:, untimed] = False
     counts = (reached[..., 1:] - reached[..., :-1]) * (responses * kept)[..., None]
     timeouts = summary.outcomes[:, TIMEOUT]
     spans = starmap(slice, pairwise(accumulate(sizes, initial=0)))

@@ -1,5 +1,6 @@
 """Response times on a coarse clock, such as one that ticks once per screen frame."""
 
+import attrs
 import numpy as np
 
 from ddmlab.data.sample import Window
@@ -91,13 +92,15 @@ def window_of_ticks(window: Window, rt: np.ndarray, tick: float) -> Window:
             kept = np.mean(outwards * jitter <= (reach + step / 2 if step else room))
         return max(round(float(centre + outwards * (kept - 0.5) * tick), 6), 0.0)
 
-    return window.moved(edge(window.earliest, -1), edge(window.latest, 1))
+    moved = window.moved(edge(window.earliest, -1), edge(window.latest, 1))
+    return attrs.evolve(moved, clock=(float(origin), tick)) if window.varies else moved
 
 
 def read_clock(rt: np.ndarray, tick: float, window: Window) -> np.ndarray:
     """True times as a clock would give them, if its ticks fill the window."""
     ends = [end for end in (window.earliest, window.latest) if 0 < end < np.inf]
     origin = ends[0] + tick / 2 if ends else 0.0
+    origin = window.clock[0] if window.clock else origin
     readings = origin + np.rint((rt - origin) / tick) * tick
     return readings.clip(max(window.earliest, tick / 2), window.latest)
 

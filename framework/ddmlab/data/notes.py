@@ -32,7 +32,8 @@ def timeouts_note(rows: Rows) -> str | None:
     used = rows.ledger.used
     if not (count := np.count_nonzero(rows.timeout & used)):
         return None
-    return f"{count:,} of the trials ({count / np.count_nonzero(used):.1%}) count as timeouts."
+    what = "withheld responses" if rows.settings.untimed else "timeouts"
+    return f"{count:,} of the trials ({count / np.count_nonzero(used):.1%}) count as {what}."
 
 
 def trimming_note(rows: Rows) -> str | None:
@@ -89,13 +90,14 @@ def _without_other_tasks(rows: Rows, removed: np.ndarray) -> np.ndarray:
 
 def cut_off_note(rows: Rows) -> str | None:
     """Whether the slowest times crowd under a round limit, where a tail should thin out."""
-    limit, known, deadline = find_cut_off(rows.tail), rows.settings.window, rows.settings.deadline
-    if not (rows.timeout & rows.ledger.used).any():
-        known = Window(known.rt_range)  # a deadline explains nothing if no trial missed it
-    if limit is None or limit >= 0.99 * known.latest:
+    limit, deadline = find_cut_off(rows.tail), np.nanmax(rows.deadline)
+    known = Window(rows.settings.window.rt_range).latest
+    if (rows.timeout & rows.ledger.used).any():  # a deadline explains nothing if no trial missed it
+        known = min(known, deadline)
+    if limit is None or limit >= 0.99 * known:
         return None
     otherwise = f"; if they timed out and are in the data, set `deadline: {limit:g}`"
-    if deadline and limit >= 0.99 * deadline:
+    if limit >= 0.99 * deadline:
         otherwise = ", and remove `deadline`"
     return (
         f"The response times seem to be cut off at {limit:g} s, which looks like a collapsing "

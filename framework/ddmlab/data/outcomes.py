@@ -5,7 +5,7 @@ import numpy as np
 from ddmlab.data.factors import Factor, select
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.rows import Rows
-from ddmlab.data.sample import LOWER, TIMEOUT, UPPER
+from ddmlab.data.sample import LOWER, TIMEOUT, UPPER, Window
 from ddmlab.data.settings import DataSettings
 from ddmlab.data.timing import are_anticipations
 from ddmlab.errors import UserError, suggestion
@@ -24,19 +24,28 @@ def are_answers(response: Factor, settings: DataSettings) -> np.ndarray:
 
 
 def apply_window(
-    ledger: Ledger, rt: np.ndarray, timed: np.ndarray, answered: np.ndarray, settings: DataSettings
+    ledger: Ledger,
+    rt: np.ndarray,
+    timed: np.ndarray,
+    answered: np.ndarray,
+    deadline: np.ndarray | float,
+    window: Window,
 ) -> tuple[Ledger, np.ndarray]:
-    """Drop the rows that are neither a response within the window nor a timeout."""
-    window = settings.window
+    """Drop the rows that are neither a response within the window nor a timeout.
+
+    A response that is withheld is not `answered`.
+    """
     early = are_anticipations(rt, answered)
     ledger = ledger.dropping(early, "anticipation (negative time)")
     late = np.zeros(len(rt), bool)
-    if deadline := window.deadline:
+    if window.untimed:
+        late = ~answered | (timed & (rt >= deadline))
+    elif window.deadline:
         # As the time of a missed response, programs write the deadline, or their last frame's.
         late = ~timed | (rt >= deadline) | (~answered & (rt >= _NEAR_DEADLINE * deadline))
-    timeout = late & ~early & window.has_timeouts
+    timeout = late & ~early & (bool(window.untimed) or deadline <= window.latest)
     untimed = ledger.used & ~timed & ~late
-    if np.count_nonzero(untimed) > 0.02 * np.count_nonzero(ledger.used):
+    if np.count_nonzero(untimed) > 0.02 * np.count_nonzero(ledger.used) and not window.untimed:
         ledger = ledger.noting(
             f"{np.count_nonzero(untimed):,} rows have no response time. If they are trials that "
             "timed out, set `deadline`: without them, the data look like a collapsing bound."
@@ -59,6 +68,23 @@ def outcomes_of(response: Factor, responded: np.ndarray, settings: DataSettings)
     return np.array([*outcomes, TIMEOUT], np.intp)[response.codes]
 
 
+def are_withheld(
+    response: Factor, answered: np.ndarray, kept: np.ndarray, settings: DataSettings
+) -> np.ndarray:
+    """The rows that have the untimed response's label, or no response at all."""
+    labelled = outcomes_of(response, kept & answered, settings) == settings.window.untimed_outcome
+    labelled &= answered
+    is_guessed = settings.untimed == "lower" and settings.lower is None
+    if is_guessed and 0 < (labelled & kept).sum() < (~answered & kept).sum():
+        label = response.levels[response.codes[(labelled & kept).argmax()]]
+        raise UserError(
+            f"Most withheld responses are blank, so `{label}` may be a wrong key. If so, drop "
+            "those trials with `keep`. If it too stands for withholding, name it here.",
+            ("lower",),
+        )
+    return labelled | ~answered
+
+
 def check_two_responses(rows: Rows) -> None:
     """Stop if no response is the upper one, or if one in use belongs to neither bound."""
     response, settings = rows.response, rows.settings
@@ -68,7 +94,8 @@ def check_two_responses(rows: Rows) -> None:
         return
     seen = _commonest_first(response, rows.responded)
     others = [keys[i] for i in seen if keys[i] != upper]
-    if upper not in keys and others not in ([], [0], [value_key(settings.lower)]):
+    is_blank = settings.untimed == "upper" and len(others) == 1  # as a withheld one may be
+    if upper not in keys and others not in ([], [0], [value_key(settings.lower)]) and not is_blank:
         raise UserError(
             f"No response is `{settings.upper}`. Say which belongs to the upper bound. "
             + suggestion(settings.upper, response.levels[seen]),

@@ -9,12 +9,20 @@ import numpy as np
 
 from ddmlab.data.factors import Factor
 from ddmlab.data.guards import ROWS, run_guards
+from ddmlab.data.lags import with_lags
 from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
 from ddmlab.data.notes import cut_off_note, pooling_note, timeouts_note, trimming_note
-from ddmlab.data.outcomes import apply_window, are_answers, check_two_responses, outcomes_of
+from ddmlab.data.outcomes import (
+    apply_window,
+    are_answers,
+    are_withheld,
+    check_two_responses,
+    outcomes_of,
+)
 from ddmlab.data.rows import Rows
-from ddmlab.data.sample import TIMEOUT
+from ddmlab.data.sample import A_DEADLINE, TIMEOUT
 from ddmlab.data.settings import DataSettings
+from ddmlab.data.stimuli import check_stimuli, stimulus_notes, with_side
 from ddmlab.data.subjects import open_ledger
 from ddmlab.data.table import RawTable
 from ddmlab.data.trials import Trials
@@ -35,19 +43,30 @@ def read_trials(source: Any = None, **keys: Any) -> Trials:
 def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path()) -> Trials:
     """Read `source`, or else the `file` of the settings, which is relative to `folder`."""
     table = _load(settings, source, folder)
+    sided, side = with_side(table, settings)
+    for key in ("keep", "deadline"):
+        with located(key):
+            sided = with_lags(sided, settings, str(getattr(settings, key)))
     ledger, groups = open_ledger(table, settings)
-    rows = _interpret(table, ledger, settings)
+    rows = _interpret(sided, ledger, settings, side)
     run_guards(ROWS, settings.allow, rows)
     if not rows.ledger.used.any():
         raise UserError(
             f"No trial is left. Check `keep`, `rt`, `response` and `rt_range`.\n{rows.ledger}"
         )
     check_two_responses(rows)
-    notes = pooling_note(rows), trimming_note(rows), timeouts_note(rows), cut_off_note(rows)
+    check_stimuli(table, rows)
+    notes = (
+        pooling_note(rows),
+        trimming_note(rows),
+        timeouts_note(rows),
+        cut_off_note(rows),
+        *stimulus_notes(rows),
+    )
     return Trials(attrs.evolve(rows, ledger=rows.ledger.noting(*notes)), groups)
 
 
-def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings) -> Rows:
+def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings, side: str | None) -> Rows:
     """Each row's time and response, and whether it is used."""
     rt_formula = _required(table, "rt", settings.rt)
     response_formula = _required(table, "response", settings.response)
@@ -61,11 +80,19 @@ def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings) -> Rows:
     with located("rt"):
         rt = _seconds(table, rt_formula, kept, settings)
     timed = (rt > 0) & (rt < np.inf)
+    deadline, design_columns = _deadlines(table, kept, settings)
+    ledger = ledger.dropping(np.isnan(deadline) & kept, "no deadline (blank or NA)")
     with located("response"):
         response = Factor.of(table.evaluate(response_formula))
     answered = are_answers(response, settings)
-    ledger, timeout = apply_window(ledger, rt, timed, answered, settings)
-    outcome = outcomes_of(response, ledger.used & ~timeout, settings)
+    labelled = kept & answered
+    if settings.untimed:
+        answered = ~are_withheld(response, answered, kept, settings)
+        timed &= answered
+    ledger, timeout = apply_window(ledger, rt, timed, answered, deadline, settings.window)
+    outcome = outcomes_of(
+        response, labelled if settings.untimed else ledger.used & ~timeout, settings
+    )
     outcome[timeout] = TIMEOUT
 
     with located("response_columns"):
@@ -89,6 +116,9 @@ def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings) -> Rows:
         answered=answered,
         timeout=timeout,
         outcome=outcome,
+        deadline=deadline,
+        design_columns=design_columns + ((side,) if side else ()),
+        side=side,
     )
 
 
@@ -109,7 +139,11 @@ def _load(settings: DataSettings, source: Any, folder: Path) -> RawTable:
         )
     for name, text in settings.columns.items():
         with located("columns", name):
+            table = with_lags(table, settings, text)
             table = table.with_column(name, table.parse(text))
+    for key in ("rt", "response", "stimulus"):
+        with located(key):
+            table = with_lags(table, settings, getattr(settings, key) or "")
     return table
 
 
@@ -176,3 +210,18 @@ def _seconds(
         rt = np.full(len(table), np.nan)
         rt[needed] = table.numbers(formula, needed)
     return rt / (1000 if settings.rt_unit == "ms" else 1)
+
+
+def _deadlines(
+    table: RawTable, needed: np.ndarray, settings: DataSettings
+) -> tuple[np.ndarray | float, tuple[str, ...]]:
+    """Each row's deadline or the one for all, and the columns that it depends on."""
+    if not isinstance(settings.deadline, str):
+        return settings.deadline or np.inf, ()
+    with located("deadline"):
+        formula, deadline = table.parse(settings.deadline), np.full(len(table), np.nan)
+        deadline[needed] = table.numbers(formula, needed)
+        for row in np.flatnonzero(deadline <= settings.window.earliest).tolist():
+            message = f"The deadline is {deadline[row]:g} here. Give {A_DEADLINE}."
+            raise UserError(message, source=table.place(row))
+    return deadline, tuple(sorted(formula.names))

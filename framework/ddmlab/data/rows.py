@@ -38,6 +38,12 @@ class Rows:
     timeout: np.ndarray
     outcome: np.ndarray
     """UPPER, LOWER, or TIMEOUT for anything else."""
+    deadline: np.ndarray | float
+    """Each row's, or the one for all. It is infinite where there is none."""
+    design_columns: tuple[str, ...]
+    """Those that divide the trials into conditions whatever the models use."""
+    side: str | None = None
+    """The column that says which response is right."""
 
     @cached_property
     def responded(self) -> np.ndarray:

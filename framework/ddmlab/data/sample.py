@@ -3,30 +3,45 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 
 from ddmlab import limits
-from ddmlab.errors import UserError
-from ddmlab.language.labels import as_level, label_key, natural_order
+from ddmlab.errors import UserError, located
+from ddmlab.language.expressions import Expression
+from ddmlab.language.labels import as_level, as_numbers, label_key, natural_order
 
 UPPER, LOWER, TIMEOUT = 0, 1, 2
+A_DEADLINE = "a time after 0 and the start of `rt_range`"
+_ON_A_TICK = 0.00075  # a deadline this near a tick falls on it, as times are rounded to a ms
 
 
 @attrs.frozen
 class Window:
-    """The response times that could be seen: those within `rt_range` and by the `deadline`."""
+    """The response times that could be seen: those within `rt_range` and by the `deadline`.
+
+    An `untimed` response is the withholding of the other. It cannot be told from a timeout, and so
+    stands as one among the outcomes.
+    """
 
     rt_range: tuple[float, float] | None = None
-    deadline: float | None = None
+    deadline: float | str | None = None
+    """As text, it is an expression of the conditions' columns."""
+    untimed: Literal["upper", "lower"] | None = attrs.field(default=None, repr=False)
+    clock: tuple[float, float] | None = attrs.field(default=None, repr=False)
+    """The time of one tick, and the step, of a coarse clock that reads a deadline of that kind."""
 
     def __attrs_post_init__(self) -> None:
         if self.rt_range and not 0 <= self.rt_range[0] < self.rt_range[1]:
             raise UserError("Give two rising times from 0, as in [0.2, 2.5].", ("rt_range",))
-        if self.deadline is not None and self.deadline <= self.earliest:
-            raise UserError("Give a time after 0 and the start of `rt_range`.", ("deadline",))
+        if isinstance(self.deadline, int | float) and self.deadline <= self.earliest:
+            raise UserError(f"Give {A_DEADLINE}.", ("deadline",))
+
+    @property
+    def varies(self) -> bool:
+        return isinstance(self.deadline, str)
 
     @property
     def earliest(self) -> float:
@@ -34,18 +49,79 @@ class Window:
 
     @property
     def latest(self) -> float:
-        return min(self.rt_range[1] if self.rt_range else math.inf, self.deadline or math.inf)
+        """For all conditions. A deadline that `varies` may end some sooner: see `ends`."""
+        deadline = None if isinstance(self.deadline, str) else self.deadline
+        return min(self.rt_range[1] if self.rt_range else math.inf, deadline or math.inf)
 
     @property
     def has_timeouts(self) -> bool:
-        """Whether timeouts are counted. An `rt_range` that ends before the deadline trims them."""
-        return self.deadline == self.latest
+        """Whether any are counted. An `rt_range` that ends before the deadline trims them."""
+        return self.deadline == self.latest or self.varies or self.untimed is not None
+
+    @property
+    def untimed_outcome(self) -> int | None:
+        return {"upper": UPPER, "lower": LOWER, None: None}[self.untimed]
+
+    def deadlines(self, conditions: "Conditions") -> np.ndarray:
+        """Each condition's, or infinity."""
+        if not isinstance(self.deadline, str):
+            return np.full(len(conditions), self.deadline or math.inf, float)
+        with located("deadline"):
+            expression = Expression.parse(self.deadline, conditions.columns, any_case=True)
+            times = as_numbers(expression.evaluate(conditions.columns), "The deadline")
+            times = np.broadcast_to(times, len(conditions))
+            for i in np.flatnonzero(~(times > self.earliest)).tolist():
+                raise UserError(
+                    f"It is {times[i]:g} for {conditions.describe(i)}. Give {A_DEADLINE}."
+                )
+        if self.clock is None:
+            return times
+        origin, tick = self.clock  # it lets whole ticks through, and none that falls on it
+        return origin + (np.ceil((times - origin - _ON_A_TICK) / tick) - 0.5) * tick
+
+    def ends(self, conditions: "Conditions") -> np.ndarray:
+        """Each condition's earliest and latest time."""
+        ends = np.empty((len(conditions), 2))
+        ends[:] = self.earliest, self.latest
+        if self.varies:
+            ends[:, 1] = np.minimum(self.deadlines(conditions), self.latest)
+        return ends
+
+    def counts_timeouts(self, conditions: "Conditions") -> np.ndarray:
+        """`has_timeouts`, for each condition."""
+        if self.varies and not self.untimed:
+            return self.deadlines(conditions) <= self.latest
+        return np.full(len(conditions), self.has_timeouts)
+
+    def pooled(self, conditions: "Conditions") -> "Window":
+        """One that holds all of these conditions' times."""
+        if not self.varies:
+            return self
+        counted = self.counts_timeouts(conditions)
+        last = self.deadlines(conditions).max() if counted.all() else self.latest
+        return Window(self.rt_range, float(last) if counted.any() else None, self.untimed)
 
     def moved(self, earliest: float, latest: float) -> "Window":
         """A window of the same kind between other ends."""
-        if not self.has_timeouts:
-            return Window(self.rt_range and (earliest, latest))
-        return Window(self.rt_range and (earliest, max(self.rt_range[1], latest)), latest)
+        if self.deadline != self.latest:
+            deadline = self.deadline if self.has_timeouts else None
+            rt_range = self.rt_range and (earliest, latest)
+            return attrs.evolve(self, rt_range=rt_range, deadline=deadline)
+        rt_range = self.rt_range and (earliest, max(self.rt_range[1], latest))
+        return attrs.evolve(self, rt_range=rt_range, deadline=latest)
+
+    def responses(self, outcome: np.ndarray) -> np.ndarray:
+        """As tables of trials have them: 1 (upper), 0 (lower), or blank for a timeout."""
+        if self.untimed_outcome is not None:
+            return 1 - np.where(outcome == TIMEOUT, self.untimed_outcome, outcome)
+        timeouts = outcome == TIMEOUT
+        return np.where(timeouts, np.nan, 1 - outcome) if timeouts.any() else 1 - outcome
+
+    def with_withheld(self, responses: np.ndarray, timeouts: np.ndarray) -> np.ndarray:
+        """Counts or shares by condition and response, with the timeouts as any untimed one's."""
+        if self.untimed_outcome is None:
+            return responses
+        return responses + np.outer(timeouts, np.arange(2) == self.untimed_outcome)
 
 
 @attrs.frozen(eq=False)

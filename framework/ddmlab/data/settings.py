@@ -24,6 +24,7 @@ class DataSettings:
     response: str = "response"
     upper: bool | int | float | str = 1
     lower: bool | int | float | str | None = None
+    stimulus: str | None = None
     subject: str | tuple[str, ...] | None = None
     group: str | None = None
     names: tuple[str, ...] | None = None
@@ -32,7 +33,8 @@ class DataSettings:
     columns: dict[str, str] = attrs.Factory(dict)
     keep: str | None = None
     rt_range: tuple[float, float | None] | None = attrs.field(default=None, converter=_open_ended)
-    deadline: float | None = None
+    deadline: float | str | None = None
+    untimed: Literal["upper", "lower"] | None = None
     response_columns: tuple[str, ...] = ()
     encoding: str | None = None
     separator: str | None = None
@@ -56,4 +58,4 @@ class DataSettings:
 
     @property
     def window(self) -> Window:
-        return Window(_open_ended(self.rt_range), self.deadline)
+        return Window(_open_ended(self.rt_range), self.deadline, self.untimed)

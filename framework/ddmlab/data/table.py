@@ -134,10 +134,14 @@ class RawTable:
                     raise not_a_number(f"`{name}`", cell, self.place(row))
 
     def with_column(self, name: str, expression: Expression) -> "RawTable":
+        return self.with_cells(name, self.evaluate(expression), self.origins_of(expression))
+
+    def with_cells(
+        self, name: str, cells: np.ndarray, origins: frozenset[str] = frozenset()
+    ) -> "RawTable":
         frame = self.frame.copy(deep=False)
-        frame[name] = self.evaluate(expression)
-        origins = self.origins | {name: self.origins_of(expression)}
-        return attrs.evolve(self, frame=frame, origins=origins)
+        frame[name] = cells
+        return attrs.evolve(self, frame=frame, origins=self.origins | {name: origins})
 
     def _levels_in_files(self, factor: Factor) -> int:
         return len(np.unique(factor.codes * len(self.paths) + self.file))

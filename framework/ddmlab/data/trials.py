@@ -14,6 +14,7 @@ from ddmlab.data.clock import find_tick, window_of_ticks
 from ddmlab.data.factors import Factor, combine, renumber, select
 from ddmlab.data.guards import MODELS, SAMPLES, run_guards, stopped
 from ddmlab.data.guards.giveaways import REMEDY, giveaway_note
+from ddmlab.data.lags import with_lags
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.notes import rare_level_note, timeouts_note
 from ddmlab.data.rows import Rows
@@ -21,6 +22,7 @@ from ddmlab.data.sample import Conditions, Sample, Window
 from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError
 from ddmlab.language.expressions import Expression
+from ddmlab.language.expressions.lags import lagged_terms
 from ddmlab.language.labels import fold
 
 if TYPE_CHECKING:
@@ -60,6 +62,16 @@ class Trials:
         return tuple(name for name, own in origins if not any(own >= each for each in outcomes))
 
     @property
+    def design_columns(self) -> tuple[str, ...]:
+        """Those that divide the trials into conditions whatever the models use."""
+        return self._rows.design_columns
+
+    @property
+    def side(self) -> str | None:
+        """The column that is +1 where the upper response is right, and -1 where the lower is."""
+        return self._rows.side
+
+    @property
     def files(self) -> Sequence[Path]:
         return self._source.paths
 
@@ -73,11 +85,10 @@ class Trials:
         import pandas as pd
 
         used = self.ledger.used
-        response = np.array([1, 0, np.nan])[self._rows.outcome[used]]
         columns = {name: self._source.cells(name)[used] for name in self._source.names}
         columns |= {
             "subject": np.array(self.ledger.subjects, object)[self.ledger.subject[used]],
-            "response": response if np.isnan(response).any() else response.astype(int),
+            "response": self.window.responses(self._rows.outcome[used]),
             "rt": self._times(used),
         }
         return pd.DataFrame(columns)
@@ -93,6 +104,8 @@ class Trials:
 
     def complete(self, columns: Sequence[str]) -> "Trials":
         """These trials without the rows that are blank in any of `columns`, and a ledger of it."""
+        if lags := [x for x in columns if x not in self._source.origins and x in lagged_terms(x)]:
+            return self.with_spellings(lags).complete(columns)
         ledger = self.ledger
         for name, factor in self._factors(list(map(self._source.find, columns))).items():
             ledger = ledger.dropping(factor.codes < 0, f"no value of {name} (blank or NA)")
@@ -111,7 +124,8 @@ class Trials:
 
         Rows that are blank in one of them are left out: `complete(columns).ledger` counts those.
         """
-        complete, factors = self.complete(columns)._rows, self._factors(columns)
+        trials = self.complete(columns)
+        complete, factors = trials._rows, trials._factors(columns)
         ledger = complete.ledger
         condition, levels = combine(list(factors.values()), ledger.used)
         rows, rt = np.flatnonzero(ledger.used), self._times(ledger.used)
@@ -156,9 +170,13 @@ class Trials:
             self._source.check_arithmetic(expression, self.ledger.used)
 
     def with_spellings(self, names: Iterable[str]) -> "Trials":
-        """These trials with a column under each of `names` that matches one but for its case."""
+        """These trials with a column under each of `names` that matches one but for its case.
+
+        A name such as `lag(x)` gets its column too.
+        """
         table, folded = self._source, set(map(fold, self.all_columns))
         for name in names:
+            table = with_lags(table, self._rows.settings, name)
             if name not in table.origins and fold(name) in folded:
                 table = table.with_column(name, table.parse(name))
         return attrs.evolve(self, rows=attrs.evolve(self._rows, table=table))

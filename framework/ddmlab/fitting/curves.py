@@ -36,7 +36,7 @@ def curves(fitted: Fit) -> Iterator[Curve]:
         values = fitted.values_with_replicates(conditions)
         # A fixed bound loses nothing whenever its decisions fall, so replicates need no solving.
         solved = values[:1] if fitted.model.bound.plugin.cls.is_fixed else values
-        times = _decision_times(predictor, solved, weights)
+        times = _decision_times(predictor, solved, weights, predictor.ends[conditions])
         t10, t50, t90, t99 = times[0].tolist()
         lost = _share_lost(predictor, values, weights, times)
         curve = _heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
@@ -59,7 +59,9 @@ def curves(fitted: Fit) -> Iterator[Curve]:
 def decision_times(fitted: Fit, members: np.ndarray) -> list[float]:
     """The times by which 10%, 50% and 90% of the decisions in these conditions have ended."""
     conditions, weights = _representatives(members, fitted.counts[members])
-    return _decision_times(fitted.predictor, fitted.values[:, conditions], weights)[0, :3].tolist()
+    return _decision_times(
+        fitted.predictor, fitted.values[:, conditions], weights, fitted.predictor.ends[conditions]
+    )[0, :3].tolist()
 
 
 def heights_at(fitted: Fit, members: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -88,10 +90,12 @@ def _heights(
         return ((values[..., A] * weights / 2)[..., None] * left).sum(axis=1)
 
 
-def _decision_times(predictor: Predictor, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _decision_times(
+    predictor: Predictor, values: np.ndarray, weights: np.ndarray, ends: np.ndarray
+) -> np.ndarray:
     """For each row, t10, t50, t90 and t99 of the decisions that end within the data's window."""
-    window, ter = predictor.window, values[0, :, TER, None]
-    seen = np.clip(_SEARCHED_TIMES, np.maximum(window.earliest - ter, 0), window.latest - ter)
+    earliest, latest = (ends - values[0, :, TER, None]).T[..., None]
+    seen = np.clip(_SEARCHED_TIMES, np.maximum(earliest, 0), latest)
     times = Times.grid(seen[:, None].repeat(2, axis=1))
     decisions = values.copy()
     decisions[..., [TER, ST, *(each.column for each in predictor.contaminants)]] = 0

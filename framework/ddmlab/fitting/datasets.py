@@ -102,12 +102,12 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
 
 def columns_used(models: Mapping[str, Model], trials: Trials) -> list[str]:
     """The columns that any of the models uses, once it is known that it can."""
-    trials = trials.with_spellings(name for model in models.values() for name in model.data_names)
-    used = set()
+    used = set(trials.design_columns)
     for name, model in models.items():
         with located("models", name):
+            trials = trials.with_spellings(model.data_names)
             used.update(_columns_of(model, trials))
-    columns = [column for column in trials.columns if column in used]
+    columns = [column for column in trials.all_columns if column in used]
     complete = trials.complete(columns)
     for name, model in models.items():
         for keys, expression in model.located_expressions(trials.columns).items():

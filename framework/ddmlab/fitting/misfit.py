@@ -39,7 +39,8 @@ def chi_square(fit: Fit) -> ChiSquare:
     shares = np.diff(_predicted_cdf(fit, bins, edges)) * bins.kept[..., None]
     shares = shares.reshape(len(shares), -1)
     unanswered = np.maximum(1 - _predicted_cdf(fit, bins, edges[..., -1:]).sum(axis=1), 0)
-    shares = np.hstack([shares, unanswered * bins.window.has_timeouts]) + 1e-12
+    counted = bins.window.counts_timeouts(bins.conditions)[:, None]
+    shares = np.hstack([shares, unanswered * counted]) + 1e-12
     observed = np.column_stack([bins.counts.reshape(len(shares), -1), bins.timeouts])
     expected = shares / shares.sum(axis=1, keepdims=True) * observed.sum(axis=1, keepdims=True)
     seen = observed > 0
@@ -52,7 +53,12 @@ def judged_bins(fit: Fit) -> Bins:
     if fit.settings.objective != "likelihood" or fit.dataset.bins.sparse_share <= 0.5:
         return fit.dataset.bins
     (sample,) = fit.dataset.samples
-    pooled = attrs.evolve(sample, conditions=Conditions({}, 1), condition=0 * sample.condition)
+    pooled = attrs.evolve(
+        sample,
+        conditions=Conditions({}, 1),
+        condition=0 * sample.condition,
+        window=sample.window.pooled(sample.conditions),
+    )
     return bin_sample(pooled, fit.settings.binning)
 
 
@@ -64,7 +70,8 @@ def residuals(fit: Fit, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
     probability, trials = cdfs[..., -1], (bins.responses.sum(axis=1) + bins.timeouts)[:, None]
     with np.errstate(all="ignore"):
         # On the arcsine scale a share has one standard error, however near it is to 0 or 1.
-        of_choices = _arcsine(probability) - _arcsine(bins.responses / trials)
+        choices = bins.window.with_withheld(probability, 1 - probability.sum(axis=1))
+        of_choices = _arcsine(choices) - _arcsine(bins.choices / trials)
         of_times = _arcsine(shares) - _arcsine(cdfs[..., :-1] / probability[..., None])
     of_times[np.isnan(bins.quantile_rts)] = np.nan
     return of_choices * np.sqrt(trials), of_times * np.sqrt(bins.responses)[..., None]

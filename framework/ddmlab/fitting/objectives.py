@@ -91,7 +91,7 @@ class Binned(Objective):
         bins, count = self.bins, len(self.bins.conditions)
         edges = np.full((count, 2, bins.edges.shape[2] + 2), bins.window.earliest)
         edges[..., 1:-1], edges[..., -1] = bins.edges, np.inf
-        self._times = Times.grid(np.minimum(edges, bins.window.latest))
+        self._times = Times.grid(np.minimum(edges, self.predictor.ends[:, 1, None, None]))
         self._observed = np.column_stack([bins.counts.reshape(count, -1), bins.timeouts])
         self._shape, self._pearson = (-1, *edges.shape), pearson
         self._kept = np.ascontiguousarray(bins.kept, np.uint8)
@@ -112,7 +112,7 @@ class Likelihood(Objective):
     def __init__(self, model: Model, dataset: Dataset) -> None:
         super().__init__(model, dataset)
         (sample,) = dataset.samples
-        count, window = len(sample.conditions), sample.window
+        count = len(sample.conditions)
         answered = sample.outcome != TIMEOUT
         cell, rt = (2 * sample.condition + sample.outcome)[answered], sample.rt[answered]
         order = np.lexsort((rt, cell))
@@ -120,13 +120,13 @@ class Likelihood(Objective):
         """Which of the sample's trials each of the first terms is."""
         self._times = Times(rt[order], np.searchsorted(cell[order], np.arange(2 * count + 1)))
         self._timed_out = np.sort(sample.condition[~answered])
-        self._ends = Times.grid(np.tile([window.earliest, window.latest], (count, 2, 1)))
+        self._ends = Times.grid(self.predictor.ends[:, None].repeat(2, axis=1))
         self.latest = float(rt.max(initial=1e-3)) + sample.tick / 2
         condition = np.concatenate([self._times.condition, self._timed_out])
         self.offsets = np.flatnonzero(np.diff(condition, prepend=-1, append=-1))
         self.group_conditions = condition[self.offsets[:-1]]
         self._condition = condition
-        self._ticks = Ticks(self._times, sample.tick, window) if sample.tick else None
+        self._ticks = Ticks(self._times, sample.tick, sample.window) if sample.tick else None
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
         # A nudge from 0 must not change the method by which densities are read.

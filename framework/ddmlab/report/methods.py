@@ -67,13 +67,23 @@ def _data(view: View) -> Iterator[str]:
             )
     if data and not view.run["simulated"]:
         yield f"The upper bound stood for the value {data['upper']} of `{data['response']}`."
+    if side := view.run.get("side"):
+        source = f", as given by `{data['stimulus']}`" if data else ""
+        yield f"`{side}` was +1 where the upper response was right and −1 otherwise{source}."
     if rt_range := data.get("rt_range"):
         yield (
             f"RTs outside {rt_range[0]:g} to {rt_range[1]:g} s were excluded, and the predictions "
             "were truncated and renormalised to match."
         )
-    if deadline := data.get("deadline"):
-        yield f"Trials with no response by {deadline:g} s were modelled as timeouts."
+    deadline = data.get("deadline")
+    limit = f"each trial's `{deadline}`" if isinstance(deadline, str) else f"{deadline or 0:g} s"
+    if untimed := data.get("untimed"):
+        yield (
+            f"The {untimed} response was to withhold, and had no time. A trial counted as withheld "
+            f"if it ended at that bound{f', or had not ended by {limit}' * bool(deadline)}."
+        )
+    elif deadline:
+        yield f"Trials with no response by {limit} were modelled as timeouts."
     if skipped := view.run["skipped"]:
         yield f"{count(len(skipped), 'subject')} had too few usable trials to be fitted."
 

@@ -166,7 +166,7 @@ def record_of(dataset: Dataset) -> dict[str, Any]:
         "window": window,
         "tick": dataset.samples[0].tick,
         "rt_extent": list(bins.rt_extent),
-        "timeouts": bins.timeouts.tolist() if bins.timeouts.any() else 0,
+        "timeouts": bins.timeouts.tolist() if bins.timeouts.any() and not window["untimed"] else 0,
     }
 
 

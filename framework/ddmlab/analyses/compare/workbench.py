@@ -59,7 +59,7 @@ class PairWorkbench:
         parts = []
         for subject, sample in enumerate(self._dataset.samples):
             levels = {name: x[sample.condition] for name, x in sample.conditions.columns.items()}
-            outcome = {"response": np.array([1, 0, np.nan])[sample.outcome], "rt": sample.rt}
+            outcome = {"response": 1.0 * sample.window.responses(sample.outcome), "rt": sample.rt}
             parts.append(pd.DataFrame({"subject": subject} | levels | outcome))
         return pd.concat(parts, ignore_index=True)
 

@@ -63,48 +63,52 @@ def _of_summaries(view: FitView) -> Iterator[PanelFigure]:
     factor, others = main_factor(table)
     parts = _within_limit(view, table, others, _MOST_PARTS)
     mean = _mean_note(view, parts)
+    first, second = view.responses_in(table)
     if (columns := quantile_columns(table)) and not (factor and is_covariate(table[factor])):
         shares = words.listed(f"{name[1:]}%" for name in columns)
         caption = (
             f"Quantile-probability plot. Each stack of points is one response in one condition: "
             f"its {shares} RT quantiles, placed at its probability. Lines join a model's "
-            "predictions across conditions. Filled points are upper responses, and open ones "
-            f"lower.{mean}"
+            f"predictions across conditions. Filled points are {first} responses, and open ones "
+            f"{second}.{mean}"
         ) + " Data are left out where a response is too rare for quantiles." * view.fitted
         panels = [panel(fits.quantiles, view, title, **own) for title, own in parts.items()]
         height = 3.2 if len(parts) < 3 else 2.6
         yield PanelFigure("quantiles", caption, panels, _columns(parts), height, alike=True)
     if factor:
         parts = _within_limit(view, table, others, 4)
+        timed = [each for each in (first, second) if each != view.run.get("untimed")]
         panels = [
             each
             for title, own in parts.items()
             for each in (
                 panel(fits.accuracy, view, title, **own),
-                panel(fits.mean_rt, view, **own),
-                panel(fits.mean_rt, view, response="lower", **own),
+                *(panel(fits.mean_rt, view, response=x, **own) for x in timed),
             )
         ]
         caption = f"Choices and mean RTs by `{factor}`"
         caption += ", in tenths of its values." if is_covariate(table[factor]) else "."
         if mean := _mean_note(view, parts):
             caption += f"{mean} Bars are ± 1 standard error across subjects."
-        yield PanelFigure("means", caption, panels, height=2.1)
+        yield PanelFigure("means", caption, panels, 1 + len(timed), height=2.1)
 
 
 def _of_distributions(view: FitView) -> Iterator[PanelFigure]:
     table = view["histograms" if view.fitted else "distributions"]
     parts, note = parts_by_condition(view, table)
+    note += " A withheld response has no times." * bool(view.run.get("untimed"))
     what = "over histograms of the data" if view.fitted else "as predicted exactly"
+    second = view.responses_in(table)[1].capitalize()
     mirrored = (
-        "Lower responses are drawn downwards, and each area is that response's probability. The "
-        f"far tail is not shown.{note}"
+        f"{second} responses are drawn downwards, and each area is that response's probability. "
+        f"The far tail is not shown.{note}"
     )
     caption = f"The models' RT densities, {what}. {mirrored}"
     yield in_parts("densities", caption, distributions.densities, view, parts)
     if not view.fitted:
         caption = (
-            f"The probability of each response by each time. Lower responses run downwards.{note}"
+            f"The probability of each response by each time. {second} responses run "
+            f"downwards.{note}"
         )
         yield in_parts("cdfs", caption, distributions.cdfs, view, parts)
 
@@ -119,14 +123,15 @@ def _of_conflict(view: FitView) -> Iterator[PanelFigure]:
     mean = " Points and lines are means over subjects, and bars ± 1 standard error." * (
         len(view.subjects) > 1
     )
-    caption = f"Delta plot: the effect of `{by}` on each RT quantile of the upper response.{mean}"
+    first = view.responses_in(table)[0]
+    caption = f"Delta plot: the effect of `{by}` on each RT quantile of the {first} response.{mean}"
     yield PanelFigure("delta", caption, [panel(conflict.delta, view, by=by)], height=2.8)
     panels = [
         panel(conflict.conditional_accuracy, view, title, condition=own)
         for title, own in conditions.items()
     ]
     caption = (
-        "Conditional accuracy: the share of upper responses in each fifth of a condition's RTs, "
+        f"Conditional accuracy: the share of {first} responses in each fifth of a condition's RTs, "
         "at that fifth's median. The fifths are interpolated within the tabulated "
         f"distributions.{mean}"
     )
@@ -147,11 +152,12 @@ def of_subjects(view: FitView) -> Iterator[PanelFigure]:
         "parameters", f"{caption} {view.glossary(free)}", panels, columns=4, height=1.7
     )
     if _is_mean(view) and (columns := quantile_columns(view["observed"])):
+        first = view.responses_in(view["observed"])[0]
         statistics = dict.fromkeys(["probability", columns[0], columns[-1]])
         panels = [panel(fits.agreement, view, statistic=each) for each in statistics]
         caption = (
             "Predicted against observed values, with a point for each subject, condition and "
-            "response (for probability, the upper one). On the diagonal they agree."
+            f"response (for probability, the {first} one). On the diagonal they agree."
         )
         yield PanelFigure("agreement", caption, panels, height=2.3)
 

@@ -63,9 +63,9 @@ def prediction_columns(fit: Fit) -> Columns:
 
 def observed_columns(fit: Fit) -> Columns:
     bins = fit.dataset.bins
-    shares = bins.responses / np.maximum(fit.counts, 1e-300)[:, None]
+    shares = bins.choices / np.maximum(fit.counts, 1e-300)[:, None]
     columns = _summary(fit, shares, bins.mean_rt, bins.quantile_rts)
-    return {"subject": fit.subject, **columns, "n": bins.responses.ravel()}
+    return {"subject": fit.subject, **columns, "n": bins.choices.ravel()}
 
 
 def residual_columns(fit: Fit) -> Columns:

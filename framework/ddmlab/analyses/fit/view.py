@@ -2,12 +2,14 @@
 
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ddmlab.report.rows import distinct
 from ddmlab.report.view import View
 
 OBJECTIVES = {"g2": "G²", "chi2": "χ²", "likelihood": "−2 ln L"}
+BY_BOUND, BY_ACCURACY = ("upper", "lower"), ("correct", "error")
 
 
 class FitView(View):
@@ -27,6 +29,17 @@ class FitView(View):
     def unit(self) -> str:
         """What one fit is a fit to."""
         return "group average" if self.averaged else "subject"
+
+    def responses_in(self, table: pd.DataFrame) -> tuple[str, str]:
+        """What figures call the two responses of a table that has conditions."""
+        return BY_ACCURACY if self.run.get("side") in table else BY_BOUND
+
+    def by_accuracy(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with the responses that `responses_in` names."""
+        if self.responses_in(table) == BY_BOUND:
+            return table
+        is_right = (table["response"] == "upper") == (table[self.run["side"]] > 0)
+        return table.assign(response=np.where(is_right, *BY_ACCURACY))
 
     def title_of(self, subject: str) -> str:
         return f"{'Group' if self.averaged else 'Subject'} {subject}"

@@ -118,7 +118,7 @@ def _plan(section: PredictSection, setup: Setup) -> PredictPlan:
 def _default_times(predictions: Sequence[Prediction]) -> TimeSteps:
     """Round steps, up to a time by which nearly every response has been made."""
     ends = [each.quantiles(_COVERED)[each.probability > 1 - _COVERED] for each in predictions]
-    end = float(np.concatenate(ends).max(initial=0)) or 1.0
+    end = float(np.fmax.reduce(np.concatenate(ends), None, initial=0)) or 1.0
     power = math.floor(math.log10(end / _FEWEST_STEPS))
     steps = [float(f"{digit}e{power}") for digit in (1, 2, 5)]
     step = max(each for each in steps if each <= max(steps[0], end / _FEWEST_STEPS))

@@ -21,7 +21,8 @@ def predict(
     conditions: Mapping[str, Sequence] | pd.DataFrame | None = None,
     *,
     rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
+    deadline: float | str | None = None,
+    untimed: str | None = None,
     name: str | None = None,
     subject: Any = None,
     scenario: str = BASE,
@@ -32,7 +33,7 @@ def predict(
     condition. Results bring their data's conditions and window, and `name`, `subject` and
     `scenario` choose among their fits.
     """
-    keys = {"rt_range": rt_range, "deadline": deadline}
+    keys = {"rt_range": rt_range, "deadline": deadline, "untimed": untimed}
     if (fits := fitted_subjects(model, name, subject, scenario)) is None:
         return predict_within(model, as_conditions(conditions), window_of(keys))
     predictions = {}

@@ -30,7 +30,8 @@ def simulate(
     subjects: int = 1,
     seed: int = 0,
     rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
+    deadline: float | str | None = None,
+    untimed: str | None = None,
     name: str | None = None,
     subject: Any = None,
     scenario: str = BASE,
@@ -40,12 +41,13 @@ def simulate(
     The results of a fit bring their data's subjects, conditions, counts, window and clock, and
     `name`, `subject` and `scenario` choose among their fits.
 
-    `response` is 1 at the upper bound and 0 at the lower. A timeout has neither response nor RT.
+    `response` is 1 at the upper bound and 0 at the lower. A timeout has neither response nor RT,
+    and an `untimed` response has no RT.
     """
     import pandas as pd
 
     design = structure(Design, {"trials": trials, "subjects": subjects})
-    keys = {"rt_range": rt_range, "deadline": deadline}
+    keys = {"rt_range": rt_range, "deadline": deadline, "untimed": untimed}
     if (fits := fitted_subjects(model, name, subject, scenario)) is None:
         predictor = _predictor(model, as_conditions(conditions), window_of(keys))
         return draw_trials(predictor, design, seed)

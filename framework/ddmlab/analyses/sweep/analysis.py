@@ -127,7 +127,8 @@ def sweep(
     *,
     grid: Any = None,
     rt_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
+    deadline: float | str | None = None,
+    untimed: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -150,7 +151,7 @@ def sweep(
     generating, recovered = by_name(generate), by_name(recover)
     if not generating or not recovered:
         raise UserError("Give at least one model to generate data, and one to recover.")
-    window = structure(Window, {"rt_range": rt_range, "deadline": deadline})
+    window = structure(Window, {"rt_range": rt_range, "deadline": deadline, "untimed": untimed})
     # A generating model may have the name of one that is recovered, as both are `fixed` by default.
     apart = {x + " (generating)" * (x in recovered): model for x, model in generating.items()}
     analysis = attrs.evolve(SWEEP, plan=partial(_plan_of_models, generating, recovered))
@@ -158,7 +159,9 @@ def sweep(
     if design is None or isinstance(design, Mapping):
         with located("design"):
             setup.design = structure(Design, design)
-        setup.data = DataSettings(rt_range=window.rt_range, deadline=window.deadline)
+        setup.data = DataSettings(
+            rt_range=window.rt_range, deadline=window.deadline, untimed=window.untimed
+        )
         if setup.design.subjects > 1 and sections["fit"].level != "average":
             raise UserError(
                 "Each replicate is one subject, so this would do nothing. Give the number as "

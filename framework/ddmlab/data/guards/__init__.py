@@ -17,7 +17,7 @@ MODELS = "the `Rows`, the models' factors and those of them that set more than t
 
 # In the order in which they run. A go/no-go task's placeholders would also upset `time_unit`.
 GUARDS: dict[str, dict[str, Callable[..., None]]] = {
-    "limit_unit": {SETTINGS: units.check_limits},
+    "limit_unit": {SETTINGS: units.check_limits, ROWS: units.check_deadlines},
     "keep_uses_time": {ROWS: filters.check_time_unused},
     "signed_times": {ROWS: times.check_unsigned},
     "untimed_response": {ROWS: times.check_both_responses_timed},

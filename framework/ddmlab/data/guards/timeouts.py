@@ -53,7 +53,7 @@ def check_are_trials(rows: Rows, *_: object) -> None:
 
 def check_none_missing(rows: Rows, _: object, samples: Mapping[str, Sample]) -> None:
     """Stop if the times crowd up to the deadline, yet the trials that missed it are absent."""
-    if not (window := rows.settings.window).has_timeouts:
+    if not (window := rows.settings.window).has_timeouts or window.untimed:
         return
     parts = [("", list(samples.values()), _FALSE_ALARMS)]
     if len(samples) > 1:
@@ -62,11 +62,13 @@ def check_none_missing(rows: Rows, _: object, samples: Mapping[str, Sample]) -> 
     for whose, own, risk in parts:
         timeouts = sum(np.count_nonzero(each.outcome == TIMEOUT) for each in own)
         if _ends_abruptly(own, max(_FEWEST_IN_TAIL, _TAIL_PER_TIMEOUT * int(timeouts)), risk):
+            remedy = f"write `rt_range: [{window.earliest:g}, {window.latest:g}]` in place of"
+            if window.varies:
+                remedy = "end `rt_range` at the shortest deadline, and remove"
             raise UserError(
                 f"The response times{whose} crowd up to the deadline, so many trials must have "
                 f"missed it, yet the data hold {timeouts or 'none'}. That would look like a "
-                "collapsing bound. If the timeouts were not saved, write "
-                f"`rt_range: [{window.earliest:g}, {window.latest:g}]` in place of `deadline`. "
+                f"collapsing bound. If the timeouts were not saved, {remedy} `deadline`. "
                 "If truly no trial ran out of time, just remove `deadline`.",
                 ("data", "deadline"),
             )
@@ -78,7 +80,7 @@ def _ends_abruptly(samples: Sequence[Sample], size: int, risk: float) -> bool:
     If the density falls to zero there at least linearly, then -2 ln(gap / width) is at most a unit
     exponential for each time within `width` of the deadline. Chernoff's bound is put on their mean.
     """
-    gaps = np.concatenate([each.window.latest - each.rt[each.rt > 0] for each in samples])
+    gaps = np.concatenate([_times_to_spare(each) for each in samples])
     gaps = np.sort(gaps) + 0.0005  # a time may have been rounded up to the millisecond
     tick = max(each.tick for each in samples)
     while 3 * size <= len(gaps):
@@ -91,6 +93,13 @@ def _ends_abruptly(samples: Sequence[Sample], size: int, risk: float) -> bool:
                 return True
         size = size * 3 // 2
     return False
+
+
+def _times_to_spare(sample: Sample) -> np.ndarray:
+    """By how much each response beat its deadline, where a timeout would have been counted."""
+    window, conditions = sample.window, sample.conditions
+    judged = (sample.rt > 0) & window.counts_timeouts(conditions)[sample.condition]
+    return np.maximum(window.deadlines(conditions)[sample.condition] - sample.rt, 0)[judged]
 
 
 def unlike_answered(table: RawTable, name: str, answered: np.ndarray) -> np.ndarray:

@@ -30,20 +30,28 @@ def check_unsigned(rows: Rows) -> None:
 
 def check_both_responses_timed(rows: Rows) -> None:
     """Stop at a go/no-go task, in which one response has blanks or a placeholder for its times."""
-    judged = _some_answers(rows)
-    withheld = _never_timed(rows, judged) | _right_without_time(rows, judged)
-    if withheld.sum() >= max(_FEWEST, 0.05 * len(judged)):
-        row = judged[withheld.argmax()]
-        raise UserError(
-            f"In {withheld.mean():.0%} of the trials the response is "
-            f"`{rows.response.levels[rows.response.codes[row]]}` with no time of its own, as when "
-            "it is withheld in a go/no-go task. The model would take it that nobody withholds, or "
-            "that doing so takes that long. ddmlab cannot fit such a task, as it has no `untimed` "
-            "key yet: use trials in which both responses are timed. If these trials only ran out "
-            "of time, make their response blank and set `deadline`.",
-            ("response",),
-            rows.table.place(row),
+    judged, untimed = _some_answers(rows), rows.settings.untimed
+    never = ~rows.timed[judged] if untimed else _never_timed(rows, judged)
+    withheld = never | (False if untimed else _right_without_time(rows, judged))
+    if withheld.sum() < max(_FEWEST, 0.05 * len(judged)):
+        return
+    row = judged[withheld.argmax()]
+    label = rows.response.levels[rows.response.codes[row]]
+    own = "upper" if same_label(label, rows.settings.upper) else "lower"
+    remedy = f"Write `untimed: {own}`."
+    if untimed or not never.any():
+        remedy = (
+            "`response` must say whether a key was pressed, and not whether that was right. Then "
+            "name the bound of the withheld response with `untimed`."
         )
+    raise UserError(
+        f"In {withheld.mean():.0%} of the trials the response is `{label}` with no time of its "
+        "own, as when it is withheld in a go/no-go task. The model would take it that nobody "
+        f"withholds, or that doing so takes that long. {remedy} If these trials only ran out of "
+        "time, make their response blank and set `deadline`.",
+        ("response",),
+        rows.table.place(row),
+    )
 
 
 def _never_timed(rows: Rows, judged: np.ndarray) -> np.ndarray:

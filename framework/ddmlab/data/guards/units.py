@@ -13,19 +13,27 @@ if TYPE_CHECKING:
 
 SLOWEST_TYPICAL_RT = 50.0  # seconds; a typical time beyond this is in milliseconds
 _FASTEST_TYPICAL_RT = 0.02
+_IN_SECONDS = "This looks like milliseconds. Give it in seconds, whatever the `rt_unit`."
 
 
 def check_limits(settings: "DataSettings") -> None:
-    message = "This looks like milliseconds. Give it in seconds, whatever the `rt_unit`."
     if settings.window.rt_range:
         start, end = settings.window.rt_range
         # With a start in seconds, a huge end only says that there is no upper limit.
         if start >= SLOWEST_TYPICAL_RT or (
             start == 0 and settings.rt_unit == "ms" and SLOWEST_TYPICAL_RT < end < math.inf
         ):
-            raise UserError(message, ("rt_range",))
-    if settings.deadline is not None and settings.deadline > 2 * SLOWEST_TYPICAL_RT:
-        raise UserError(message, ("deadline",))
+            raise UserError(_IN_SECONDS, ("rt_range",))
+    if isinstance(settings.deadline, int | float) and settings.deadline > 2 * SLOWEST_TYPICAL_RT:
+        raise UserError(_IN_SECONDS, ("deadline",))
+
+
+def check_deadlines(rows: Rows) -> None:
+    if isinstance(rows.deadline, np.ndarray) and rows.ledger.used.any():
+        shortest = rows.deadline[rows.ledger.used].min()
+        if shortest > 2 * SLOWEST_TYPICAL_RT:
+            message = f"{_IN_SECONDS} Write `deadline: ({rows.settings.deadline}) / 1000`."
+            raise UserError(message, ("deadline",))
 
 
 def check_times(rows: Rows) -> None:

@@ -7,6 +7,7 @@ from ddmlab.data.proposal import (
     limits,
     responses,
     sources,
+    stimuli,
     subjects,
     times,
 )
@@ -34,4 +35,5 @@ def propose(source: str, ask: Asker, encoding: str | None = None) -> Proposal:
             limits.choose(draft)
             alternatives.ask_if_many(draft)
             conditions.choose(draft)
+            stimuli.choose(draft)
     return proposal

@@ -30,7 +30,7 @@ from ddmlab.data.proposal.kinds import (
 )
 from ddmlab.data.proposal.parts import parts_as_column
 
-_FEWEST_PER_CELL, _ENOUGH_FOR_BINS, _AMPLE = 8, 25, 40  # trials of one subject
+FEWEST_PER_CELL, ENOUGH_FOR_BINS, _AMPLE = 8, 25, 40  # trials of one subject
 _MOST_CHEAP_CELLS = 12
 
 
@@ -44,7 +44,7 @@ def choose(draft: Draft) -> None:
     chosen = _cross(pending, draft)
     proposal.drift_by = [x.name for x in chosen if not is_instruction(x, rows)]
     proposal.caution_by = [x.name for x in chosen if _sets_caution(x, draft)]
-    proposal.has_small_cells = trials_per_cell(draft, chosen) < _ENOUGH_FOR_BINS
+    proposal.has_small_cells = trials_per_cell(draft, chosen) < ENOUGH_FOR_BINS
     proposal.unused += [x.name for x in draft.other_columns if is_covariate(x, rows)]
     if PART in proposal.keys.get("columns", ()) and PART not in [x.name for x in chosen]:
         del proposal.keys["columns"]
@@ -158,4 +158,4 @@ def _leaves_enough(draft: Draft, columns: list[Column]) -> bool:
     most = NEARLY_ALL if is_named(columns[-1], draft.trials) else NEARLY_ALL / 2
     if can_tell and share_told(cells_of(draft, columns), upper) >= most:
         return False
-    return trials_per_cell(draft, columns) >= _FEWEST_PER_CELL
+    return trials_per_cell(draft, columns) >= FEWEST_PER_CELL

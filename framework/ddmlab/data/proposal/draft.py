@@ -45,6 +45,8 @@ class Proposal:
     """Columns that might be conditions, but were left out."""
     is_accuracy: bool = True
     """Whether the bounds are right and wrong, and not the two choices."""
+    side: str | None = None
+    """The column that signs the drift, where a stimulus says which choice is right."""
     has_small_cells: bool = False
 
     def settle(self, key: str, text: str, options: Sequence[Option], is_clear: bool = False) -> Any:

@@ -97,7 +97,8 @@ def _guess(objective: Objective) -> np.ndarray:
         ter = min(ter, 0.9 * bins.rt_extent[0])
 
     # With x = a·v/2: P(upper) = 1/(1 + exp(-2x)), and the mean decision time is a²·tanh(x)/4x.
-    x = np.log((counts[:, 0] + 0.5) / (counts[:, 1] + 0.5)) / 2 + 1e-9
+    upper, lower = bins.choices.T
+    x = np.log((upper + 0.5) / (lower + 0.5)) / 2 + 1e-9
     a = 2 * np.sqrt(np.maximum(mean_rt - ter, 0.02 * objective.time_scale) * x / np.tanh(x))
     values = np.zeros((len(a), len(layout.column)))
     values[:, A], values[:, V], values[:, ZR], values[:, TER] = a, 2 * x / a, 0.5, ter

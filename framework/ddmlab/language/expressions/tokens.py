@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from ddmlab.errors import UserError, suggestion
+from ddmlab.language.expressions.lags import lagged_terms
 from ddmlab.language.expressions.operations import FUNCTIONS
 from ddmlab.language.labels import fold
 
@@ -73,7 +74,8 @@ def tokenise(
     if whole := find(text):
         return "_0", {"_0": Name(whole)}
     # Names such as `RT (s)`, the longest first. A column called `1` needs its backticks.
-    odd = [name for name in known or () if not name.isidentifier() and re.search(r"[^\W\d]", name)]
+    names = lagged_terms(text) if known is None else known
+    odd = [name for name in names if not name.isidentifier() and re.search(r"[^\W\d]", name)]
     exact = "|".join(map(re.escape, sorted(odd, key=len, reverse=True))) or "(?!)"
     pattern = rf"(?P<exact>(?{'i' * any_case}:{exact}))(?![\w.])|{_TOKEN}"
     return re.sub(pattern, swap, text).strip(), atoms
@@ -81,8 +83,13 @@ def tokenise(
 
 def _unknown_call(word: str, rest: str, known: Collection[str]) -> UserError:
     """It may be meant for a column, as `RT (ms)` is for `RT (s)`."""
+    if word == "lag":
+        return UserError(
+            "`lag` needs the rows of a data file, and a closing bracket. Where there are no data, "
+            "give a factor that is named exactly as the term is written, such as `lag(response)`."
+        )
     alike = [name for name in known if fold(name).startswith(fold(word))]
-    hint = suggestion(rest, alike) if alike else suggestion(word, FUNCTIONS)
+    hint = suggestion(rest, alike) if alike else suggestion(word, [*FUNCTIONS, "lag"])
     return UserError(f"`{word}` is not a function or a known name. {hint}")
 
 

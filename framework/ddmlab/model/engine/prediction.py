@@ -26,7 +26,8 @@ RESPONSES = ("upper", "lower")
 class Prediction:
     """A model's response-time distributions. Arrays have the axes condition and (upper, lower).
 
-    With an `rt_range`, all is conditional on a trial not being trimmed.
+    With an `rt_range`, all is conditional on a trial not being trimmed. An untimed response has a
+    probability, which includes the timeouts, but no distribution.
     """
 
     def __init__(self, predictor: Predictor, values: np.ndarray) -> None:
@@ -36,7 +37,8 @@ class Prediction:
         self._solved = predictor.solved(values)
         self.solvers_used = predictor.solvers_used
         self._shape = len(self.conditions), 2
-        ends = _read(self._solved.cdf, self._spread([self._window.earliest, self._window.latest]))
+        self._latest = predictor.ends[:, 1, None, None]
+        ends = _read(self._solved.cdf, self._spread(predictor.ends[:, None]))
         seen, timeouts = self._solved.seen(ends[..., 0], ends[..., 1])
         if not (total := ends[..., 1].sum(axis=1).max()) < 1.05:
             raise UserError(
@@ -44,22 +46,22 @@ class Prediction:
                 "Bring any extreme parameter nearer its default range, or use another solver."
             )
         self._before, self._seen = ends[..., :1], np.maximum(seen, 1e-300)[:, None, None]
-        self.probability: np.ndarray = (np.diff(ends) / self._seen)[..., 0]
+        self._timed = (np.diff(ends) / self._seen)[..., 0]
+        self._unanswered = timeouts / self._seen[:, 0, 0]
+        self.probability = self._window.with_withheld(self._timed, self._unanswered)
         """The probability of each response."""
-        self.timeout: np.ndarray = timeouts / self._seen[:, 0, 0]
+        self.timeout: np.ndarray = self._unanswered * (self._window.untimed is None)
         """For each condition, the probability of no response by the deadline."""
 
     def cdf(self, times: ArrayLike) -> np.ndarray:
         """The probability of each response by each time. The last axis is time."""
-        times = np.clip(self._spread(times), self._window.earliest, self._window.latest)
+        times = np.clip(self._spread(times), self._window.earliest, self._latest)
         return (_read(self._solved.cdf, times) - self._before) / self._seen
 
     def logpdf(self, times: ArrayLike) -> np.ndarray:
         """The log of `pdf`, which stays finite where that underflows."""
         times = self._spread(times)
-        inside = (
-            np.isfinite(times) & (times >= self._window.earliest) & (times <= self._window.latest)
-        )
+        inside = np.isfinite(times) & (times >= self._window.earliest) & (times <= self._latest)
         solved = self._predictor.solved(self._values, max(times[inside].max(initial=0), 1e-3))
         logs = _read(solved.log_density, np.where(inside, times, 0))
         return np.where(
@@ -77,16 +79,16 @@ class Prediction:
         if not shares.size or not ((shares > 0) & (shares < 1)).all():
             raise UserError("Quantiles are shares between 0 and 1, such as 0.1 or 0.5.")
         with np.errstate(all="ignore"):
-            return self._invert(self.probability[..., None] * shares)
+            return self._invert(self._timed[..., None] * shares)
 
     @cached_property
     def mean_rt(self) -> np.ndarray:
-        ends = self._spread([self._window.earliest, self._end])
+        ends = self._spread(np.minimum(self._predictor.ends, self._end)[:, None])
         with np.errstate(all="ignore"):
             moments = ends * _read(self._solved.cdf, ends) - _read(
                 self._solved.integrated_cdf, ends
             )
-            return (np.diff(moments) / self._seen)[..., 0] / self.probability
+            return (np.diff(moments) / self._seen)[..., 0] / self._timed
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -104,14 +106,14 @@ class Prediction:
         """The bins that endless data would give, scaled to this many trials in each condition."""
         edges = self.quantiles(binning.quantiles)
         scale = trials / (self.probability.sum(axis=1) + self.timeout)  # to the last digit
-        responses = self.probability * scale[:, None]
+        responses = self._timed * scale[:, None]
         return Bins(
             self.conditions,
             self._window,
             np.where(np.isnan(edges), np.inf, edges),
             counts=responses[..., None] * np.diff([0, *binning.quantiles, 1]),
-            timeouts=self.timeout * scale,
-            kept=np.ones(self._shape, bool),
+            timeouts=self._unanswered * scale,
+            kept=np.tile([x != self._window.untimed for x in RESPONSES], (len(scale), 1)),
             quantile_rts=edges,
             mean_rt=self.mean_rt,
             responses=responses,

@@ -56,6 +56,7 @@ class Predictor:
         self.solvers_used: set[str] = set()
         self._efforts = _checking_efforts(layout)
         self.failed_solves = 0
+        self.ends = window.ends(layout.conditions)
         self.contaminants = contaminants(layout, window, observed)
 
     def __call__(
@@ -122,7 +123,8 @@ def _checking_efforts(layout: Layout) -> tuple[float, ...]:
 class ResponseTimes:
     """Each method gives a row for each row of `values`, with NaN where it could not be solved.
 
-    The distributions are those before the window trims them: see `seen`.
+    The distributions are those before the window trims them: see `seen`. An untimed response has
+    none, so its trials are left over with the timeouts.
     """
 
     predictor: Predictor
@@ -145,12 +147,16 @@ class ResponseTimes:
         return self._solution
 
     def cdf(self, times: Times) -> np.ndarray:
+        return self._if_timed(self._complete_cdf(times), times, 0)
+
+    def _complete_cdf(self, times: Times) -> np.ndarray:
         result = self._mixed(self._read(times, CDF), times)
         return self._contaminated(result, times, Contaminant.cdf)
 
     def integrated_cdf(self, times: Times) -> np.ndarray:
         result = self._mixed(self._read(times, INTEGRATED_CDF), times)
-        return self._contaminated(result, times, Contaminant.integrated_cdf)
+        result = self._contaminated(result, times, Contaminant.integrated_cdf)
+        return self._if_timed(result, times, 0)
 
     def log_density(self, times: Times) -> np.ndarray:
         result = self._pointwise(times)
@@ -166,17 +172,23 @@ class ResponseTimes:
             for each in kinds:
                 log_share = np.log(self.values[..., each.column])[:, times.condition]
                 result = np.logaddexp(result, log_share + each.log_density(times.rts))
-        return result
+        return self._if_timed(result, times, -np.inf)
 
     def seen(self, at_earliest: np.ndarray, at_latest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The probability that a trial is in the data at all, and that it is there as a timeout.
 
-        This is the one rule for `rt_range` and `deadline`. The arguments are the CDFs at the ends
-        of the window, with the response on their last axis.
+        This is the one rule for `rt_range`, `deadline` and `untimed`. The arguments are the CDFs at
+        the ends of the window, with the response on their last axis.
         """
-        window = self.predictor.window
-        unanswered = 1 - at_latest[..., 0] - at_latest[..., 1]
-        if window.has_timeouts:
+        window, conditions = self.predictor.window, self.predictor.layout.conditions
+        at_deadline = at_latest
+        if window.untimed and window.rt_range:  # which may have trimmed some that beat the deadline
+            deadlines = Times.grid(window.deadlines(conditions).repeat(2).reshape(-1, 2, 1))
+            at_deadline = self.cdf(deadlines).reshape(at_latest.shape)
+        unanswered = 1 - at_deadline[..., 0] - at_deadline[..., 1]
+        if window.varies:
+            timeouts = np.maximum(unanswered, 0) * window.counts_timeouts(conditions)
+        elif window.has_timeouts:
             timeouts = np.maximum(unanswered, 0)
         elif window.latest < np.inf:
             timeouts = np.zeros_like(unanswered)
@@ -226,7 +238,7 @@ class ResponseTimes:
         """A cell of each condition whose probabilities do not add up as they must."""
         rows, conditions = self.values.shape[:2]
         ends = Times.grid(np.full((conditions, 2, 1), np.inf))
-        excess = self.cdf(ends).reshape(rows, conditions, 2).sum(axis=2) - 1
+        excess = self._complete_cdf(ends).reshape(rows, conditions, 2).sum(axis=2) - 1
         if excess.min() < -_SOLVER_ERROR and self._may_never_end():
             excess = np.maximum(excess, 0)
         row, condition = np.nonzero(~(np.abs(excess) <= _SOLVER_ERROR))
@@ -310,6 +322,11 @@ class ResponseTimes:
         for each in self.predictor.contaminants:
             share = self.values[:, times.condition, each.column]
             result = result + share * (reading(each, times.rts) - decided)
+        return result
+
+    def _if_timed(self, result: np.ndarray, times: Times, otherwise: float) -> np.ndarray:
+        if (untimed := self.predictor.window.untimed_outcome) is not None:
+            result[:, times.cell % 2 == untimed] = otherwise
         return result
 
     def _mixed(self, parts: np.ndarray, times: Times) -> np.ndarray:

@@ -100,14 +100,22 @@ def draw_sample(
     conditions, window = solved.predictor.layout.conditions, solved.predictor.window
     condition = np.arange(len(counts)).repeat(counts)
 
+    # A trial that never ends is a timeout even with no deadline, unless `rt_range` trims it.
+    latest = np.minimum(solved.predictor.ends[:, 1], 1e300)
+    counted = window.counts_timeouts(conditions) | (window.latest == np.inf)
+    deadline = np.where(counted, np.minimum(window.deadlines(conditions), 1e300), np.inf)
+
     def draw(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def on_each_trial(values: np.ndarray) -> np.ndarray:
+            return values.repeat(counts) if window.varies else values[0]
+
         with np.errstate(all="ignore"):
             outcome, rt = solved.draw(counts[None], rng)
-        late = rt > min(window.latest, 1e300)
-        if window.has_timeouts or window.latest == np.inf:
-            outcome[late], rt[late] = TIMEOUT, np.nan
-            late[:] = False
-        return outcome, rt, np.flatnonzero(late | (rt < window.earliest))
+        unanswered = rt > on_each_trial(deadline)
+        if window.untimed:
+            unanswered |= outcome == window.untimed_outcome
+        outcome[unanswered], rt[unanswered] = TIMEOUT, np.nan
+        return outcome, rt, np.flatnonzero((rt > on_each_trial(latest)) | (rt < window.earliest))
 
     outcome, rt, trimmed = draw(counts)
     for _ in range(_MOST_DRAWS):
@@ -160,7 +168,6 @@ def _draw(
     table = {"subject": np.arange(1, subjects + 1).repeat(counts.sum())}
     for name, levels in layout.conditions.columns.items():
         table[name] = np.tile(levels.repeat(counts), subjects)
-    timeouts = outcome == TIMEOUT
-    table["response"] = np.where(timeouts, np.nan, 1 - outcome) if timeouts.any() else 1 - outcome
+    table["response"] = predictor.window.responses(outcome)
     table["rt"] = np.concatenate([sample.rt for sample in samples])
     return pd.DataFrame(table, copy=False)

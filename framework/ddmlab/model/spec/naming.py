@@ -9,6 +9,7 @@ import attrs
 from ddmlab import registry
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.interfaces.bound import declared_parameters
+from ddmlab.language.expressions.lags import lagged_terms
 from ddmlab.language.parameters import FOREIGN, OPTIONAL, STANDARD, TIME, ParameterRecord
 from ddmlab.model.spec.parameters import Parameter
 from ddmlab.registry.plugin import Plugin
@@ -26,7 +27,8 @@ def names_behind(
     seen = set(roots)
     for user in used:
         words = re.findall(r"[^\W\d][\w.]*", user.expression)
-        names += [*user.by, *(word for word in words if word not in parameters and word != TIME)]
+        names += [*user.by, *lagged_terms(user.expression)]
+        names += [word for word in words if word not in parameters and word != TIME]
         used += [parameters[word] for word in words if word in parameters and word not in seen]
         seen.update(words)
     return names

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ddmlab.language.document import OPEN
+from ddmlab.language.labels import fold
 from ddmlab.report.words import printable
 from ddmlab.study.record import moved
 from ddmlab.study.starter.dialogue import as_yaml, option_lines
@@ -26,6 +27,7 @@ _DATA_KEYS = {  # in the order in which they are written
     "rt_unit": "",
     "response": "two values: right and wrong, or the two choices",
     "upper": "the response at the upper bound",
+    "stimulus": "the response that is right",
     "columns": "new columns",
     "keep": "the rows to use",
     "rt_range": "in seconds; slower trials seem to be missing, so the model ends here too",
@@ -113,6 +115,8 @@ def _parameter_lines(proposal: Proposal) -> Iterator[str]:
         example = as_yaml(proposal.drift_by)
         yield from _comment(f"List the columns, as in {example}. An empty list is one drift.", 4)
         yield f"        by: {OPEN}"
+    elif proposal.side:
+        yield from _signed_drift_lines(proposal)
     elif proposal.drift_by:
         yield _entry("v", _by(proposal.drift_by), 3, "a drift for each condition")
     else:
@@ -124,6 +128,15 @@ def _parameter_lines(proposal: Proposal) -> Iterator[str]:
         yield _entry("ter", _by(proposal.caution_by), 3)
     if not proposal.is_accuracy:
         yield _entry("zr", "free", 3, "the start, for a bias towards one of the two choices")
+
+
+def _signed_drift_lines(proposal: Proposal) -> Iterator[str]:
+    name, taken = "drift", set(map(fold, proposal.columns))
+    while name in taken:
+        name += "_"
+    keys = (_by(proposal.drift_by) if proposal.drift_by else {}) | {"range": [-20, 20]}
+    yield _entry(name, keys, 3, "towards the right answer")
+    yield _entry("v", f"{name} * {proposal.side}", 3, "+1 where that is the upper one, or else -1")
 
 
 def _by(columns: list[str]) -> dict[str, Any]:

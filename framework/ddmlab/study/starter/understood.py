@@ -30,6 +30,9 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
         "Times": f"{keys['rt']}: {table.rt.min():.3g} to {table.rt.max():.4g} s, "
         f"median {table.rt.median():.3g} s",
     }
+    if proposal.side:
+        right = (table.response == (table[proposal.side] > 0))[table.response.notna()]
+        facts["Stimulus"] = f"{keys['stimulus']}: {right.mean():.1%} correct"
     yield from (f"  {name + ':':12}{fact}" for name, fact in facts.items())
     if keys.get("keep"):
         yield f"  Keep:       {keys['keep']}"

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.plots.distributions import cumulative
-from ddmlab.analyses.fit.plots.traces import Trace, summaries
+from ddmlab.analyses.fit.plots.traces import Trace, responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.report import words
@@ -25,7 +25,7 @@ def delta(
     *,
     by: str | None = None,
     levels: Any = None,
-    response: str = "upper",
+    response: str | None = None,
     subject: Any = None,
     model: Any = None,
     condition: Any = None,
@@ -34,7 +34,8 @@ def delta(
 
     `levels` names the baseline and then the other. By default the faster one is the baseline.
     """
-    traces = summaries(view, subject, model, condition)
+    traces = summaries(view, subject, model, condition, response)
+    response = response or responses_of(traces[0].rows)[0]
     first = select(traces[0].rows, response=response)
     by = by or two_level_column(first)
     if by is None:
@@ -72,28 +73,29 @@ def delta(
 def conditional_accuracy(
     view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, condition: Any = None
 ) -> None:
-    """The share of upper responses in each fifth of the RTs, against that fifth's median RT."""
+    """The share of upper or correct responses in each fifth of the RTs, against its median RT."""
     for each in cumulative(view, subject, model, condition):
         rows = each.rows.assign(subject=lambda t: t.get("subject", ""))
         keys = ["subject", *condition_columns(each.rows)]
         cdfs = rows.pivot(index=[*keys, "rt"], columns="response", values="cdf").reset_index()
-        fifths = {key: _fifths(own) for key, own in split(cdfs, keys)}
+        first, second = responses_of(rows)
+        fifths = {key: _fifths(own, first, second) for key, own in split(cdfs, keys)}
         subjects = [key[0] for key in fifths]
         x, y = (
             pd.DataFrame(values, subjects).groupby(level=0).mean()
             for values in np.swapaxes(list(fifths.values()), 0, 1)
         )
         _draw(ax, each, x, y)
-    label_axes(ax, "RT (s)", "Share of upper responses")
+    label_axes(ax, "RT (s)", f"Share of {first} responses")
 
 
 def two_level_column(table: pd.DataFrame) -> str | None:
     return next((name for name in condition_columns(table) if table[name].nunique() == 2), None)
 
 
-def _fifths(cdfs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    upper = cdfs["upper"].to_numpy()
-    both = upper + cdfs["lower"].to_numpy()
+def _fifths(cdfs: pd.DataFrame, first: str, second: str) -> tuple[np.ndarray, np.ndarray]:
+    upper = cdfs[first].to_numpy()
+    both = upper + cdfs[second].to_numpy()
     marks = np.linspace(0, both[-1], 2 * FIFTHS + 1)
     shares = np.diff(np.interp(marks[::2], both, upper)) / np.diff(marks[::2])
     return np.interp(marks[1::2], both, cdfs["rt"]), shares

@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from ddmlab.analyses.fit.plots.traces import Trace, data_label, in_condition
-from ddmlab.analyses.fit.view import FitView
+from ddmlab.analyses.fit.plots.traces import Trace, data_label, in_condition, responses_of
+from ddmlab.analyses.fit.view import BY_BOUND, FitView
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
 from ddmlab.report.rows import condition_columns, distinct, select, split
 
-SIGNS = {"upper": 1, "lower": -1}
+SIGNS = {"upper": 1, "lower": -1, "correct": 1, "error": -1}
 _BARS, _SHOWN = 40, 0.99
 
 
@@ -32,9 +32,10 @@ def densities(
         ends.append(edges[np.argmax(both >= _SHOWN * both[-1])])
         if not view.fitted:
             exact = in_condition(select(view["distributions"], model=each.label), condition)
-            pdfs = exact.groupby(["response", "rt"])["pdf"].mean()
-        for response, sign in SIGNS.items():
-            heights = sign * np.diff(curves[response]) / np.diff(edges)
+            pdfs = view.by_accuracy(exact).groupby(["response", "rt"])["pdf"].mean()
+        for response, curve in curves.items():
+            sign = SIGNS[response]
+            heights = sign * np.diff(curve) / np.diff(edges)
             if each.is_data:
                 draw_bars(ax, heights, edges, each.label)
             elif view.fitted:
@@ -44,7 +45,7 @@ def densities(
                 ax.plot(sign * pdfs[response], **each.pen.line, label=text(each.label))
     if max(ends) > edges[0]:
         ax.set_xlim(edges[0], max(ends))
-    mirror(ax, "Density (1/s)")
+    mirror(ax, "Density (1/s)", responses_of(each.rows))
 
 
 @plotting
@@ -55,19 +56,22 @@ def cdfs(
     for each in cumulative(view, subject, model, condition):
         times, curves = _pooled(each.rows)
         look = each.pen.points(3) if each.is_data else each.pen.line
-        for response, sign in SIGNS.items():
-            ax.plot(times, sign * curves[response], **look, label=text(each.label))
-    mirror(ax, "Cumulative probability")
+        for response, curve in curves.items():
+            ax.plot(times, SIGNS[response] * curve, **look, label=text(each.label))
+    mirror(ax, "Cumulative probability", responses_of(each.rows))
 
 
 def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
     """The data's and each model's `cdf` at each `rt`, by subject, condition and response."""
     if not view.fitted:
         exact = view.need("distributions", "a fit, or a study with `predict`")
-        exact = in_condition(select(exact, subject=subject, model=model), condition)
+        exact = view.by_accuracy(
+            in_condition(select(exact, subject=subject, model=model), condition)
+        )
         by_model = exact.groupby("model", sort=False)
         return [Trace(name, model_pen(view, name), rows) for name, rows in by_model]
     bars = in_condition(select(view["histograms"], subject=subject, model=model), condition)
+    bars = view.by_accuracy(bars)
     keys = ["subject", *condition_columns(bars), "response"]
 
     def summed(rows: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -93,7 +97,7 @@ def _pooled(rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     if len(distinct(rows, "subject")) > 1:  # each has bars of its own
         slowest = means.groupby("subject")["rt"].max().quantile(0.5)
         times = np.linspace(times[0], slowest, _BARS + 1)
-    curves: dict[str, list[np.ndarray]] = {response: [] for response in SIGNS}
+    curves: dict[str, list[np.ndarray]] = {response: [] for response in responses_of(rows)}
     for (*_, response), own in split(means, [*subjects, "response"]):
         curves[response].append(np.interp(times, own["rt"], own["cdf"]))
     return times, {name: pd.DataFrame(each).mean().to_numpy() for name, each in curves.items()}
@@ -103,10 +107,10 @@ def draw_bars(ax: Axes, heights: np.ndarray, edges: np.ndarray, label: str) -> N
     ax.stairs(np.nan_to_num(heights), edges, fill=True, color=style.PALE, label=text(label))
 
 
-def mirror(ax: Axes, quantity: str) -> None:
+def mirror(ax: Axes, quantity: str, responses: tuple[str, str] = BY_BOUND) -> None:
     ax.axhline(0, **style.GUIDE)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y):.6g}"))
-    for response, y, va in (("upper", 1, "top"), ("lower", 0.01, "bottom")):
+    for response, y, va in zip(responses, (1, 0.01), ("top", "bottom"), strict=True):
         ax.text(
             1,
             y,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ddmlab.analyses.fit.plots.traces import Trace, averages, main_factor, summaries
+from ddmlab.analyses.fit.plots.traces import Trace, averages, main_factor, responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.language.labels import natural_order
@@ -39,18 +39,23 @@ def quantiles(
 def quantile_probability(ax: Axes, traces: list[Trace]) -> None:
     for each in traces:
         columns, others = quantile_columns(each.rows), main_factor(each.rows)[1]
-        upper_first = each.rows.sort_values("response", ascending=False, kind="stable")
-        for (response, *_), rows in split(upper_first, ["response", *others]):
+        first = responses_of(each.rows)[0]
+        ordered = each.rows.sort_values(
+            "response", key=lambda x, first=first: x != first, kind="stable"
+        )
+        for (response, *_), rows in split(ordered, ["response", *others]):
             rows = rows[rows["probability"] >= RAREST].sort_values("probability")
             # One line, broken between the quantiles.
             x = np.tile(np.append(rows["probability"], np.nan), len(columns))
             y = np.pad(rows[columns].to_numpy().T, [(0, 0), (0, 1)], constant_values=np.nan).ravel()
+            if np.isnan(y).all():  # as for a response that is withheld
+                continue
             if each.is_data:
-                points = each.pen.points(4.5 if len(rows) < 12 else 3, response == "upper")
+                points = each.pen.points(4.5 if len(rows) < 12 else 3, response == first)
                 ax.plot(x, y, **points, label=text(f"{each.label}, {response}"), zorder=3)
             else:
-                label = text(each.label) if response == "upper" else None
-                ax.plot(x, y, **each.pen.joined(3.2, response == "upper"), label=label)
+                label = text(each.label) if response == first else None
+                ax.plot(x, y, **each.pen.joined(3.2, response == first), label=label)
     ax.set_xlim(-0.03, 1.03)
     label_axes(ax, "Response probability", "RT quantile (s)")
 
@@ -59,9 +64,11 @@ def quantile_probability(ax: Axes, traces: list[Trace]) -> None:
 def accuracy(
     view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, condition: Any = None
 ) -> None:
-    """The share of upper responses by condition, which is accuracy where upper means correct."""
-    _by_condition(ax, averages(summaries(view, subject, model, condition)), "probability", "upper")
-    ax.set_ylabel("Share of upper responses")
+    """The share of upper responses by condition or, with a stimulus, that of correct ones."""
+    traces = averages(summaries(view, subject, model, condition))
+    response = responses_of(traces[0].rows)[0]
+    _by_condition(ax, traces, "probability", response)
+    ax.set_ylabel(f"Share of {response} responses")
 
 
 @plotting
@@ -69,13 +76,15 @@ def mean_rt(
     view: FitView,
     ax: Axes,
     *,
-    response: str = "upper",
+    response: str | None = None,
     subject: Any = None,
     model: Any = None,
     condition: Any = None,
 ) -> None:
-    """The mean RT of one response, by condition."""
-    _by_condition(ax, averages(summaries(view, subject, model, condition)), "mean_rt", response)
+    """The mean RT of one response, by condition. By default it is the upper or the correct one."""
+    traces = averages(summaries(view, subject, model, condition, response))
+    response = response or responses_of(traces[0].rows)[0]
+    _by_condition(ax, traces, "mean_rt", response)
     ax.set_ylabel(f"Mean RT, {response} (s)")
 
 
@@ -156,7 +165,7 @@ def _matched(one: pd.DataFrame, other: pd.DataFrame, columns: list[str]) -> np.n
     """The values that both tables have for a subject, condition and response, as two rows."""
     keys = [name for name in ["subject", *condition_columns(one), "response"] if name in one]
     if columns == ["probability"]:
-        one = one[one["response"] == "upper"]
+        one = one[one["response"] == responses_of(one)[0]]
     both = one.merge(other, on=keys, suffixes=("", "_other"))
     pairs = np.array(
         [both[[name + end for name in columns]].to_numpy().ravel() for end in ("", "_other")]

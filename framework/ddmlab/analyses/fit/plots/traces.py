@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.fit.view import FitView
+from ddmlab.analyses.fit.view import BY_ACCURACY, BY_BOUND, FitView
 from ddmlab.errors import UserError
 from ddmlab.language.labels import natural_order
 from ddmlab.report.figures.style import DATA, Pen, model_pen
@@ -49,8 +49,25 @@ def combinations(table: pd.DataFrame, columns: list[str]) -> list[dict[str, Any]
     return sorted(rows, key=lambda row: [natural_order(each) for each in row.values()])
 
 
-def summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
-    """The rows of `observed` and `predictions`, for each subject."""
+def summaries(
+    view: FitView, subject: Any, model: Any, condition: Any, response: str | None = None
+) -> list[Trace]:
+    """The rows of `observed` and `predictions`, for each subject.
+
+    With a stimulus they are by correct and error, unless the `response` that is wanted is a bound.
+    """
+    traces = _summaries(view, subject, model, condition)
+    if response in BY_BOUND:
+        return traces
+    return [attrs.evolve(each, rows=view.by_accuracy(each.rows)) for each in traces]
+
+
+def responses_of(rows: pd.DataFrame) -> tuple[str, str]:
+    """The names of the two responses in the rows of a trace."""
+    return BY_ACCURACY if rows["response"].iloc[0] in BY_ACCURACY else BY_BOUND
+
+
+def _summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
     predicted = view.need("predictions", "a fit, or a study with `predict`")
     if "point" in predicted:
         raise UserError("A sweep has no data of its own. Use `plot.mimicry` or `plot.generated`.")
