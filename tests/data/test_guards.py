@@ -65,7 +65,7 @@ FAULTS = [  # the guard, the data, the keys, and a part of the message
         "response_as_condition",
         TRIALS.assign(hand=HAND),
         {"parameters": {"ter": {"by": "hand"}}},
-        "other labels.*no `ter_gap` yet",
+        "other labels.*`ter_gap: free`",
     ),
     (
         "response_as_condition",

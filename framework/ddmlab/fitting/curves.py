@@ -99,6 +99,8 @@ def _decision_times(
     times = Times.grid(seen[:, None].repeat(2, axis=1))
     decisions = values.copy()
     decisions[..., [TER, ST, *(each.column for each in predictor.contaminants)]] = 0
+    if predictor.layout.has["ter_gap"]:
+        decisions[..., predictor.layout.column["ter_gap"]] = 0
     with np.errstate(all="ignore"):
         starts = range(0, len(values), _ROWS_AT_A_TIME)
         cdfs = [predictor(decisions[i : i + _ROWS_AT_A_TIME]).cdf(times) for i in starts]

@@ -119,6 +119,15 @@ OPTIONAL = {
         rule="It is a share of trials, so with `lapse` {lapse:g} it must add up to at most 1.",
         at_zero="fast guesses",
     ),
+    "ter_gap": ParameterRecord(
+        -0.5,
+        0.5,
+        "lower response's non-decision time less the upper's",
+        "s",
+        step=0.1,
+        rule="With `ter` {ter:g} and `st` {st:g}, some non-decision times would be negative. "
+        "Bring it nearer to 0.",
+    ),
 }
 """A model has these only if it names them. Where its bound or one of its expressions uses such a
 name, that is a parameter of the model's own, with none of this meaning."""

@@ -102,6 +102,7 @@ class View:
             x for model in self.study["models"].values() for x in model["parameters"].values()
         ]
         texts = [each for each in written if isinstance(each, str)]
+        texts += [str((x["bound"], x["variability"])) for x in self.study["models"].values()]
         texts += [name for plugin in self.run["plugins"] for name in plugin["parameters"]]
         taken = {name for name in OPTIONAL if any(mentions(text, name) for text in texts)}
         return STANDARD | {name: each for name, each in OPTIONAL.items() if name not in taken}

@@ -41,9 +41,8 @@ def check_not_given_away(
         if name in beside_drift and is_pair and _share_told_by(rows, [factor], chosen) == 1:
             raise UserError(
                 f"`{name}` is the response under other labels, so the model would be told what it "
-                "has to predict. For a bias towards one response, free `zr`. ddmlab cannot give "
-                "each response its own non-decision time, as it has no `ter_gap` yet: use one "
-                "`ter` for both.",
+                "has to predict. For a bias towards one response, free `zr`. To give each response "
+                "its own non-decision time, write `ter_gap: free`.",
                 ("models",),
             )
 

@@ -8,6 +8,7 @@ from ddmlab.errors import UserError
 from ddmlab.fitting.search.space import Space
 from ddmlab.fitting.search.starts import nearest_points
 from ddmlab.language.expressions import Expression
+from ddmlab.language.parameters import OPTIONAL
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.parameters import Parameter
@@ -36,11 +37,9 @@ def contains(model: Model, other: Model) -> bool:
 
 
 def _covers_all(model: Model, other: Model) -> bool:
-    theirs = other.parameters
-    return all(
-        name in theirs and _covers(own, theirs[name], theirs)
-        for name, own in model.parameters.items()
-    )
+    absent = dict.fromkeys(OPTIONAL, Parameter(0))
+    ours, theirs = absent | model.parameters, absent | other.parameters
+    return all(name in theirs and _covers(own, theirs[name], theirs) for name, own in ours.items())
 
 
 def _covers(own: Parameter, theirs: Parameter, all_theirs: Mapping[str, Parameter]) -> bool:
@@ -67,9 +66,10 @@ def _follows_only(
 
 
 def embed(space: Space, source: Layout, values: np.ndarray) -> np.ndarray:
-    """The point nearest to another model's values. A bound that the other lacks is made flat."""
+    """The point nearest to another model's values. What the other lacks is made flat, or 0."""
     layout = space.layout
     flat = {name: each.flat for name, each in layout.model.bound_parameters.items()}
+    flat |= dict.fromkeys(OPTIONAL.keys() & layout.model.standard.keys(), 0.0)
     targets, columns = np.zeros((*values.shape[:2], len(layout.column))), []
     for name, i in layout.column.items():
         if name in source.column or flat.get(name) is not None:

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ddmlab.model.engine.layout import SB, SZ, TER, ZR, A, Layout
+from ddmlab.model.engine.layout import SB, SZ, ZR, A, Layout
+from ddmlab.model.engine.nondecision import quicker_mean
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
 START_ROOM = 0.95  # of the distance to the nearer bound, which starts may fill
-_ROOM_INPUTS = {"sb": ("a", "zr", "sz"), "sz": ("a", "zr", "sb"), "st": ("ter",)}
+_ROOM_INPUTS = {"sb": ("a", "zr", "sz"), "sz": ("a", "zr", "sb"), "st": ("ter", "ter_gap")}
 
 
 class Space:
@@ -152,7 +153,7 @@ class Space:
         # An unbounded shape needs no room, and is given as much as a uniform one has.
         below, above, before = (x + 0.5 * (x == 0) for x in self.layout.reaches(values))
         if name == "st":
-            return values[..., TER] / before
+            return quicker_mean(self.layout, values) / before
         down = values[..., A] * values[..., ZR]
         up = values[..., A] - down
         if name == "sb":

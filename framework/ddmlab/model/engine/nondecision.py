@@ -1,21 +1,91 @@
-"""Non-decision time: drawing it, and how long it can be."""
+"""Non-decision time, as it is added to decision times: to their distributions, and to draws.
+
+A cell is a row of values, for one condition under one set of parameters.
+"""
 
 import numpy as np
 
+from ddmlab.interfaces.solver import Rows, Solution
+from ddmlab.model.engine import _response_times
 from ddmlab.model.engine.layout import ST, TER, Layout
-from ddmlab.model.engine.shapes import SD_OF_RANGE
+from ddmlab.model.engine.shapes import SD_OF_RANGE, Rules
+from ddmlab.model.engine.times import Times
 
-NO_PIECES = np.array([-1.0, 1.0]), np.zeros((1, 5))
-"""Stands for the shape of a time that does not vary."""
+_NO_PIECES = np.array([-1.0, 1.0]), np.zeros((1, 5))  # the shape of a time that does not vary
+
+
+def means(layout: Layout, cells: np.ndarray) -> np.ndarray:
+    """Each cell's mean for each response, along a new last axis."""
+    ter = cells[..., TER, None]
+    if not layout.has["ter_gap"]:
+        return ter.repeat(2, axis=-1)
+    return ter + cells[..., layout.column["ter_gap"], None] * [-0.5, 0.5]
+
+
+def quicker_mean(layout: Layout, cells: np.ndarray) -> np.ndarray:
+    """Each cell's mean for its quicker response, under which `st` needs room."""
+    return means(layout, cells).min(axis=-1) if layout.has["ter_gap"] else cells[..., TER]
+
+
+def longest(layout: Layout, cells: np.ndarray) -> float:
+    """A time that none exceeds."""
+    groups = layout.shapes["nondecision"].groups(cells) if layout.has["st"] else []
+    reach = max((shape.pieces[0][-1] for shape, _ in groups), default=0)
+    return float((means(layout, cells).max(axis=-1) + cells[..., ST] * reach).max())
+
+
+def read(
+    layout: Layout,
+    solution: Solution,
+    problem: np.ndarray,
+    cells: np.ndarray,
+    times: Times,
+    reading: int,
+) -> np.ndarray:
+    """A reading of the response times, with a row for each set of parameters."""
+    shapes, conditions = layout.shapes["nondecision"], len(times.offsets) // 2
+    arrays = solution.times, solution.sizes, solution.mesh, solution.log_densities
+
+    def with_shape(pieces: Rules, own: Rows) -> np.ndarray:
+        def at(part: Times, delays: np.ndarray) -> np.ndarray:
+            return _response_times.read(
+                *arrays, problem[own], delays, *pieces, part.rts, part.offsets, reading
+            )
+
+        if not layout.has["ter_gap"]:
+            return at(times, cells[own, TER : ST + 1])
+        result = np.empty((len(problem[own]) // conditions, len(times.rts)))
+        for (marks, part), ter in zip(times.by_response, means(layout, cells[own]).T, strict=True):
+            result[:, marks] = at(part, np.column_stack([ter, cells[own, ST]]))
+        return result
+
+    if not (layout.has["st"] and shapes.columns):
+        return with_shape(shapes.only.pieces if layout.has["st"] else _NO_PIECES, slice(None))
+    result = np.empty((len(cells) // conditions, len(times.rts)))
+    for shape, own in shapes.groups(cells.reshape(len(result), conditions, -1)):
+        rows, wanted = own.any(axis=1), own[:, times.condition]
+        result[wanted] = with_shape(shape.pieces, rows.repeat(conditions))[wanted[rows]]
+    return result
 
 
 def add_to_draws(
-    rt: np.ndarray, layout: Layout, values: np.ndarray, counts: np.ndarray, rng: np.random.Generator
+    rt: np.ndarray,
+    response: np.ndarray,
+    layout: Layout,
+    values: np.ndarray,
+    counts: np.ndarray,
+    rng: np.random.Generator,
 ) -> None:
     """Add one to each decision time. They come as `counts[row, condition]` has them."""
     cells, each = values.reshape(-1, values.shape[-1]), counts.ravel()
-    ter, sd = cells[:, TER], cells[:, ST] * SD_OF_RANGE
-    rt += ter.repeat(each)
+
+    def on_each_trial(by_response: np.ndarray) -> np.ndarray:
+        if not layout.has["ter_gap"]:
+            return by_response[:, 0].repeat(each)
+        return by_response[np.arange(len(each)).repeat(each), response]
+
+    ter, sd = means(layout, cells), cells[:, ST] * SD_OF_RANGE
+    rt += on_each_trial(ter)
     if not layout.has["st"]:
         return
     all_shares = rng.random(len(rt))
@@ -23,13 +93,6 @@ def add_to_draws(
         trials = own if isinstance(own, slice) else own.repeat(each)
         shares = all_shares[trials]
         if not shape.bounded:
-            negative = shape.cdf(-ter[own] / np.maximum(sd[own], 1e-100))
-            shares += (1 - shares) * negative.repeat(each[own])
+            negative = shape.cdf(-ter / np.maximum(sd, 1e-100)[:, None])
+            shares += (1 - shares) * on_each_trial(negative)[trials]
         rt[trials] += sd[own].repeat(each[own]) * shape.ppf(shares)
-
-
-def longest(layout: Layout, values: np.ndarray) -> float:
-    """A time that none exceeds."""
-    groups = layout.shapes["nondecision"].groups(values) if layout.has["st"] else []
-    reach = max((shape.pieces[0][-1] for shape, _ in groups), default=0)
-    return float((values[..., TER] + values[..., ST] * reach).max())

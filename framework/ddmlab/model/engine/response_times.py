@@ -1,7 +1,6 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import attrs
@@ -10,40 +9,16 @@ import numpy as np
 from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
-from ddmlab.interfaces.solver import Problems, Rows, Solution, Solver
+from ddmlab.interfaces.solver import Problems, Solution, Solver
 from ddmlab.model.engine import _response_times, failures, mixtures, nondecision
 from ddmlab.model.engine.contaminants import Contaminant, contaminants
-from ddmlab.model.engine.layout import LEAK, ST, TER, Layout
+from ddmlab.model.engine.layout import LEAK, Layout
 from ddmlab.model.engine.problems import ProblemBuilder
-from ddmlab.model.engine.shapes import Rules
+from ddmlab.model.engine.times import Times
 
 LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
 _NEVER = 1e5  # seconds
-
-
-@attrs.frozen(eq=False)
-class Times:
-    """Response times at which to read the distributions, by condition and then by response."""
-
-    rts: np.ndarray
-    offsets: np.ndarray
-    """Where the times of each response of each condition begin, and where the last end."""
-
-    @classmethod
-    def grid(cls, rts: np.ndarray) -> "Times":
-        """From an array with axes condition, response and time."""
-        conditions, _, each = rts.shape
-        return cls(np.ascontiguousarray(rts, float).ravel(), np.arange(2 * conditions + 1) * each)
-
-    @cached_property
-    def cell(self) -> np.ndarray:
-        """Twice the condition, plus the response, of each time."""
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
-
-    @cached_property
-    def condition(self) -> np.ndarray:
-        return self.cell // 2
 
 
 class Predictor:
@@ -56,6 +31,11 @@ class Predictor:
         self.solvers_used: set[str] = set()
         self._efforts = _checking_efforts(layout)
         self.failed_solves = 0
+        if window.untimed and layout.has["ter_gap"]:
+            raise UserError(
+                "A response that is withheld has no time, so there is no gap to tell. Remove it.",
+                ("parameters", "ter_gap"),
+            )
         self.ends = window.ends(layout.conditions)
         self.contaminants = contaminants(layout, window, observed)
 
@@ -222,7 +202,7 @@ class ResponseTimes:
         def on_each_trial(values: np.ndarray) -> np.ndarray:
             return values.ravel().repeat(counts.ravel())
 
-        nondecision.add_to_draws(rt, layout, self.values, counts, rng)
+        nondecision.add_to_draws(rt, response, layout, self.values, counts, rng)
         if self.predictor.contaminants:
             lots = rng.random(len(rt))
             for kind in self.predictor.contaminants:
@@ -275,7 +255,8 @@ class ResponseTimes:
             return None
         if layout.has["sz"] and not layout.shapes["start"].bounded(self.cells):
             return None  # only a mesh can tell how close such starts must lie
-        t = (times.rts - self.cells[:, TER].reshape(rows, -1)[:, times.condition]).ravel()
+        ter = nondecision.means(layout, self.cells).reshape(rows, -1)[:, times.cell]
+        t = (times.rts - ter).ravel()
         problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
         points = problem, np.tile(times.cell % 2, rows), np.maximum(t, 1e-100)
         logs = self.predictor.ask_solver("log_densities", self.problems, *points)
@@ -283,33 +264,7 @@ class ResponseTimes:
 
     def _read(self, times: Times, reading: int) -> np.ndarray:
         layout = self.predictor.layout
-        shapes = layout.shapes["nondecision"]
-        if not layout.has["st"]:
-            return self._read_cells(slice(None), nondecision.NO_PIECES, times, reading)
-        if not shapes.columns:
-            return self._read_cells(slice(None), shapes.only.pieces, times, reading)
-        by_row = self.cells.reshape(-1, len(times.offsets) // 2, self.cells.shape[1])
-        result = np.empty((len(by_row), len(times.rts)))
-        for shape, own in shapes.groups(by_row):
-            rows, wanted = own.any(axis=1), own[:, times.condition]
-            read = self._read_cells(rows.repeat(own.shape[1]), shape.pieces, times, reading)
-            result[wanted] = read[wanted[rows]]
-        return result
-
-    def _read_cells(self, cells: Rows, pieces: Rules, times: Times, reading: int) -> np.ndarray:
-        solution = self.solution
-        return _response_times.read(
-            solution.times,
-            solution.sizes,
-            solution.mesh,
-            solution.log_densities,
-            self.problem[cells],
-            self.cells[cells, TER : ST + 1],
-            *pieces,
-            times.rts,
-            times.offsets,
-            reading,
-        )
+        return nondecision.read(layout, self.solution, self.problem, self.cells, times, reading)
 
     def _contaminated(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ddmlab.errors import UserError
-from ddmlab.model.engine import _cells
+from ddmlab.model.engine import _cells, nondecision
 from ddmlab.model.engine.layout import LAPSE, SB, ST, SZ, TER, ZR, A, Layout
 
 _SLACK = 1 + 1e-12  # lets a range that just fits its room pass despite rounding
@@ -37,6 +37,9 @@ def _further_faults(layout: Layout, values: np.ndarray) -> Iterator[tuple[int, n
         sz, shift = values[..., SZ] / _SLACK, values[..., SB] / 2
         yield SZ, (sz * below > down - shift) | (sz * above > up - shift)
         yield ST, values[..., ST] * before > values[..., TER] * _SLACK
+    if layout.has["ter_gap"]:
+        needed = values[..., ST] * layout.reaches(values)[2]
+        yield layout.column["ter_gap"], needed > nondecision.quicker_mean(layout, values) * _SLACK
 
 
 def check(layout: Layout, values: np.ndarray) -> None:
@@ -52,7 +55,7 @@ def check(layout: Layout, values: np.ndarray) -> None:
         rule = "Look in its expression for a missing value, a division by 0 or a log of 0 or less."
     elif refusals := [x for each in layout.linked for x in each.refusals(values[row, condition])]:
         rule = f"It is an option of a shape. {refusals[0][0].message}"
-    elif value < 0 and name not in ("a", "zr"):
+    elif value < 0 and name not in ("a", "zr", "ter_gap"):
         rule = "It cannot be negative."
     else:
         rule = layout.model.standard[name].rule.format(**cell)
