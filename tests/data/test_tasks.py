@@ -199,6 +199,17 @@ def test_they_all_work_together_in_a_study(tmp_path):
     np.testing.assert_allclose(again, result.predictions["probability"], atol=1e-6)
 
 
+@pytest.mark.parametrize(("rate", "verdict"), [(0, "none_found"), (0.7, "collapse")])
+def test_a_collapse_is_judged_in_a_go_no_go_task(rate, verdict):
+    truth = ddmlab.Model(bound="linear", parameters=VALUES | {"v": "c * side", "rate": rate})
+    window = {"untimed": "lower", "deadline": "1 + 1 / c"}
+    trials = ddmlab.simulate(truth, SIDES | {"c": [0.5, 2]}, trials=3000, subjects=6, **window)
+    data = ddmlab.read_trials(trials, subject="subject", stimulus="side > 0", **window)
+    free = {"v": "d * side", "d": {"by": "c", "range": [0, 9]}, "zr": "free"}
+    result = ddmlab.collapse(ddmlab.Model(parameters=free), data, jobs=1)
+    assert result.verdict["verdict"].tolist() == [verdict]
+
+
 def test_forstmanns_people_are_more_careful_when_told_to_be(shared):
     data = ddmlab.read_trials(shared / "data" / "forstmann2008.csv", subject="subjects", **CODED)
     parameters = {"v": "d * side", "d": {"range": [0, 9]}, "zr": "free", "a": {"by": "E"}}
