@@ -16,6 +16,8 @@ from ddmlab.model.spec.model import Model
 if TYPE_CHECKING:
     from ddmlab.results.fitted import FittedSubject
 
+_OPEN = Window()
+
 
 def fitted_subjects(
     source: Any, name: str | None, subject: Any, scenario: str
@@ -36,4 +38,6 @@ def fitted_subjects(
 def window_of(keys: Mapping[str, Any], own: Window | None = None) -> Window:
     """A fit's `own` window, if there is one, with whichever of its keys are given."""
     given = {key: each for key, each in keys.items() if each is not None}
+    if not given:
+        return own or _OPEN
     return structure(Window, (attrs.asdict(own) if own else {}) | given)

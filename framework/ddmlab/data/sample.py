@@ -39,26 +39,26 @@ class Window:
         if isinstance(self.deadline, int | float) and self.deadline <= self.earliest:
             raise UserError(f"Give {A_DEADLINE}.", ("deadline",))
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return isinstance(self.deadline, str)
 
-    @property
+    @cached_property
     def earliest(self) -> float:
         return self.rt_range[0] if self.rt_range else 0.0
 
-    @property
+    @cached_property
     def latest(self) -> float:
         """For all conditions. A deadline that `varies` may end some sooner: see `ends`."""
         deadline = None if isinstance(self.deadline, str) else self.deadline
         return min(self.rt_range[1] if self.rt_range else math.inf, deadline or math.inf)
 
-    @property
+    @cached_property
     def has_timeouts(self) -> bool:
         """Whether any are counted. An `rt_range` that ends before the deadline trims them."""
         return self.deadline == self.latest or self.varies or self.untimed is not None
 
-    @property
+    @cached_property
     def untimed_outcome(self) -> int | None:
         return {"upper": UPPER, "lower": LOWER, None: None}[self.untimed]
 
@@ -82,9 +82,10 @@ class Window:
     def ends(self, conditions: "Conditions") -> np.ndarray:
         """Each condition's earliest and latest time."""
         ends = np.empty((len(conditions), 2))
-        ends[:] = self.earliest, self.latest
-        if self.varies:
-            ends[:, 1] = np.minimum(self.deadlines(conditions), self.latest)
+        ends[:, 0] = self.earliest
+        ends[:, 1] = (
+            self.deadlines(conditions).clip(max=self.latest) if self.varies else self.latest
+        )
         return ends
 
     def counts_timeouts(self, conditions: "Conditions") -> np.ndarray:

@@ -50,8 +50,8 @@ class Layout:
         self.model, self.conditions = model, conditions
         self.has = dict.fromkeys(OPTIONAL, False)
         self.has |= {name: model.parameters[name].value != 0 for name in model.standard}
-        model.columns(conditions.columns)  # which refuses a `by` that they lack
         self.expressions = model.expressions(conditions.columns)
+        model.by_columns(conditions.columns)  # which refuses one that they lack
         changing = "v" in self.expressions and TIME in self.expressions["v"].names
         self.course = self.expressions.pop("v") if changing else None
         self.fraction = model.fraction(conditions.columns)
@@ -70,6 +70,7 @@ class Layout:
         self.column = {name: i for i, name in enumerate(names)}
         self.shapes = {role: Shapes(x, self.column) for role, x in model.variability.items()}
         self.linked = [each for each in self.shapes.values() if each.columns]
+        self._reaches: tuple[Any, Any, Any] | None = None
 
         slots = []
         for name, parameter in model.parameters.items():
@@ -157,6 +158,11 @@ class Layout:
 
         Each is one number, or has one for each cell if the shape's options are parameters.
         """
+        if self.linked or self._reaches is None:
+            self._reaches = self._find_reaches(values)
+        return self._reaches
+
+    def _find_reaches(self, values: np.ndarray) -> tuple[Any, Any, Any]:
         below, above = self.shapes["start"].reach(values) if self.has["sz"] else (0.0, 0.0)
         return below, above, self.shapes["nondecision"].reach(values)[0] if self.has["st"] else 0.0
 

@@ -5,7 +5,7 @@ A cell is a row of values, for one condition under one set of parameters.
 
 import numpy as np
 
-from ddmlab.interfaces.solver import Rows, Solution
+from ddmlab.interfaces.solver import Solution
 from ddmlab.model.engine import _response_times
 from ddmlab.model.engine.layout import ST, TER, Layout
 from ddmlab.model.engine.shapes import SD_OF_RANGE, Rules
@@ -43,29 +43,50 @@ def read(
     reading: int,
 ) -> np.ndarray:
     """A reading of the response times, with a row for each set of parameters."""
-    shapes, conditions = layout.shapes["nondecision"], len(times.offsets) // 2
-    arrays = solution.times, solution.sizes, solution.mesh, solution.log_densities
+    shapes = layout.shapes["nondecision"]
+    if not ((layout.has["st"] and shapes.columns) or layout.has["ter_gap"]):
+        pieces = shapes.only.pieces if layout.has["st"] else _NO_PIECES
+        return _read(solution, problem, cells[:, TER : ST + 1], pieces, times, reading)
 
-    def with_shape(pieces: Rules, own: Rows) -> np.ndarray:
-        def at(part: Times, delays: np.ndarray) -> np.ndarray:
-            return _response_times.read(
-                *arrays, problem[own], delays, *pieces, part.rts, part.offsets, reading
-            )
-
-        if not layout.has["ter_gap"]:
-            return at(times, cells[own, TER : ST + 1])
-        result = np.empty((len(problem[own]) // conditions, len(times.rts)))
-        for (marks, part), ter in zip(times.by_response, means(layout, cells[own]).T, strict=True):
-            result[:, marks] = at(part, np.column_stack([ter, cells[own, ST]]))
-        return result
-
-    if not (layout.has["st"] and shapes.columns):
-        return with_shape(shapes.only.pieces if layout.has["st"] else _NO_PIECES, slice(None))
+    # The kernel takes one shape for all cells, and one mean for both responses.
+    conditions = len(times.offsets) // 2
     result = np.empty((len(cells) // conditions, len(times.rts)))
-    for shape, own in shapes.groups(cells.reshape(len(result), conditions, -1)):
-        rows, wanted = own.any(axis=1), own[:, times.condition]
-        result[wanted] = with_shape(shape.pieces, rows.repeat(conditions))[wanted[rows]]
+    parts = times.by_response if layout.has["ter_gap"] else [(np.arange(len(times.rts)), times)]
+    for shape, own in shapes.groups(cells):
+        members = np.zeros((len(result), conditions), bool)
+        members.ravel()[own] = True
+        rows = np.flatnonzero(members.any(axis=1))
+        chosen = members.any(axis=1).repeat(conditions)
+        pieces = shape.pieces if layout.has["st"] else _NO_PIECES
+        for (places, part), ter in zip(parts, means(layout, cells[chosen]).T, strict=False):
+            delays = np.column_stack([ter, cells[chosen, ST]])
+            found = _read(solution, problem[chosen], delays, pieces, part, reading)
+            row, time = members[rows][:, part.condition].nonzero()
+            result[rows[row], places[time]] = found[row, time]
     return result
+
+
+def _read(
+    solution: Solution,
+    problem: np.ndarray,
+    delays: np.ndarray,
+    pieces: Rules,
+    times: Times,
+    reading: int,
+) -> np.ndarray:
+    return _response_times.read(
+        solution.times,
+        solution.sizes,
+        solution.mesh,
+        solution.log_densities,
+        problem,
+        delays,
+        pieces[0],
+        pieces[1],
+        times.rts,
+        times.offsets,
+        reading,
+    )
 
 
 def add_to_draws(
@@ -95,4 +116,6 @@ def add_to_draws(
         if not shape.bounded:
             negative = shape.cdf(-ter / np.maximum(sd, 1e-100)[:, None])
             shares += (1 - shares) * on_each_trial(negative)[trials]
-        rt[trials] += sd[own].repeat(each[own]) * shape.ppf(shares)
+        spread = shape.ppf(shares)
+        spread *= sd[own].repeat(each[own])
+        rt[trials] += spread

@@ -160,8 +160,8 @@ class ResponseTimes:
         This is the one rule for `rt_range`, `deadline` and `untimed`. The arguments are the CDFs at
         the ends of the window, with the response on their last axis.
         """
-        window, conditions = self.predictor.window, self.predictor.layout.conditions
-        at_deadline = at_latest
+        window, at_deadline = self.predictor.window, at_latest
+        conditions = self.predictor.layout.conditions
         if window.untimed and window.rt_range:  # which may have trimmed some that beat the deadline
             deadlines = Times.grid(window.deadlines(conditions).repeat(2).reshape(-1, 2, 1))
             at_deadline = self.cdf(deadlines).reshape(at_latest.shape)

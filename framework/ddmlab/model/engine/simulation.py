@@ -101,9 +101,9 @@ def draw_sample(
     condition = np.arange(len(counts)).repeat(counts)
 
     # A trial that never ends is a timeout even with no deadline, unless `rt_range` trims it.
-    latest = np.minimum(solved.predictor.ends[:, 1], 1e300)
-    counted = window.counts_timeouts(conditions) | (window.latest == np.inf)
-    deadline = np.where(counted, np.minimum(window.deadlines(conditions), 1e300), np.inf)
+    deadline = np.minimum(window.deadlines(conditions), 1e300)
+    if window.latest < np.inf:
+        deadline[~window.counts_timeouts(conditions)] = np.inf
 
     def draw(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         def on_each_trial(values: np.ndarray) -> np.ndarray:
@@ -115,7 +115,9 @@ def draw_sample(
         if window.untimed:
             unanswered |= outcome == window.untimed_outcome
         outcome[unanswered], rt[unanswered] = TIMEOUT, np.nan
-        return outcome, rt, np.flatnonzero((rt > on_each_trial(latest)) | (rt < window.earliest))
+        if window.rt_range is None:
+            return outcome, rt, np.empty(0, np.intp)
+        return outcome, rt, np.flatnonzero((rt < window.earliest) | (rt > window.latest))
 
     outcome, rt, trimmed = draw(counts)
     for _ in range(_MOST_DRAWS):

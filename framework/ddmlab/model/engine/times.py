@@ -33,5 +33,5 @@ class Times:
     def by_response(self) -> list[tuple[np.ndarray, "Times"]]:
         """Which of the times are each response's, and those alone."""
         cells = np.arange(len(self.offsets))
-        marks = [self.cell % 2 == response for response in (0, 1)]
-        return [(own, Times(self.rts[own], self.cell[own].searchsorted(cells))) for own in marks]
+        places = [np.flatnonzero(self.cell % 2 == response) for response in (0, 1)]
+        return [(own, Times(self.rts[own], self.cell[own].searchsorted(cells))) for own in places]

@@ -17,6 +17,8 @@ def faults(layout: Layout, values: np.ndarray) -> np.ndarray | None:
     found = _cells.faults(values.reshape(-1, values.shape[-1]), *reaches)
     if found is not None:
         found = found.reshape(values.shape[:-1])
+    if not (layout.linked or layout.has["guess"] or layout.has["ter_gap"]):
+        return found
     for column, impossible in _further_faults(layout, values):
         if impossible.any():
             own = np.where(impossible, column, -1)

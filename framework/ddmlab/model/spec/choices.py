@@ -1,6 +1,7 @@
 """The plugins that a model names, looked up and checked before any work is done with them."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -25,12 +26,12 @@ class Choice:
     plugin: Plugin
     options: dict[str, Any]
 
-    @property
+    @cached_property
     def expression(self) -> str:
         """The fraction of a bound that is written as one."""
         return self.options["fraction"] if self.plugin.cls is BoundExpression else ""
 
-    @property
+    @cached_property
     def links(self) -> dict[str, str]:
         """The options that name a parameter, and their parameters."""
         return {key: x.parameter for key, x in self.options.items() if isinstance(x, Link)}

@@ -220,6 +220,12 @@ class Model:
         used = {
             name for each in self.located_expressions(available).values() for name in each.names
         }
+        used |= self.by_columns(available)
+        return [column for column in available if column in used]
+
+    def by_columns(self, available: Collection[str]) -> set[str]:
+        """The columns by which its parameters differ, which must all be `available`."""
+        used = set()
         for name, parameter in self.parameters.items():
             for column in parameter.by:
                 if column not in available:
@@ -228,7 +234,7 @@ class Model:
                         f"There is no column `{column}`. {hint}", ("parameters", name, "by")
                     )
                 used.add(column)
-        return [column for column in available if column in used]
+        return used
 
     def check_labels(self, conditions: Conditions) -> None:
         """Refuse a misspelt label. A design may hold a column at one level, to show just that."""
