@@ -81,18 +81,19 @@ def _interpret(table: RawTable, ledger: Ledger, settings: DataSettings, side: st
         rt = _seconds(table, rt_formula, kept, settings)
     timed = (rt > 0) & (rt < np.inf)
     deadline, design_columns = _deadlines(table, kept, settings)
-    ledger = ledger.dropping(np.isnan(deadline) & kept, "no deadline (blank or NA)")
+    if settings.window.varies:
+        ledger = ledger.dropping(np.isnan(deadline), "no deadline (blank or NA)")
     with located("response"):
         response = Factor.of(table.evaluate(response_formula))
     answered = are_answers(response, settings)
-    labelled = kept & answered
+    labelled = answered
     if settings.untimed:
         answered = ~are_withheld(response, answered, kept, settings)
         timed &= answered
     ledger, timeout = apply_window(ledger, rt, timed, answered, deadline, settings.window)
-    outcome = outcomes_of(
-        response, labelled if settings.untimed else ledger.used & ~timeout, settings
-    )
+    # Any label but the timed one must stay a third response, though the withheld are timeouts.
+    judged = kept & labelled if settings.untimed else ledger.used & ~timeout
+    outcome = outcomes_of(response, judged, settings)
     outcome[timeout] = TIMEOUT
 
     with located("response_columns"):
