@@ -33,7 +33,11 @@ class OwnUniform(ddmlab.VariabilityDistribution):
 
 def plugins() -> Iterator[Row]:
     yield _against_built_in("plugin bound", {"bound": OwnHyperbolic}, {"bound": "hyperbolic"})
-    written = {"bound": {"fraction": "1 - kappa * t / (t + t_half)"}}
+    ranges = {"kappa": {"range": [0, 1]}, "t_half": {"range": [0.01, 2]}}
+    written = {
+        "bound": {"fraction": "1 - kappa * t / (t + t_half)"},
+        "parameters": COLLAPSING.keys(free=True)["parameters"] | ranges,
+    }
     yield _against_built_in("bound expression", written, {"bound": "hyperbolic"})
     for role in ("drift", "start", "nondecision"):
         own, built_in = ({"variability": {role: shape}} for shape in (OwnUniform, "uniform"))
