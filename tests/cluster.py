@@ -2,11 +2,12 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+
+import psutil
 
 
 @contextmanager
@@ -21,10 +22,9 @@ def dask_cluster(folder):
             cwd=folder,
             env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)},
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
         )
         stack.callback(process.wait)
-        stack.callback(os.killpg, process.pid, signal.SIGKILL)
+        stack.callback(kill_with_children, process.pid)
 
     contact = folder / "scheduler.json"
     with ExitStack() as stack:
@@ -36,6 +36,14 @@ def dask_cluster(folder):
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
         yield address
+
+
+def kill_with_children(pid):
+    """On Windows, a virtual environment's Python starts the real one as its child."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in [*parent.children(recursive=True), parent]:
+            process.kill()
 
 
 def wait_until(condition, seconds=60):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import atexit
+import codecs
 import gc
 import io
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable
@@ -21,12 +23,20 @@ if TYPE_CHECKING:
 
 _JOBS_FAILED, _MISTAKE, _INTERRUPTED = 1, 2, 130
 _PATH = click.Path(path_type=Path)
+_SPELLINGS = {
+    "−": "-", "–": "-", "±": "+/-", "×": "x", "·": "*", "•": "*", "²": "2", "≤": "<=", "≥": ">=",
+    "∞": "inf", "χ": "chi", "Δ": "d", "…": "...", "‘": "'", "’": "'", "“": '"', "”": '"',
+}  # fmt: skip
 _data_option = click.option(
     "--data", metavar="FILE", help="Trials to use in place of the study's own: a file or a glob."
 )
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # On Windows, click would turn even a quoted glob into several arguments.
+        return super().main(*args, **kwargs, windows_expand_args=False)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -47,9 +57,18 @@ def main() -> None:
 
     Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here is large; idle threads spin
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no χ
+    for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")  # nothing here is large; idle threads spin
+    codecs.register_error("spelled_out", _spelled_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spelled_out")
+
+
+def _spelled_out(error: Any) -> tuple[str, int]:
+    """ASCII for what a stream cannot hold. A pipe on Windows has no minus sign, for one."""
+    text = "".join(_SPELLINGS.get(each, each) for each in error.object[error.start : error.end])
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 @main.command()
@@ -172,7 +191,7 @@ def new_study(name: str, data: str | None, encoding: str | None) -> None:
     may_ask = sys.stdin.isatty() and sys.stdout.isatty()
     path, lines, is_ready = write_starter(name, data, encoding, may_ask)
     step = "Look it over, then: ddmlab run" if is_ready else "Edit it, then: ddmlab check"
-    _show([f"Wrote {path}", *lines, f"{step} {shlex.quote(str(path))}"])
+    _show([f"Wrote {path}", *lines, f"{step} {_quoted(path)}"])
 
 
 @click.command()
@@ -188,6 +207,13 @@ def _new_plugin(context: click.Context, name: str, package: bool) -> None:
 
 new.add_command(_new_plugin, "bound")
 new.add_command(_new_plugin, "distribution")
+
+
+def _quoted(path: Path) -> str:
+    """As it must be typed. The Windows command prompt takes single quotes for part of a name."""
+    if sys.platform != "win32":
+        return shlex.quote(str(path))
+    return f'"{path}"' if re.search(r"[^\w.:/\\-]", str(path)) else str(path)
 
 
 def _show(lines: Iterable[str], gap: bool = False) -> None:

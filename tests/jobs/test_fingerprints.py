@@ -121,3 +121,12 @@ def test_an_edit_anywhere_in_a_plugins_package_counts(tmp_path, monkeypatch):
 def test_each_key_has_its_own_stream():
     draws = {seeded(seed, "replicate", i).random() for seed in (0, 1) for i in range(100)}
     assert len(draws) == 200
+
+
+def test_annotations_as_python_3_14_keeps_them_do_not_count():
+    def bound():
+        cls, namespace = in_notebook(PLUGIN), {"_abc_impl": threading.Lock()}
+        cls.__annotate_func__ = lambda format: namespace
+        return cls
+
+    assert fingerprint(bound()) == fingerprint(bound())

@@ -93,7 +93,7 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 def test_a_scheduler_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match=r"ddmlab\[cluster\]"):
+    with pytest.raises(UserError, match=r"dask\[distributed\]"):
         Runner(scheduler="unused")
 
 
@@ -131,3 +131,8 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch, terminal):
     monkeypatch.setenv("TERM", "xterm")
     results_of([Job(abs, 1)] * 3, progress=True)
     assert all(part in stderr.getvalue() for part in ("Testing", "3/3", "left")) == terminal
+
+
+def test_workers_hold_apples_blas_to_one_thread(monkeypatch):
+    monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
+    assert results_of([Job(os.getenv, "VECLIB_MAXIMUM_THREADS")], workers=2) == ["1"]

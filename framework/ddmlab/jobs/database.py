@@ -1,6 +1,9 @@
 """The SQLite files of a results folder: versioned, held by one run, and safe from a kill."""
 
+import errno
 import sqlite3
+import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,24 +11,44 @@ from typing import Any
 from ddmlab.errors import UserError
 
 FORMAT_VERSION = 1
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
-def cannot_write(path: Path, cause: object) -> UserError:
+def cannot_write(path: str | Path, cause: object) -> UserError:
     return UserError(
-        f"Could not write ({cause}). Check that the disk has room and that the place is writable "
-        "and not open in another program. Then run again, which resumes where this run stopped.",
+        f"Could not write ({cause}). Close it if it is open in Excel or another program, and check "
+        "that the disk has room and may be written to. Then run again, which resumes where this "
+        "run stopped.",
         source=str(path),
     )
 
 
+def _disk_has_locks(folder: Path) -> bool:
+    """Some network disks have none, and SQLite would take that for a busy or a faulty file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            with tempfile.TemporaryFile(dir=folder) as file:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return error.errno not in _NO_LOCKS
+    return True
+
+
 class Database:
-    """A file with one table. The system lifts its lock when the process ends, however it ends."""
+    """A file with one table. The system lifts its lock when the process ends, however it ends.
+
+    On a disk with no locks, the lock is a folder beside the file, which a killed process leaves.
+    """
 
     def __init__(self, path: Path, table: str, if_damaged: str) -> None:
         self._path = path
         self._if_damaged = if_damaged
+        self._locks_by_folder = not _disk_has_locks(path.parent)
+        name = f"{path.absolute().as_uri()}?vfs=unix-dotfile" if self._locks_by_folder else path
         try:
-            self._connection = sqlite3.connect(path, timeout=0)
+            self._connection = sqlite3.connect(name, timeout=0, uri=self._locks_by_folder)
         except sqlite3.Error as error:
             raise self._explained(error) from None
         try:
@@ -68,7 +91,13 @@ class Database:
 
     def _explained(self, error: sqlite3.Error) -> UserError:
         kind = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        if kind == sqlite3.SQLITE_BUSY:
+        if kind == sqlite3.SQLITE_BUSY and self._locks_by_folder:
+            message = (
+                "Another run is using this folder, or one was killed. This disk has no file locks, "
+                "so ddmlab cannot tell which. If none is running, delete the folders in "
+                f"{self._path.parent} whose names end in .lock, and run again to resume."
+            )
+        elif kind == sqlite3.SQLITE_BUSY:
             message = "Another run is using this folder. Let it end, or choose another with --out."
         elif kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
             message = f"This file is damaged ({error}). {self._if_damaged}"

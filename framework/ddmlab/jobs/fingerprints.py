@@ -151,6 +151,8 @@ def _class_parts(cls: type) -> tuple[Any, ...]:
 
 def _is_written(name: str, member: Any) -> bool:
     """Whether a class's author wrote this member, and not Python or attrs."""
+    if name.startswith("__annotate"):  # Python 3.14's, which holds the class's whole namespace
+        return False
     if isinstance(member, types.FunctionType):
         return not member.__code__.co_filename.startswith("<attrs generated")
     return not (name.startswith(("__", "_abc_")) or isinstance(member, types.MemberDescriptorType))

@@ -13,7 +13,9 @@ from ddmlab.errors import UserError
 from ddmlab.jobs.job import Job, JobResult, run_pickled_jobs
 from ddmlab.jobs.sources import version
 
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 _ASSUMED_WORKERS = 32  # of an executor that does not say
 _SCHEDULER_TIMEOUT = 10  # seconds
 _RECOUNT_INTERVAL = 2  # seconds
@@ -119,7 +121,7 @@ class DaskPool(Pool):
             from distributed import Client, KilledWorker
         except ImportError:
             raise UserError(
-                "A scheduler needs Dask. Install it with: pip install 'ddmlab[cluster]'"
+                'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from None
         try:
             self._client = Client(address, timeout=_SCHEDULER_TIMEOUT, set_as_default=False)

@@ -19,6 +19,8 @@ _SCALARS: list[tuple[re.Pattern[str], Any]] = [  # anything else is text: no, 01
 ]
 _CURLY_QUOTES = tuple("“”„‘’‚«»")
 _UNSPACED_COLON = re.compile(r"[\s-]*\w+:[^\s/\\]")
+_PATH_KEYS = {"file", "grid", "plugins"}
+_ESCAPED = re.compile("[\0-\x1f\x85\u2028\u2029]")  # what \t, \n, \P and the like stand for
 _CURLY = 'These are curly quotes. Type straight ones ("), and turn off smart quotes in the editor.'
 _NEEDS_SPACE = "A colon needs a space after it. Write `key: value`."
 _TOO_MANY = (
@@ -159,6 +161,9 @@ class _Loader(yaml.SafeLoader):
 
 def _value(node: yaml.Node, at: tuple[str, ...], lines: Lines) -> Any:
     if isinstance(node, yaml.ScalarNode):
+        if node.style == '"' and _PATH_KEYS & set(at[-2:]) and _ESCAPED.search(node.value):
+            cause = "In double quotes, \\ begins a code, such as \\t for a tab."
+            raise SyntaxMistake(_line(node), f"{cause} {_REMEDIES['escape']}")
         return _scalar(node)
     is_list = isinstance(node, yaml.SequenceNode)
     entries = {i: (each, each) for i, each in enumerate(node.value)} if is_list else _entries(node)

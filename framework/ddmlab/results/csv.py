@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import functools
 import io
 import re
@@ -25,7 +26,24 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _BOOLEANS = {"True": True, "False": False}
 
 
-def csv_text(parts: Iterable[pd.DataFrame]) -> Iterator[str]:
+def write_csv(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+    """In UTF-8, with the byte-order mark that Excel needs to read anything beyond ASCII.
+
+    A table in ASCII goes without, as some programs take the mark for part of the first heading.
+    """
+    is_marked = False
+    with path.open("w+b") as file:
+        for text in _csv_text(parts):
+            if not (is_marked or text.isascii()):
+                file.seek(0)
+                written = file.read()
+                file.seek(0)
+                file.writelines([codecs.BOM_UTF8, written])
+                is_marked = True
+            file.write(text.encode())
+
+
+def _csv_text(parts: Iterable[pd.DataFrame]) -> Iterator[str]:
     """A table, from parts with like columns. `DataFrame.to_csv` takes several times as long."""
     for index, part in enumerate(parts):
         if index == 0:

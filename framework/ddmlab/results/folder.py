@@ -15,7 +15,8 @@ from typing import IO, TYPE_CHECKING, Self
 from ddmlab.errors import UserError
 from ddmlab.jobs import Store
 from ddmlab.jobs.database import Database, cannot_write
-from ddmlab.results.csv import csv_text
+from ddmlab.results.csv import write_csv
+from ddmlab.results.moves import move_all, patiently
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +35,7 @@ class ResultsFolder:
         self._keep_earlier = keep_earlier
         self._current: set[Path] = set()
         self._inputs: set[Path] = set()
+        self._waiting: dict[str, Path] | None = None  # drafts by name, inside `together`
         private = self.path / ".ddmlab"
         self._drafts = private / "drafts"
         with ExitStack() as stack, _reporting_failure(self.path):
@@ -45,7 +47,7 @@ class ResultsFolder:
             )
             stack.callback(self._written.close)
             shutil.rmtree(self._drafts, ignore_errors=True)  # a killed run's
-            self._drafts.mkdir()
+            self._drafts.mkdir(exist_ok=True)
             stack.callback(shutil.rmtree, self._drafts, ignore_errors=True)
             if fresh:
                 for name in ("jobs.sqlite-wal", "jobs.sqlite"):
@@ -82,12 +84,6 @@ class ResultsFolder:
         """Neither remove nor replace these, such as an earlier run's trials that are now data."""
         self._inputs.update(Path(each).resolve() for each in inputs)
 
-    def withdraw(self, name: str) -> None:
-        """Remove a file of ddmlab's own, ahead of writing it again."""
-        self.claim([name])
-        with _reporting_failure(self.path / name):
-            (self.path / name).unlink(missing_ok=True)
-
     @contextmanager
     def scratch(self) -> Iterator[IO[bytes]]:
         """A nameless file on the folder's disk, which ends with the block."""
@@ -99,34 +95,59 @@ class ResultsFolder:
             path.write_bytes(text.encode())
 
     def write_table(self, name: str, parts: Iterable[pd.DataFrame]) -> None:
-        with self.writing(name) as path, path.open("wb") as file:
-            file.writelines(text.encode() for text in csv_text(parts))
+        with self.writing(name) as path:
+            write_csv(path, parts)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """A path to save to. The file takes its real place when the block ends well."""
-        draft = self._drafts / f"{uuid.uuid4().hex}{Path(name).suffix}"
-        try:
-            with _reporting_failure(self.path / name):
-                yield draft
-            if draft.exists():
-                self._publish(draft, name)
-        finally:
-            draft.unlink(missing_ok=True)
+        draft = self._new_draft(name)
+        with _reporting_failure(self.path / name):
+            yield draft
+        if not draft.exists():
+            return
+        if self._waiting is None:
+            self._publish({name: draft})
+        else:
+            self._waiting[name] = draft
 
-    def _publish(self, draft: Path, name: str) -> None:
-        path = self.path / name
-        self.claim([name])
-        with _reporting_failure(path):
-            with draft.open("ab") as file:
-                os.fsync(file.fileno())
-            row = (name, _digest(draft))
-            # Both versions are on record across the replacement, so a kill orphans neither.
-            self._written.write("INSERT OR IGNORE INTO files VALUES (?, ?)", [row])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(path)
-        self._written.write("DELETE FROM files WHERE name = ? AND digest != ?", [row])
-        self._current.add(path.resolve())
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The files written in this block all take their places at its end, or none does.
+
+        The last of them is absent while the others change, so it can vouch for them after a kill.
+        """
+        self._waiting = {}
+        try:
+            yield
+            self._publish(self._waiting)
+        finally:
+            self._waiting = None
+
+    def _new_draft(self, name: str) -> Path:
+        return self._drafts / f"{uuid.uuid4().hex}{Path(name).suffix}"
+
+    def _publish(self, drafts: dict[str, Path]) -> None:
+        self.claim(drafts)
+        rows, departures, arrivals = [], [], []
+        for name, draft in drafts.items():
+            path = self.path / name
+            with _reporting_failure(path):
+                with patiently(draft.open, "ab") as file:
+                    os.fsync(file.fileno())
+                rows.append((name, _digest(draft)))
+                path.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists():
+                departures.append((path, self._new_draft(name)))
+            arrivals.append((draft, path))
+        # Both versions are on record across the replacement, so a kill orphans neither.
+        self._written.write("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
+        try:
+            move_all([*reversed(departures), *arrivals])
+        except OSError as error:
+            raise cannot_write(error.filename, error.strerror) from None
+        self._written.write("DELETE FROM files WHERE name = ? AND digest != ?", rows)
+        self._current.update(path.resolve() for _, path in arrivals)
 
     def _remove_earlier(self) -> None:
         for (name,) in self._written.read("SELECT DISTINCT name FROM files"):
@@ -135,7 +156,7 @@ class ResultsFolder:
                 continue
             with _reporting_failure(path):
                 if self._is_own(name):
-                    path.unlink()
+                    patiently(path.unlink)
                     with suppress(OSError):  # it goes only if it is now empty
                         path.parent.rmdir()
             self._written.write("DELETE FROM files WHERE name = ?", [(name,)])
@@ -154,7 +175,7 @@ class ResultsFolder:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
+    with patiently(path.open, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

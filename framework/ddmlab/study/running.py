@@ -84,19 +84,18 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
     with ResultsFolder(out, options.fresh) as folder:
         _reserve(folder, study, options.report)
         where = options.jobs, options.scheduler, options.executor
-        with folder.scratch() as scratch:
+        with folder.scratch() as scratch, folder.together():
             spool = Spool(scratch)
             with Runner(*where, store=folder.store, progress=True) as runner:
                 for name, rows in tables_of(study.setups, runner, file_names(study.analyses)):
                     spool.add(name, made(rows))
-            folder.withdraw("run.json")  # until it is back, no one takes the folder for finished
             for name in spool.names:
                 folder.write_table(f"{name}.csv", spool.parts(name))
-        if (frame := study.outside_frame) is not None:
-            folder.write_table(DATA_COPY, [frame])
-        folder.write_text("study.yaml", dump(filled_study(study, out)))
-        record = run_record(study, runner, spool)
-        folder.write_text("run.json", json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+            if (frame := study.outside_frame) is not None:
+                folder.write_table(DATA_COPY, [frame])
+            folder.write_text("study.yaml", dump(filled_study(study, out)))
+            record = run_record(study, runner, spool)  # last, as it marks the folder as finished
+            folder.write_text("run.json", json.dumps(record, indent=2, ensure_ascii=False) + "\n")
         result = load(out)
         if options.report:
             _write_report(result, folder)
