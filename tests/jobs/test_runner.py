@@ -1,11 +1,15 @@
 import io
 import itertools
 import os
+import shutil
 import socket
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
+import numpy as np
 import pytest
 from cluster import dask_cluster
 
@@ -136,3 +140,18 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch, terminal):
 def test_workers_hold_apples_blas_to_one_thread(monkeypatch):
     monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
     assert results_of([Job(os.getenv, "VECLIB_MAXIMUM_THREADS")], workers=2) == ["1"]
+
+
+def test_numpys_blas_is_held_to_one_thread_under_its_name_on_windows(tmp_path):
+    found = list(Path(np.__file__).parents[1].glob("numpy.libs/*scipy_openblas*"))
+    if not found:
+        pytest.skip("this NumPy has no OpenBLAS of its own")
+    renamed = shutil.copy(found[0], tmp_path / f"scipy_openblas_64-copy{found[0].suffix}")
+    script = """if True:
+        import ctypes, sys, numpy
+        from ddmlab.jobs import Job, Runner
+        blas = ctypes.CDLL(sys.argv[1])
+        blas.scipy_openblas_set_num_threads64_(2)
+        print(*Runner(1).map([Job(blas.scipy_openblas_get_num_threads64_)], 1, "Counting"))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script, renamed]).strip() == b"1"

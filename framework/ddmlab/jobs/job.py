@@ -71,6 +71,15 @@ def _outcome(job: Job) -> JobResult:
 @functools.lru_cache(maxsize=1)
 def _thread_pools(modules_imported: int) -> Any:
     """Finding the pools is slow, so it is repeated only after an import, which may bring one."""
-    from threadpoolctl import ThreadpoolController
+    return _pool_finder()()
 
-    return ThreadpoolController()
+
+@functools.cache
+def _pool_finder() -> Any:
+    import threadpoolctl
+
+    class NumpysBlasOnWindows(threadpoolctl.OpenBLASController):
+        filename_prefixes = ("scipy_openblas",)  # which threadpoolctl does not know
+
+    threadpoolctl.register(NumpysBlasOnWindows)
+    return threadpoolctl.ThreadpoolController
