@@ -1,6 +1,6 @@
 """What the kernels need for their loops to compile to vector instructions.
 
-A `cloned` function is compiled once per instruction set, and the loader picks one at run time.
+A `cloned` function is compiled once per instruction set, and one is picked at run time.
 The C library's exp and log would keep a loop scalar, so these are written out in full.
 
 A real constant is declared as `const double NAME "value"`, in a `cdef extern from *` block. That
@@ -13,12 +13,12 @@ from libc.stdint cimport uint64_t
 
 cdef extern from *:
     """
-    #if !defined(__x86_64__) || !defined(__GLIBC__) || defined(DDMLAB_NO_CLONES)
+    #if !defined(__x86_64__) || defined(DDMLAB_NO_CLONES)
       #define CLONED
-    #elif defined(__clang__) && __clang_major__ >= 14
-      #define CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
-    #elif __GNUC__ >= 12
+    #elif defined(DDMLAB_ZIG) || (defined(__GLIBC__) && __GNUC__ >= 12)
       #define CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+    #elif defined(__GLIBC__) && __clang_major__ >= 14
+      #define CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
     #else
       #define CLONED
     #endif
