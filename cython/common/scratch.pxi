@@ -29,6 +29,11 @@ cdef enum:
     ALIGNMENT = 64  # bytes, of the widest vector
     GUARD_SIZE = 8
     GAP = 2 * ALIGNMENT  # between checked arrays, as a loop may overrun by whole vectors
+    LARGEST_SPARE = 1 << 22  # bytes
+
+# The last block is kept for the next call, as a heap may go to the system for each large one.
+cdef void* spare = NULL
+cdef Py_ssize_t spare_capacity = 0
 
 
 @cython.final
@@ -40,10 +45,13 @@ cdef class Scratch:
 
     cdef void* allocation
     cdef char* block  # NULL while measuring
-    cdef Py_ssize_t size, used, passes
+    cdef Py_ssize_t capacity, size, used, passes
     cdef list pieces  # in a checked build, the bytes at which each array starts and stops
 
     def __dealloc__(self):
+        global spare, spare_capacity
+        if spare_capacity < self.capacity <= LARGEST_SPARE:
+            self.allocation, spare, spare_capacity = spare, self.allocation, self.capacity
         PyMem_Free(self.allocation)
 
     cdef bint carving(self) except -1:
@@ -59,11 +67,16 @@ cdef class Scratch:
         return False
 
     cdef int allocate(self) except -1:
+        global spare, spare_capacity
         cdef Py_ssize_t word
         self.size = self.used
-        self.allocation = PyMem_Malloc(self.size + ALIGNMENT)
-        if self.allocation == NULL:
-            raise MemoryError
+        if self.size + ALIGNMENT <= spare_capacity:
+            self.allocation, self.capacity, spare, spare_capacity = spare, spare_capacity, NULL, 0
+        else:
+            self.allocation = PyMem_Malloc(self.size + ALIGNMENT)
+            if self.allocation == NULL:
+                raise MemoryError
+            self.capacity = self.size + ALIGNMENT
         self.block = <char*>self.allocation + (-<uintptr_t>self.allocation & (ALIGNMENT - 1))
         if CHECKED:
             self.pieces = []

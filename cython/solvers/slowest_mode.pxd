@@ -57,22 +57,29 @@ cdef struct Mode:
     double* matrix  # of one step
 
 
+cdef inline void subtract_row(Out target, In source, double factor, Py_ssize_t first,
+                              Py_ssize_t width) noexcept nogil:
+    """A function, as only of its arguments does Clang believe that they do not overlap."""
+    cdef Py_ssize_t vector, j
+    for vector in range(first // LANES, width // LANES):
+        for j in range(LANES):
+            target[vector * LANES + j] -= factor * source[vector * LANES + j]
+
+
 cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
                               Out solution) noexcept nogil:
     """Gauss-Jordan elimination, with the right-hand side in column n."""
-    cdef Py_ssize_t row, pivot, j
-    cdef double factor, inverse
-    cdef In source
-    cdef Out target
+    cdef Py_ssize_t row, pivot
+    cdef double inverse
+    cdef const double* source
+    cdef double* target
     for pivot in range(n):
         source = matrix + pivot * width
         solution[pivot] = inverse = 1 / source[pivot]
         for row in range(n):
             if row != pivot:
                 target = matrix + row * width
-                factor = target[pivot] * inverse
-                for j in range(pivot & -LANES, width & -LANES):
-                    target[j] -= factor * source[j]
+                subtract_row(target, source, target[pivot] * inverse, pivot, width)
     for row in range(n):
         solution[row] *= matrix[row * width + n]
 
