@@ -94,7 +94,8 @@ def _replicate(
     )
     if subjects is None:
         return fit.estimate.free, chi_square(fit).value
-    drawn = rng.integers(len(subjects.samples), size=len(subjects.samples))
+    # In order, so that a draw of everybody ties with the estimate exactly, whatever the rounding.
+    drawn = np.sort(rng.integers(len(subjects.samples), size=len(subjects.samples)))
     dataset = Dataset.of([subjects.samples[i] for i in drawn], settings.binning, averaged=True)
     estimate = Fitter(dataset, settings).fit(source.model, others)
     free = attrs.evolve(fit, dataset=dataset, estimate=estimate).free
