@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -108,6 +109,15 @@ def test_new_files_are_taken_back_if_a_later_one_cannot_follow(here, holds):
             for name in ("a.csv", "b.csv", "c.csv"):
                 folder.write_text(name, "new")
     assert files_of("out") == {"a.csv": b"old"}
+
+
+def test_finished_results_survive_ctrl_c_during_the_wait(here, small, holds, monkeypatch):
+    run(small)
+    before, holds["parameters.csv"] = files_of("out"), 1
+    monkeypatch.setattr(moves.time, "sleep", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        run(small, seed=1)
+    assert files_of("out") == before
 
 
 def test_a_virus_scanner_is_outwaited(here, small, holds):

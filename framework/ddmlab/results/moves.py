@@ -11,13 +11,14 @@ _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 
 def move_all(moves: Sequence[tuple[Path, Path]]) -> None:
     """Move each file to its target in turn. If one cannot move, the earlier ones are moved back."""
-    for index, (source, target) in enumerate(moves):
-        try:
+    try:
+        for source, target in moves:
             patiently(source.replace, target)
-        except OSError:
-            for origin, moved in reversed(moves[:index]):
-                patiently(moved.replace, origin)
-            raise
+    except BaseException:  # Ctrl-C too
+        for source, target in reversed(moves):
+            if not source.exists():
+                patiently(target.replace, source)
+        raise
 
 
 def patiently(action: Callable[..., Any], *arguments: Any) -> Any:
