@@ -6,7 +6,6 @@ import random
 import sys
 import zipfile
 
-import matio
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -17,6 +16,10 @@ from ddmlab import limits
 from ddmlab.data import read_trials
 from ddmlab.data.proposal import propose
 from ddmlab.errors import UserError
+
+# On import, mat-io sets this option, which would change pandas 2 for every other test.
+with pd.option_context("future.infer_string", pd.get_option("future.infer_string")):
+    import matio
 
 rng = np.random.default_rng(0)
 TRIALS = pd.DataFrame(
