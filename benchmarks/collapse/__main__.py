@@ -65,14 +65,18 @@ def main(context: click.Context, seed: int, jobs: int) -> None:
 @click.option("--subjects", default=20)
 @click.option("--trials", default=1000)
 @click.option("--slowness", default=1.0)
+@click.option("--objective", default="g2")
 @click.pass_obj
-def rates(options: tuple[int, int], pool: int, subjects: int, trials: int, slowness: float) -> None:
+def rates(
+    options: tuple[int, int], pool: int, subjects: int, trials: int, slowness: float, objective: str
+) -> None:
     """The verdicts of studies that are drawn from a pool of people of each kind."""
     seed, jobs = options
     _print(["people", "true share", "collapse", "fragile", "none_found", "each variant's mean"])
     for kind in FIXED_KINDS + COLLAPSING_KINDS:
         table = people(kind, pool, seed, trials, slowness)
-        fits = ddmlab.collapse(MODEL, table.drop(columns="true_share"), jobs=jobs).variant_fits
+        data = table.drop(columns="true_share")
+        fits = ddmlab.collapse(MODEL, data, objective=objective, jobs=jobs).variant_fits
         lost, scores = (
             each.to_numpy().reshape(-1, fits["variant"].nunique())
             for each in (fits["share_lost"], fits["value"] + fits["n_parameters"])

@@ -39,6 +39,13 @@ def test_a_collapse_is_found_and_is_of_its_true_size(collapsing):
     assert "of 6 subjects at p ≤ 0.05" in collapsing.finding
 
 
+def test_a_verdict_by_likelihood_says_that_it_may_mislead(collapsing):
+    trials = simulated(0, subjects=5, trials=30)
+    result = collapse(trials, objective="likelihood", variants=ONLY_PLAIN)
+    assert "false collapse" in result.finding
+    assert "false collapse" not in collapsing.finding
+
+
 def test_the_tables_agree_with_each_other_and_with_students_t(collapsing):
     for row in collapsing.variants.itertuples():
         own = collapsing.variant_fits.query("variant == @row.variant")["share_lost"]

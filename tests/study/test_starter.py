@@ -31,6 +31,19 @@ def test_a_new_study_runs_and_replaces_nothing(cli, write, small):
     assert set(result.observed["no: #1"]) == {"easy", "hard"}
 
 
+@pytest.mark.parametrize(("trials", "objective"), [(20, "likelihood"), (100, "g2")])
+def test_its_verdict_on_the_bounds_is_never_by_likelihood(cli, trials, objective):
+    truth = ddmlab.Model(parameters={"a": 1.5, "v": "coherence / 15", "ter": 0.3})
+    table = ddmlab.simulate(truth, {"coherence": [2, 5, 10, 20]}, trials=trials, subjects=5)
+    table = table.sample(frac=1, random_state=0).sort_values("subject", kind="stable")
+    table.rename(columns={"response": "correct"}).to_csv("t.csv", index=False)
+    cli("new", "study", "s", "--data", "t.csv")
+    result = ddmlab.run("s.yaml", report=False, jobs=1)
+    assert result.study["fit"]["objective"] == objective
+    assert result.study["collapse"]["objective"] == "g2"
+    assert len(result.verdict) == 1
+
+
 def test_it_prints_what_it_understood(cli, cases):
     printed = cli("new", "study", "s", "--data", cases / "practice-kept" / "t.csv")
     assert printed.splitlines()[1:-1] == [

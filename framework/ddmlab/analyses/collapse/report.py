@@ -35,6 +35,8 @@ class CollapseChapter(Chapter):
             yield from said[0]
         else:  # the rest of each message is among the cautions
             yield from words.shortened([own[0] for own in said], "verdict")
+        if self.setting("collapse", "objective") == "likelihood":
+            yield "this is by likelihood, which often finds a false collapse in short sessions"
         yield from words.shortened(list(self._contrasts()), "contrast")
         yield from self._of_scenarios()
 
@@ -56,11 +58,6 @@ class CollapseChapter(Chapter):
         for row in rows if len(rows) > 1 else ():
             if rest := row.message.partition(". ")[2]:
                 yield f"On the collapse {self._scope(row)}: {rest[0].lower()}{rest[1:]}"
-        if self.setting("collapse", "objective") == "likelihood":
-            yield (
-                "The error rates of the `collapse` analysis were measured for G². A likelihood is "
-                "more easily misled by a few odd trials."
-            )
 
     def figures(self) -> Iterator[PanelFigure]:
         from ddmlab.analyses.collapse import plots

@@ -70,7 +70,7 @@ compare:
 _COLLAPSE = """\
 collapse:                   # the verdict on the bounds, under each rival explanation
   model: fixed"""
-_BY_LIKELIHOOD = "\n  objective: likelihood"
+_IF_POSSIBLE = "# The bounds also get a verdict, if the conditions have enough trials for one."
 _COMMENT_COLUMN = 28
 _MOST_COLUMNS = 80
 
@@ -89,7 +89,7 @@ def study_text(path: Path, proposal: Proposal) -> str:
         columns="\n".join(_comment(f"The data's columns: {', '.join(names)}", 0)),
         data="\n".join(_data_lines(path, proposal)) + ("" if has_limit else _LIMITS_HINT),
         parameters="\n".join(_parameter_lines(proposal)),
-        collapse=_COLLAPSE + (_BY_LIKELIHOOD if proposal.has_small_cells else ""),
+        collapse=_IF_POSSIBLE if proposal.has_small_cells else _COLLAPSE,
         objective=objective,
     )
 
