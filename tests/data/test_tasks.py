@@ -125,6 +125,13 @@ def test_a_mistake_is_named(keys, message):
         ddmlab.read_trials(trials, **keys)
 
 
+def test_untimed_is_suspected_where_it_leaves_no_responses():
+    trials = ddmlab.simulate(TRUTH, SIDES, trials=50, untimed="lower")
+    saved = trials.assign(response=trials["response"].map({1: "go"}))
+    with pytest.raises(UserError, match="Check `untimed`"):
+        ddmlab.fit(FREE, ddmlab.read_trials(saved, upper="go", untimed="upper"))
+
+
 def choices(**keys):
     model = TRUTH.with_values({"v": "1.5 * side + 0.4"})
     trials = ddmlab.simulate(model, SIDES | {"task": [1, 2]}, **keys)

@@ -65,9 +65,10 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
             skipped[subject] = f"has {responses} responses, and a fit needs at least {needed}"
     if len(skipped) == len(samples):
         subject, why = next(iter(skipped.items()))
+        untimed = "`untimed`, " if trials.window.untimed else ""
         raise UserError(
-            f"No subject has enough trials: `{subject}` {why}. Check `subject`, `keep` and "
-            "`rt_range`, or free fewer parameters.",
+            f"No subject has enough trials: `{subject}` {why}. Check {untimed}`subject`, "
+            "`keep` and `rt_range`, or free fewer parameters.",
             ("data",),
         )
     samples = {subject: each for subject, each in samples.items() if subject not in skipped}

@@ -13,6 +13,8 @@ from ddmlab.errors import UserError
 
 def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -> None:
     """Stop if a column that no model uses tells apart people whom `subject` does not."""
+    if not rows.responded.any():
+        return  # the fit says that there is nothing to fit
     table, given = rows.table, rows.settings.subject_columns
     if len(rows.ledger.subjects) > 1 and any(roles.suggests(x, roles.PERSON) for x in given):
         return  # another id may as well be a session's or a stimulus's
