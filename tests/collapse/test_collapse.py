@@ -225,3 +225,22 @@ def test_a_sweep_tells_how_many_subjects_are_needed():
     assert len(plot.verdict_power(result).lines) == 2
     with pytest.raises(ddmlab.UserError, match="must be at least 60"):
         ddmlab.sweep(truth, FIXED, design, grid=grid, **keys | {"collapse": {"subjects": 30}})
+
+
+def test_a_rise_does_not_name_the_stimulus_as_left_out():
+    factors = {"side": [-1, 1], "block": [1, 2.2]}
+    trials = simulated(0, factors=factors, trials=750, changes={"a": "block", "v": "side"})
+    trials["shown"] = (trials.pop("side") > 0).astype(int)
+    data = ddmlab.read_trials(trials, subject="subject", stimulus="shown")
+    result = collapse(data, FIXED.with_values({"v": {"by": "side"}}), variants=ONLY_PLAIN)
+    assert "(the model leaves out `block`)" in result.finding
+
+
+def test_a_variant_with_no_degrees_of_freedom_is_not_said_to_fit():
+    truth = ddmlab.Model(parameters={"a": 1.4, "v": "1.5 * side", "ter": 0.3})
+    trials = ddmlab.simulate(truth, {"side": [-1, 1]}, trials=400, subjects=5, untimed="lower")
+    data = ddmlab.read_trials(trials, subject="subject", untimed="lower")
+    model = ddmlab.Model(parameters={"v": {"by": "side"}, "a": {"by": "side"}, "zr": "free"})
+    result = collapse(data, model, variants=ONLY_PLAIN)
+    assert result.variant_fits["p_misfit"].isna().all()
+    assert "cannot be tested for misfit" in result.finding

@@ -159,8 +159,17 @@ class Trials:
         return self._source.factor(self._source.find(name)).levels
 
     def varying_in(self, sample: Sample) -> list[str]:
-        """The `columns` that differ between the trials of one of the `samples`."""
-        return [x for x in self.columns if np.ptp(self._source.factor(x).codes[sample.rows])]
+        """The `columns` that differ between the trials of one of the `samples`.
+
+        Those that differ only with the `side` are left out, since they are the stimulus.
+        """
+        assert sample.rows is not None
+        parts = [sample.rows]
+        if self.side:
+            side = self._source.cells(self.side)[sample.rows]
+            parts = [sample.rows[side == each] for each in np.unique(side)]
+        codes = {name: self._source.factor(name).codes for name in self.columns}
+        return [name for name, own in codes.items() if any(np.ptp(own[rows]) for rows in parts)]
 
     def check_expression(self, expression: Expression) -> None:
         """Stop if a model's expression misspells a label, or takes text for a number."""

@@ -97,11 +97,11 @@ class Wording:
         best, members = self.evidence.best, self.evidence.members
         p = np.array([each.p_misfit[best] for each in members])
         opening = f"the variant that fits best, `{self.variants[best].name}`,"
+        if np.isnan(p).all():
+            return f"{opening} cannot be tested for misfit"
         if self._is_pooled:
             misfits = (p <= MISFIT).sum()
             return f"{opening} misfits {misfits:,} of {count(len(p), 'subject')} at p ≤ {MISFIT}"
-        if np.isnan(p[0]):
-            return f"{opening} cannot be tested for misfit"
         quality = "misfits the data" if p[0] <= MISFIT else "shows no misfit"
         return f"{opening} {quality} ({words.p_equals(p.item())})"
 
