@@ -81,3 +81,11 @@ def test_a_parameter_or_column_of_that_name_keeps_its_meaning():
 def test_a_mistake_is_named(gap, keys, message):
     with pytest.raises(ddmlab.UserError, match=message):
         ddmlab.predict(TRUTH.with_values({"ter_gap": gap}), SIDES, **keys)
+
+
+def test_its_truth_in_a_sweep_is_0_where_the_generating_model_does_not_name_it():
+    truth = ddmlab.Model(name="truth", parameters={"a": 1.2, "v": 1, "ter": 0.35})
+    free = ddmlab.Model(parameters={"ter_gap": "free"})
+    bias = ddmlab.sweep(truth, free, {}, data="exact", jobs=1).bias.set_index("parameter")
+    assert bias.loc["ter_gap", "truth"] == 0
+    assert bias.loc["ter_gap", "bias"] == pytest.approx(0, abs=1e-4)

@@ -135,6 +135,9 @@ def _truths(layout: Layout, truth: Layout, values: np.ndarray) -> list[float]:
             unit = scale if standard.in_evidence_units else 1
         else:  # the units of a new parameter are not known
             unit = 1 if scale == 1 or slot.name in layout.model.bound_parameters else np.nan
+        if standard and slot.name not in truth.model.parameters:  # it is optional, and so absent
+            truths.append(0.0)
+            continue
         if slot.name not in truth.model.parameters or (slot.name == "v" and truth.course):
             truths.append(np.nan)
             continue
