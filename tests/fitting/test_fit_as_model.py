@@ -115,3 +115,9 @@ def test_without_a_record_lapses_take_their_span_from_the_data(folder):
 def test_a_choice_that_is_unclear_is_refused(folder, keys, message):
     with pytest.raises(ddmlab.UserError, match=message):
         ddmlab.load(folder).model(**keys)
+
+
+@pytest.mark.parametrize("call", [ddmlab.predict, ddmlab.simulate])
+def test_a_misspelt_scenario_is_named(folder, call):
+    with pytest.raises(ddmlab.UserError, match="Did you mean `pooled`"):
+        call(ddmlab.load(folder), scenario="poled")

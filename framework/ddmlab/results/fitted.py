@@ -56,8 +56,9 @@ class FittedModel:
 
     def each(self, subject: Any = None) -> dict[str, FittedSubject]:
         """Every subject who was fitted, or the one who is named."""
-        names = self._subjects if subject is None else [_chosen("subject", subject, self._subjects)]
         with self._plugins():
+            known = self._subjects
+            names = known if subject is None else [_chosen("subject", subject, known)]
             return {name: self._fitted(name) for name in names}
 
     def _fitted(self, subject: str) -> FittedSubject:
