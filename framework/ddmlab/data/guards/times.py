@@ -5,11 +5,13 @@ import numpy as np
 from ddmlab.data import roles
 from ddmlab.data.factors import select
 from ddmlab.data.rows import Rows
+from ddmlab.data.sample import UPPER
 from ddmlab.data.timing import are_signed, find_placeholder
 from ddmlab.errors import UserError
 from ddmlab.language.labels import same_label
 
 _FEWEST = 10  # trials; fewer could be alike, or lack a time, by chance
+_FEWEST_ALIKE = 50  # responses; fewer could all be right, even in a task with many timeouts
 _MOST_JUDGED = 20_000  # rows; a fault of a whole column shows in so many
 
 
@@ -31,6 +33,8 @@ def check_unsigned(rows: Rows) -> None:
 def check_both_responses_timed(rows: Rows) -> None:
     """Stop at a go/no-go task, in which one response has blanks or a placeholder for its times."""
     judged, untimed = _some_answers(rows), rows.settings.untimed
+    if not untimed:
+        _check_not_all_alike(rows)
     never = ~rows.timed[judged] if untimed else _never_timed(rows, judged)
     withheld = never | (False if untimed else _right_without_time(rows, judged))
     if withheld.sum() < max(_FEWEST, 0.05 * len(judged)):
@@ -52,6 +56,23 @@ def check_both_responses_timed(rows: Rows) -> None:
         ("response",),
         rows.table.place(row),
     )
+
+
+def _check_not_all_alike(rows: Rows) -> None:
+    """Stop if the withheld responses are blank, and so have been taken for timeouts."""
+    used = np.count_nonzero(rows.ledger.used)
+    timeouts = np.count_nonzero(rows.timeout & rows.ledger.used)
+    if timeouts < max(_FEWEST, 0.15 * used) or used - timeouts < _FEWEST_ALIKE:
+        return
+    outcomes = rows.outcome[rows.responded]
+    if (outcomes == outcomes[0]).all():
+        absent = "lower" if outcomes[0] == UPPER else "upper"
+        raise UserError(
+            f"No response is the {absent} one, and {timeouts / used:.0%} of the trials have none, "
+            "as when it is withheld in a go/no-go task. The model would take them for timeouts. "
+            f"Write `untimed: {absent}`.",
+            ("response",),
+        )
 
 
 def _never_timed(rows: Rows, judged: np.ndarray) -> np.ndarray:
