@@ -234,13 +234,3 @@ def test_a_rise_does_not_name_the_stimulus_as_left_out():
     data = ddmlab.read_trials(trials, subject="subject", stimulus="shown")
     result = collapse(data, FIXED.with_values({"v": {"by": "side"}}), variants=ONLY_PLAIN)
     assert "(the model leaves out `block`)" in result.finding
-
-
-def test_a_variant_with_no_degrees_of_freedom_is_not_said_to_fit():
-    truth = ddmlab.Model(parameters={"a": 1.4, "v": "1.5 * side", "ter": 0.3})
-    trials = ddmlab.simulate(truth, {"side": [-1, 1]}, trials=400, subjects=5, untimed="lower")
-    data = ddmlab.read_trials(trials, subject="subject", untimed="lower")
-    model = ddmlab.Model(parameters={"v": {"by": "side"}, "a": {"by": "side"}, "zr": "free"})
-    result = collapse(data, model, variants=ONLY_PLAIN)
-    assert result.variant_fits["p_misfit"].isna().all()
-    assert "cannot be tested for misfit" in result.finding

@@ -132,6 +132,22 @@ def test_untimed_is_suspected_where_it_leaves_no_responses():
         ddmlab.fit(FREE, ddmlab.read_trials(saved, upper="go", untimed="upper"))
 
 
+def test_withheld_responses_are_not_taken_for_timeouts():
+    trials = ddmlab.simulate(TRUTH, SIDES, trials=100, untimed="lower", deadline=1.5)
+    saved = trials.assign(response=trials["response"].map({1: "go"}))
+    with pytest.raises(UserError, match=r"No response is the lower one.*`untimed: lower`"):
+        ddmlab.read_trials(saved, upper="go", deadline=1.5)
+
+
+def test_a_true_model_with_few_bins_to_spare_is_seldom_a_misfit():
+    trials = ddmlab.simulate(TRUTH, SIDES, trials=200, subjects=16, untimed="lower")
+    data = ddmlab.read_trials(trials, subject="subject", untimed="lower")
+    spreads = dict.fromkeys(["eta", "sz", "st", "lapse", "guess"], "free")
+    fits = ddmlab.fit(ddmlab.Model(extends=FREE, parameters=spreads), data, jobs=1).fits
+    assert (fits["df"] > 12 - fits["n_parameters"]).any()
+    assert (fits["p_misfit"] <= 0.05).sum() <= 3
+
+
 def choices(**keys):
     model = TRUTH.with_values({"v": "1.5 * side + 0.4"})
     trials = ddmlab.simulate(model, SIDES | {"task": [1, 2]}, **keys)

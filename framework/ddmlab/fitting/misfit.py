@@ -29,9 +29,10 @@ def chi_square(fit: Fit) -> ChiSquare:
     """Every fit is judged by G² at its estimates. Pearson's χ² fails true models on small bins.
 
     Estimates by likelihood did not minimise anything like it, so no degrees of freedom are taken
-    off for them. That errs on the side of passing a model.
+    off for them. That errs on the side of passing a model. Nor are any for an estimate at a limit
+    of its range, which could not follow the noise.
     """
-    spent = 0 if fit.settings.objective == "likelihood" else fit.n_parameters
+    spent = 0 if fit.settings.objective == "likelihood" else int((~fit.estimate.at_limit).sum())
     if fit.settings.objective == "g2":
         return ChiSquare(fit.value, fit.dataset.bins.degrees_of_freedom - spent)
     bins = judged_bins(fit)

@@ -137,9 +137,9 @@ def _timed(variant: Variant, t_half: Any) -> Model:
 
 
 def _check_determined(fixed: Fit, levels: int) -> None:
-    if fixed.settings.objective != "likelihood" and chi_square(fixed).df < levels:
+    numbers, parameters = fixed.dataset.bins.degrees_of_freedom, fixed.n_parameters + levels
+    if fixed.settings.objective != "likelihood" and numbers < parameters:
         raise UserError(
-            f"The bins give only {fixed.dataset.bins.degrees_of_freedom} numbers for "
-            f"{fixed.n_parameters + levels} parameters, so any collapse would fit. It needs more "
-            "conditions, or more of the rarer response."
+            f"The bins give only {numbers} numbers for {parameters} parameters, so any collapse "
+            "would fit. It needs more conditions, or more of the rarer response."
         )
