@@ -40,7 +40,7 @@ _WORDS = {
 
 def structure(cls: type[T], mapping: Any) -> T:
     """Build `cls` from plain values, or raise the first mistake with the keys that lead to it."""
-    return _reader(cls)(mapping)
+    return _kept_reader(cls)(mapping)
 
 
 def unstructure(value: Any) -> Any:
@@ -256,3 +256,6 @@ def _reader(kind: Any) -> Reader:
     if _shape(kind) is tuple:
         return _list_reader(kind)
     return _SCALAR_READERS.get(kind) or _instance_reader(kind)
+
+
+_kept_reader: Callable[[Any], Reader] = functools.cache(_reader)

@@ -72,6 +72,7 @@ class Layout:
         self.linked = [each for each in self.shapes.values() if each.columns]
         self._reaches: tuple[Any, Any, Any] | None = None
 
+        self._everywhere = np.ones(len(conditions), bool)
         slots = []
         for name, parameter in model.parameters.items():
             if not parameter.expression:
@@ -191,10 +192,9 @@ class Layout:
     def _slots(self, name: str, parameter: Parameter) -> list[Slot]:
         value = _by_key(parameter.value)
         if not parameter.by:
-            everywhere = np.ones(len(self.conditions), bool)
-            return [Slot(name, "", everywhere, parameter, value)]
+            return [Slot(name, "", self._everywhere, parameter, value)]
         levels, example = self._levels(parameter.by)
-        firsts = np.unique(example)
+        firsts = sorted(set(example.tolist()))
         if len(firsts) > limits.LEVELS:
             raise UserError(
                 f"This has {len(firsts):,} levels, and the limit is {limits.LEVELS:,}. For a "

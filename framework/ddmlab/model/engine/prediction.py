@@ -55,7 +55,7 @@ class Prediction:
 
     def cdf(self, times: ArrayLike) -> np.ndarray:
         """The probability of each response by each time. The last axis is time."""
-        times = np.clip(self._spread(times), self._window.earliest, self._latest)
+        times = np.minimum(np.maximum(self._spread(times), self._window.earliest), self._latest)
         return (_read(self._solved.cdf, times) - self._before) / self._seen
 
     def logpdf(self, times: ArrayLike) -> np.ndarray:
