@@ -258,4 +258,5 @@ def _reader(kind: Any) -> Reader:
     return _SCALAR_READERS.get(kind) or _instance_reader(kind)
 
 
+# Not for inner types: `A | B` and `B | A` would share a reader, and their order matters.
 _kept_reader: Callable[[Any], Reader] = functools.cache(_reader)

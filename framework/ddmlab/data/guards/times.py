@@ -33,10 +33,12 @@ def check_unsigned(rows: Rows) -> None:
 def check_both_responses_timed(rows: Rows) -> None:
     """Stop at a go/no-go task, in which one response has blanks or a placeholder for its times."""
     judged, untimed = _some_answers(rows), rows.settings.untimed
-    if not untimed:
+    if untimed:
+        withheld = never = ~rows.timed[judged]
+    else:
         _check_not_all_alike(rows)
-    never = ~rows.timed[judged] if untimed else _never_timed(rows, judged)
-    withheld = never | (False if untimed else _right_without_time(rows, judged))
+        never = _never_timed(rows, judged)
+        withheld = never | _right_without_time(rows, judged)
     if withheld.sum() < max(_FEWEST, 0.05 * len(judged)):
         return
     row = judged[withheld.argmax()]
