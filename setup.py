@@ -26,6 +26,11 @@ KERNEL_FOLDERS = sorted({path.parent.as_posix() for path in Path("cython").glob(
 CHECKED = bool(os.environ.get("DDMLAB_BOUNDS_CHECKS"))
 # One such wheel serves every Python from 3.11 on. Its calls are slower, so it is not the default.
 ABI3 = bool(os.environ.get("DDMLAB_ABI3"))
+# The widest instruction set that is compiled. A narrower one times what older processors get.
+WIDEST = os.environ.get("DDMLAB_WIDEST", "sse2" if CHECKED else "avx512")
+VECTOR_BITS = {"sse2": 128, "avx2": 256, "avx512": 512}
+if WIDEST not in VECTOR_BITS:
+    sys.exit(f"DDMLAB_WIDEST is {WIDEST!r}, and must be one of {', '.join(VECTOR_BITS)}.")
 
 ZIG = "ziglang>=0.17,<0.18"  # cpu_features.c depends on the workings of its Clang
 # These let loops with sqrt, comparisons or many arrays use vectors.
@@ -79,16 +84,19 @@ class BuildWithZig(build_ext):
 
 
 if CHECKED:  # quick to compile
-    FLAGS = ["-O1", "-g0", "-DDDMLAB_NO_CLONES"]
+    FLAGS = ["-O1", "-g0"]
 else:
     FLAGS = ["-O3", "-g0", *VECTORISE, *(ZIG_VECTORISE if uses_zig() else GCC_VECTORISE)]
+
+MACROS = {"DDMLAB_CHECKED": str(int(CHECKED)), "DDMLAB_VECTOR_BITS": str(VECTOR_BITS[WIDEST])}
+if ABI3:
+    MACROS["Py_LIMITED_API"] = "0x030B0000"
 
 extensions = [
     Extension(
         module,
         [f"cython/{source}"],
-        define_macros=[("DDMLAB_CHECKED", str(int(CHECKED)))]
-        + ([("Py_LIMITED_API", "0x030B0000")] if ABI3 else []),
+        define_macros=list(MACROS.items()),
         extra_compile_args=FLAGS,
         py_limited_api=ABI3,
     )

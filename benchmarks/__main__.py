@@ -5,9 +5,9 @@ from importlib.metadata import version
 
 import click
 
+from benchmarks.machine import hardware
 from benchmarks.rows import ROWS
 from benchmarks.rows.row import HEADINGS
-from benchmarks.timing import hardware
 
 _PACKAGES = "ddmlab", "pyddm", "hddm-wfpt", "ssm-simulators", "numpy", "pandas"
 _WIDTHS = 32, 7, 30, 14, 8, 3, 24, 20

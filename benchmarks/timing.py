@@ -1,7 +1,6 @@
 """Clocks. Times are CPU seconds, which depend far less than wall time on what else is running."""
 
 import math
-import platform
 import resource
 import subprocess
 import tempfile
@@ -71,14 +70,3 @@ def duration(seconds: float) -> str:
         if seconds < 999.5 * size:
             return f"{seconds / size:.3g} {unit}"
     return f"{seconds:.3g} s"
-
-
-def hardware() -> str:
-    processor, listing = platform.processor(), Path("/proc/cpuinfo")
-    if listing.exists():
-        named = (line for line in listing.read_text().splitlines() if line.startswith("model name"))
-        processor = next(named, platform.machine()).rpartition(": ")[2]
-    return (
-        f"{processor}, {psutil.cpu_count()} logical cores ({psutil.cpu_count(logical=False)} "
-        f"physical), {platform.system()}, Python {platform.python_version()}"
-    )

@@ -10,7 +10,8 @@ import psutil
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks.timing import duration, hardware
+from benchmarks.machine import hardware
+from benchmarks.timing import duration
 from benchmarks.wide.paths import paths, time_path
 
 LIMIT = 30  # CPU seconds for a path and its preparation

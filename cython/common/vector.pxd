@@ -13,14 +13,22 @@ from libc.stdint cimport uint64_t
 
 cdef extern from *:
     """
-    #if !defined(__x86_64__) || defined(DDMLAB_NO_CLONES)
-      #define CLONED
-    #elif defined(DDMLAB_ZIG) || (defined(__GLIBC__) && __GNUC__ >= 12)
-      #define CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+    #if defined(DDMLAB_ZIG) || (defined(__GLIBC__) && __GNUC__ >= 12)
+      #define FOR_AVX512 "arch=x86-64-v4"
+      #define FOR_AVX2 "arch=x86-64-v3"
     #elif defined(__GLIBC__) && __clang_major__ >= 14
-      #define CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
-    #else
+      #define FOR_AVX512 "avx512f"
+      #define FOR_AVX2 "avx2"
+    #endif
+    #if !defined(__x86_64__) || !defined(FOR_AVX2) || DDMLAB_VECTOR_BITS < 256
       #define CLONED
+      #define WIDEST_CLONE ""
+    #elif DDMLAB_VECTOR_BITS < 512
+      #define CLONED __attribute__((target_clones(FOR_AVX2, "default")))
+      #define WIDEST_CLONE "AVX2"
+    #else
+      #define CLONED __attribute__((target_clones(FOR_AVX512, FOR_AVX2, "default")))
+      #define WIDEST_CLONE "AVX-512"
     #endif
     #ifdef __GNUC__  /* A clone's helpers must be compiled inside it, for its instruction set. */
       #undef CYTHON_INLINE
@@ -30,6 +38,8 @@ cdef extern from *:
     ctypedef void cloned "CLONED void"
     ctypedef const double* In "const double *__restrict"
     ctypedef double* Out "double *__restrict"
+
+    const char* WIDEST_CLONE
 
     const double TINY "1e-300"  # stands in for 0 in a divisor or a logarithm
     const double LOG_OF_ZERO "(-1e300)"  # finite, so that the difference of two is not NaN

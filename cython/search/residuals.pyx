@@ -4,7 +4,7 @@ from libc.math cimport sqrt
 
 import numpy as np
 
-from vector cimport In, Out, at_least, cloned, log, square
+from vector cimport WIDEST_CLONE, In, Out, at_least, cloned, log, square
 
 include "scratch.pxi"  # for `active_checks`
 
@@ -70,3 +70,8 @@ def residuals(
             else:
                 deviance(counts, expected, count)
     return result
+
+
+def widest_clone():
+    """The widest instruction set of this build, or "" if it has only the compiler's default."""
+    return WIDEST_CLONE.decode()
