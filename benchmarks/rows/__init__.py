@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.rows import (
     analyses,
+    explorer,
     likelihoods,
     plugins,
     predictions,
@@ -22,6 +23,7 @@ ROWS: dict[str, Callable[[], Iterator[Row]]] = {
     "simulate": simulation.simulate,
     "fit": predictions.fit,
     "collapse": analyses.collapse,
+    "explorer": explorer.redraw,
     "plugins": plugins.plugins,
     "leak": predictions.g2_changing_drift,
     "read": sizes.read,

@@ -7,6 +7,7 @@ from .analyses.simulate.call import simulate as simulate
 from .analyses.sweep.analysis import sweep as sweep
 from .data import read_trials as read_trials
 from .errors import UserError as UserError
+from .explorer.call import explore as explore
 from .fitting.loss import objective as objective
 from .interfaces.bound import Bound as Bound
 from .interfaces.bound import parameter as parameter

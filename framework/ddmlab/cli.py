@@ -139,6 +139,25 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
 
 
 @main.command()
+@click.argument("study")
+@_data_option
+@click.option("--model", metavar="NAME", help="[default: the one with most free parameters]")
+@click.option("--subject", metavar="NAME", help="Whose data to show. [default: the first]")
+@click.option("--by", metavar="COLUMN", multiple=True, help="A column that makes the panels.")
+def explore(
+    study: str, data: str | None, model: str | None, subject: str | None, by: tuple[str, ...]
+) -> None:
+    """Move a model's parameters with sliders, over its data.
+
+    The sliders start from the fit. Closing the window prints their values.
+    """
+    from ddmlab.explorer.call import explore
+
+    values = explore(study, data, name=model, subject=subject, by=by or None).values
+    _show(f"{label}: {value:.4g}" for label, value in values.items())
+
+
+@main.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
 def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""

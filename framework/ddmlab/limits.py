@@ -16,3 +16,4 @@ SIMULATED_TRIALS = 50_000_000  # in one data set
 UNPACKED_BYTES = 1_000_000_000  # of one compressed file or archive
 DISTRIBUTION_ROWS = 20_000_000
 SHAPES = 24  # of one variability, across the conditions; each is tabulated anew at every step
+SLIDERS, PANELS = 40, 12  # of the explorer

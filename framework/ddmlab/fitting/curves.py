@@ -39,7 +39,7 @@ def curves(fitted: Fit) -> Iterator[Curve]:
         times = _decision_times(predictor, solved, weights, predictor.ends[conditions])
         t10, t50, t90, t99 = times[0].tolist()
         lost = _share_lost(predictor, values, weights, times)
-        curve = _heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
+        curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
         band = interval(curve, fitted.bootstrap, least=0)
         spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
         if fitted.bootstrap and fitted.bootstrap.may_be_fixed:
@@ -67,18 +67,18 @@ def decision_times(fitted: Fit, members: np.ndarray) -> list[float]:
 def heights_at(fitted: Fit, members: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The bound's mean distance from the midpoint in these conditions, at each time."""
     conditions, weights = _representatives(members, fitted.counts[members])
-    return _heights(fitted.predictor, fitted.values[:, conditions], weights, times[None])[0]
+    return heights(fitted.predictor, fitted.values[:, conditions], weights, times[None])[0]
 
 
 def _share_lost(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, times: np.ndarray
 ) -> np.ndarray:
     """For each row, the share of the height at t10 that is gone by t90, given `_decision_times`."""
-    early, late = _heights(predictor, values, weights, times[:, [0, 2]]).T
+    early, late = heights(predictor, values, weights, times[:, [0, 2]]).T
     return 1 - late / early
 
 
-def _heights(
+def heights(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, t: np.ndarray
 ) -> np.ndarray:
     """The bound's distance from the midpoint, for each row of `values`, at one or its own times."""

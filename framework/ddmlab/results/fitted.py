@@ -52,13 +52,13 @@ class FittedModel:
 
     def one(self, subject: Any) -> FittedSubject:
         with self._plugins():
-            return self._fitted(_chosen("subject", subject, self._subjects))
+            return self._fitted(chosen("subject", subject, self._subjects))
 
     def each(self, subject: Any = None) -> dict[str, FittedSubject]:
         """Every subject who was fitted, or the one who is named."""
         with self._plugins():
             known = self._subjects
-            names = known if subject is None else [_chosen("subject", subject, known)]
+            names = known if subject is None else [chosen("subject", subject, known)]
             return {name: self._fitted(name) for name in names}
 
     def _fitted(self, subject: str) -> FittedSubject:
@@ -68,7 +68,7 @@ class FittedModel:
             f"{list(layout.column)[each.column]}_range": (each.low, each.high)
             for each in contaminants(layout, design.window, design.rt_extent)
         }
-        values = _as_parameters(layout, self._estimates(subject))
+        values = as_parameters(layout, self._estimates(subject))
         model = Model(name=self._model.name, extends=self._model, parameters=values, **spans)
         return FittedSubject(model, design)
 
@@ -128,7 +128,7 @@ class FittedModel:
     def _chosen_name(self) -> str:
         if not (self._results.has_table("observed") and len(self._rows("observed"))):
             raise UserError("These results have no fits to data. Give those of a fit.")
-        return _chosen("model", self._name, self._rows("parameters")["model"].unique().tolist())
+        return chosen("model", self._name, self._rows("parameters")["model"].unique().tolist())
 
     @cached_property
     def _subjects(self) -> list[str]:
@@ -138,7 +138,7 @@ class FittedModel:
     @cached_property
     def _study(self) -> Mapping[str, Any]:
         scenarios = {BASE: {}} | self._results.study.get("scenarios", {})
-        changes = scenarios[_chosen("scenario", self._scenario, scenarios)]
+        changes = scenarios[chosen("scenario", self._scenario, scenarios)]
         return merged(self._results.study, changes, null_removes=True)
 
     @cached_property
@@ -181,7 +181,7 @@ def _is_blank(column: pd.Series) -> bool:
     return bool((column.isna() | (column == "")).all())
 
 
-def _chosen(what: str, wanted: Any, known: Collection[str]) -> str:
+def chosen(what: str, wanted: Any, known: Collection[str]) -> str:
     if wanted is None and len(known) > 1:
         raise UserError(f"Say which {what} is meant. {suggestion('', known)}")
     alike = (each for each in known if wanted is None or name_key(each) == name_key(wanted))
@@ -190,7 +190,7 @@ def _chosen(what: str, wanted: Any, known: Collection[str]) -> str:
     return found
 
 
-def _as_parameters(layout: Layout, estimates: Mapping[str, list[float]]) -> dict[str, Any]:
+def as_parameters(layout: Layout, estimates: Mapping[str, list[float]]) -> dict[str, Any]:
     parameters = {}
     for name, values in estimates.items():
         by, nested = layout.model.parameters[name].by, dict[Any, Any]()
