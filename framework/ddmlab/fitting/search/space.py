@@ -5,12 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ddmlab.model.engine.layout import SB, SZ, ZR, A, Layout
-from ddmlab.model.engine.nondecision import quicker_mean
+from ddmlab.fitting.room import ROOM_INPUTS, room_for
+from ddmlab.model.engine.layout import Layout
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
-START_ROOM = 0.95  # of the distance to the nearer bound, which starts may fill
-_ROOM_INPUTS = {"sb": ("a", "zr", "sz"), "sz": ("a", "zr", "sb"), "st": ("ter", "ter_gap")}
 
 
 class Space:
@@ -30,7 +28,7 @@ class Space:
         self._records = layout.model.standard | layout.model.bound_parameters
         self._members = np.array([slot.conditions for slot in layout.free], bool)
         self._roomed = [
-            (name, np.flatnonzero(names == name)) for name in _ROOM_INPUTS if name in names
+            (name, np.flatnonzero(names == name)) for name in ROOM_INPUTS if name in names
         ]
 
     def decode(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +114,7 @@ class Space:
         coordinate of each colour (or -1) that touches each of these conditions."""
         touches = self._members.copy()
         for name, slots in self._roomed:
-            deciding = *_ROOM_INPUTS[name], *self.layout.model.shape_parameters
+            deciding = *ROOM_INPUTS[name], *self.layout.model.shape_parameters
             inputs = set().union(*map(self.layout.inputs, deciding)) - {name}
             for i in (i for i, each in enumerate(self.names) if each in inputs):
                 reached = (self._members[slots] & touches[i]).any(axis=1)
@@ -138,7 +136,7 @@ class Space:
             free[:, slots] = self.low[slots]
         values = self.layout.values(free)
         for name, slots in self._roomed:
-            room = self._room(name, values)
+            room = room_for(name, self.layout, values)
             if len(slots) == 1:
                 room = room.min(axis=1, keepdims=True)
             else:
@@ -148,20 +146,6 @@ class Space:
             if name == "sb":  # which takes room from `sz`
                 values = self.layout.values(free)
         return free, self.layout.values(free) if self._roomed else values
-
-    def _room(self, name: str, values: np.ndarray) -> np.ndarray:
-        # An unbounded shape needs no room, and is given as much as a uniform one has.
-        below, above, before = (x + 0.5 * (x == 0) for x in self.layout.reaches(values))
-        if name == "st":
-            return quicker_mean(self.layout, values) / before
-        down = values[..., A] * values[..., ZR]
-        up = values[..., A] - down
-        if name == "sb":
-            sz = values[..., SZ]
-            return 2 * 0.9 * np.minimum(down - below * sz, up - above * sz)
-        if self.layout.has["sb"]:
-            down, up = down - values[..., SB] / 2, up - values[..., SB] / 2
-        return np.minimum(down * (START_ROOM / below), up * (START_ROOM / above))
 
 
 def spread_evenly(count: int, size: int) -> np.ndarray:

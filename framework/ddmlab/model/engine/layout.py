@@ -1,5 +1,6 @@
 """A model laid over conditions: from a vector of free values to every condition's parameters."""
 
+import copy
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -114,6 +115,15 @@ class Layout:
         for i, name in enumerate(self.timed_parameters, self.first_timed_column):
             values[..., i] = values[..., self.column[name]]
         return values
+
+    def divided(self, owners: np.ndarray) -> "Layout":
+        """This layout with a set of free slots for each owner, given each condition's from 0."""
+        each, count = len(self.free), owners.max() + 1
+        divided = copy.copy(self)
+        divided.free = self.free * count
+        moves = np.where(self._source < each, owners[:, None], count - 1)
+        divided._source = self._source + each * moves
+        return divided
 
     def known_values(self) -> np.ndarray:
         """The one row of values of a model that has no free parameter."""
