@@ -11,12 +11,17 @@ Each page runs in an empty folder, and its fenced blocks are taken in order:
   alone. Use it for what needs the reader's own data, a cluster, or more than a few seconds.
 
 A block inside an HTML comment counts too, and can make a file that a page takes for granted.
+
+`python tests/test_docs.py PAGE...` runs those pages, and replaces each image that their code saves.
 """
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 from textwrap import dedent
 from urllib.parse import unquote, urlsplit
@@ -53,8 +58,12 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("empty_folder")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_code_of_a_page_runs(page):
+    run_page(page)
+
+
+def run_page(page):
     text, names = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         language, marks, code = block[1], block[2].split(), dedent(block[3])
@@ -77,12 +86,13 @@ def run_command(line):
     if program == "ddmlab":
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
+        print(result.output)
     else:
         done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True)
         assert done.returncode == 0, f"{line}\n{done.stdout.decode()}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_links_and_images_of_a_page_resolve(page):
     links = LINK.findall(re.sub(r"`[^`\n]*`", "", prose_of(page)))
     assert [link for link in links if not urlsplit(link).scheme and not resolves(link, page)] == []
@@ -112,3 +122,16 @@ def prose_of(page):
 def test_the_reference_has_every_public_name(module, page):
     reference = prose_of(ROOT / "docs" / page)
     assert [name for name in module.__all__ if not re.search(rf"`{name}\b", reference)] == []
+
+
+def redraw(page):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        run_page(page)
+        for link in LINK.findall(prose_of(page)):
+            if link.endswith(".png") and Path(Path(link).name).exists():
+                shutil.copy(Path(link).name, page.parent / link)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        redraw(Path(name).resolve())
