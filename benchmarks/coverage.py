@@ -1,4 +1,4 @@
-"""How often 95% intervals hold the truth. Every figure in docs/intervals.md comes from here.
+"""How often 95% intervals hold the truth. The figures are in docs/validation.md.
 
 python -m benchmarks.coverage [CASE...] [--replicates N]
 """

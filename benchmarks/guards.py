@@ -1,4 +1,4 @@
-"""How often each guard stops a study of sound simulated data. The figures are in docs/guards.md.
+"""How often each guard stops a study of sound simulated data. See docs/validation.md.
 
 python -m benchmarks.guards [--studies N] [--seed N]
 """

@@ -1,4 +1,4 @@
-"""How far the selectors can be trusted. Every figure in docs/comparing.md comes from here.
+"""How far the selectors can be trusted. The figures are in docs/validation.md.
 
 python benchmarks/selection.py accuracy          PBCM's stated accuracy against fresh data
 python benchmarks/selection.py rates [CASE...]   how often each selector finds a collapse

@@ -1,1 +1,1 @@
-"""How often the `collapse` analysis is wrong, for the tables of docs/collapse.md."""
+"""How often the `collapse` analysis is wrong, for the tables of docs/validation.md."""

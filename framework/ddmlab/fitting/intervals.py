@@ -2,7 +2,7 @@
 
 An interval is the estimate ± 1.96 standard errors, on the scale on which the replicates are normal.
 So it follows their skew, as a percentile interval does, but does not count their bias twice. See
-docs/intervals.md for its coverage.
+docs/validation.md for its coverage.
 """
 
 from functools import lru_cache
