@@ -20,6 +20,7 @@ subtrees:
       - file: docs/sweeps
       - file: docs/posteriors
       - file: docs/converting
+      - file: docs/from-r
   - caption: Reference
     entries:
       - file: docs/glossary
