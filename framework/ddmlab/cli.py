@@ -27,8 +27,9 @@ _SPELLINGS = {
     "−": "-", "–": "-", "±": "+/-", "×": "x", "·": "*", "•": "*", "²": "2", "≤": "<=", "≥": ">=",
     "∞": "inf", "χ": "chi", "Δ": "d", "…": "...", "‘": "'", "’": "'", "“": '"', "”": '"',
 }  # fmt: skip
+_FILES = 'a file, a folder, or a pattern in quotes such as "data/*.csv"'
 _data_option = click.option(
-    "--data", metavar="FILE", help="Trials to use in place of the study's own: a file or a glob."
+    "--data", metavar="FILE", help=f"Trials to use in place of the study's own: {_FILES}."
 )
 
 
@@ -86,7 +87,7 @@ def _spelled_out(error: Any) -> tuple[str, int]:
     metavar="N",
     help="Worker processes. [default: every core, if the work is long enough to gain]",
 )
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @click.option("--fresh", is_flag=True, help="Forget the stored fits, and compute them again.")
 @click.option("--no-report", is_flag=True, help="Write the tables, but no report or figures.")
 def run(
@@ -100,7 +101,8 @@ def run(
 ) -> None:
     """Run studies, or resume them.
 
-    A STUDY is a file, the name of a shipped study, or a folder of either.
+    A STUDY is a YAML file that names data, models and what to do with them. It may also be the name
+    of one that `ddmlab examples` lists, or a folder of studies.
     """
     import logging
 
@@ -141,7 +143,7 @@ def check(studies: tuple[str, ...], data: str | None) -> None:
 @main.command()
 @click.argument("study")
 @_data_option
-@click.option("--model", metavar="NAME", help="[default: the one with most free parameters]")
+@click.option("--model", metavar="NAME", help="The model to show. [default: the largest]")
 @click.option("--subject", metavar="NAME", help="Whose data to show. [default: the first]")
 @click.option("--by", metavar="COLUMN", multiple=True, help="A column that makes the panels.")
 def explore(
@@ -169,7 +171,7 @@ def report(folder: Path) -> None:
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=_PATH, required=False)
 def examples(folder: Path | None) -> None:
-    """List the shipped studies, or copy them to DIR."""
+    """List the studies that come with ddmlab, or copy them to DIR."""
     from ddmlab.language.document import Document
     from ddmlab.study.finder import copy_shipped, shipped
 
@@ -185,7 +187,7 @@ def examples(folder: Path | None) -> None:
 
 @main.command()
 def plugins() -> None:
-    """List the installed plugins, with their parameters."""
+    """List the bounds, distributions, solvers and selectors."""
     from ddmlab.study.plugin_list import plugin_lines
 
     _show(plugin_lines())
@@ -198,7 +200,7 @@ def new() -> None:
 
 @new.command("study")
 @click.argument("name")
-@click.option("--data", metavar="FILE", help="Trials to write it for: a file, a folder or a glob.")
+@click.option("--data", metavar="FILE", help=f"Trials to write it for: {_FILES}.")
 @click.option("--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one.")
 def new_study(name: str, data: str | None, encoding: str | None) -> None:
     """Write NAME.yaml: fixed against collapsing bounds.
