@@ -1,5 +1,5 @@
 # The simulation study that Ratcliff (2013, Psychological Review 120, 281-292) proposed and did not
-# run: 100 simulated subjects at each of its 84 points, fitted from blind starts: 8,400 fits.
+# run: 100 simulated subjects at each of its 84 points, fitted as real data are: 8,400 fits.
 title: How well are the parameters recovered from 200 trials per condition?
 design: {factors: {condition: [1, 2, 3]}, trials: 200}    # the paper names no count
 models:

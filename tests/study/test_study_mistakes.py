@@ -99,7 +99,7 @@ def test_mistakes_with_outside_data_say_what_to_do(cli, write):
     )
     write("a.csv", "rt,correct\n0.5,1\n")
     assert "ddmlab new study" in cli("run", "quickstart", "--data", "a.csv", status=2)
-    assert "glob in quotes" in cli("run", "quickstart", "--data", "a.csv", "b.csv", status=2)
+    assert "pattern in quotes" in cli("run", "quickstart", "--data", "a.csv", "b.csv", status=2)
 
 
 RICH = """

@@ -86,11 +86,11 @@ class Scene:
 
     def frame(self, settings: np.ndarray, edges: np.ndarray) -> Frame:
         """Over the steps of time between these edges. Impossible settings raise `UserError`."""
-        values, times = self._layout.values(settings[None]), middles(edges)
+        values = self._layout.values(settings[None])
         shares = np.diff(Prediction(self._predictor, values).cdf(edges)).clip(0)
-        own = [(np.flatnonzero(weights), weights) for weights in self.bounds.values()]
+        times = middles(edges)[None]
         return Frame(
-            np.vstack([heights(self._predictor, values[:, i], w[i], times[None]) for i, w in own]),
+            np.vstack([heights(self._predictor, values, x, times) for x in self.bounds.values()]),
             _pooled(self.bounds, (values[0, :, ZR] - 0.5) * values[0, :, A]),
             _pooled(self.panels, shares) / np.diff(edges),
             float(self._objective(values)[0]) if self._objective else None,
@@ -119,11 +119,13 @@ def _given(layout: Layout) -> dict[str, float]:
 
 
 def _panel_columns(conditions: Conditions, by: Sequence[str] | None) -> list[str]:
-    """Those that are asked for, or else each in turn that there is still room for."""
+    """Those that are asked for, or else each in turn that adds panels for which there is room."""
     if by is None:
         columns: list[str] = []
         for name in conditions.columns:
-            columns += [name] * (len(levels_in(conditions, [*columns, name])) <= PANELS)
+            before, after = (len(levels_in(conditions, x)) for x in (columns, [*columns, name]))
+            if before < after <= PANELS:
+                columns.append(name)
         return columns
     for name in by:
         if name not in conditions.columns:

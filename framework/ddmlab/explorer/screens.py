@@ -11,6 +11,12 @@ from matplotlib.figure import Figure
 from ddmlab.errors import UserError
 
 _SIZE: dict[str, Any] = {"figsize": (10, 6.6), "dpi": 100, "layout": "none", "facecolor": "white"}
+_NO_WINDOW = (
+    "No window can be opened here. If this computer has a screen, leave MPLBACKEND unset and "
+    "install a toolkit for windows: your system's package for Tk, such as python3-tk, or `pip "
+    "install PySide6-Essentials`. If it has none, connect with `ssh -X`, or call `ddmlab.explore` "
+    "in a Jupyter notebook."
+)
 
 
 class Screen:
@@ -25,8 +31,11 @@ class Screen:
 
 class Desktop(Screen):
     def new_figure(self, title: str) -> Figure:
-        with pyplot.rc_context({"toolbar": "none"}):
-            figure = pyplot.figure(**_SIZE)
+        try:
+            with pyplot.rc_context({"toolbar": "none"}):
+                figure = pyplot.figure(**_SIZE)
+        except ImportError as error:  # a toolkit was named, and cannot run
+            raise UserError(_NO_WINDOW) from error
         assert figure.canvas.manager
         figure.canvas.manager.set_window_title(title)
         return figure
@@ -66,9 +75,5 @@ def find_screen() -> Screen:
             )
         return Notebook()
     if backend in backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE):
-        raise UserError(
-            "No window can be opened here. If this computer has a screen, install a toolkit for "
-            "windows with `pip install PySide6-Essentials`, and leave MPLBACKEND unset. If it has "
-            "none, connect with `ssh -X`, or call `ddmlab.explore` in a Jupyter notebook."
-        )
+        raise UserError(_NO_WINDOW)
     return Desktop()

@@ -18,7 +18,7 @@ from ddmlab.explorer.panels import Panels
 from ddmlab.explorer.redrawing import Redrawer
 from ddmlab.explorer.scene import Scene, middles
 from ddmlab.model.spec.model import Model
-from ddmlab.report.figures.style import GREY, INK, pen, text
+from ddmlab.report.figures.style import GREY, INK, pen, text, wrapped
 
 _STEPS = 200  # of time, in each curve
 _FEWEST_ROWS = 16  # so that a few sliders are not spread over the whole height
@@ -80,10 +80,10 @@ class Explorer:
         return np.array(list(self.values.values()))
 
     def _slider(self, knob: Knob, place: SubplotSpec) -> Slider:
-        ax, label = self.figure.add_subplot(place), text(knob.label, 20)
+        ax, label = self.figure.add_subplot(place), wrapped(knob.label, 16, 2)
         keys: dict[str, Any] = {"valfmt": "%.3g", "initcolor": INK, "color": pen(0).colour}
         slider = Slider(ax, label, knob.low, knob.high, valinit=knob.start, **keys)
-        slider.label.set_fontsize("medium" if len(label) <= 12 else "x-small")
+        slider.label.set_fontsize("medium" if len(label) <= 11 else "x-small")
         slider.label.set_x(-0.05)
         slider.valtext.set_x(1.05)
         if len(self._scene.knobs) < _FEWEST_ROWS:  # or there is no room
@@ -93,10 +93,10 @@ class Explorer:
         return slider
 
     def _moving(self) -> list[Artist]:
-        parts = (
-            x for each in self.sliders.values() for x in (each.poly, *each.ax.lines, each.valtext)
-        )
-        return [*self._panels.moving, self._status, *parts]
+        artists = [*self._panels.moving, self._status]
+        for slider in self.sliders.values():
+            artists += [slider.poly, *slider.ax.lines, slider.valtext]
+        return artists
 
     def _follow(self) -> None:
         self._is_moved = True

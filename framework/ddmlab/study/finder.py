@@ -47,7 +47,7 @@ def find_studies(name: str | Path) -> list[Path]:
     """The study at this path or shipped under this name, or all of those in such a folder."""
     if Path(name).suffix.lower() in _DATA_SUFFIXES:
         raise UserError(
-            f"`{name}` is data, not a study. Give data with --data, and put a glob in quotes. "
+            f"`{name}` is data, not a study. Give data with --data, and put a pattern in quotes. "
             "`ddmlab new study NAME --data FILE` writes a study for them."
         )
     for suffix in ("", *_SUFFIXES):

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from ddmlab.data.proposal import Proposal, Question
 
 _DATA_KEYS = {  # in the order in which they are written
-    "file": "a path, a glob or a folder, from this file's folder",
+    "file": "a file, a folder or a pattern, from this study's folder",
     "encoding": "",
     "sheet": "",
     "names": "the file has no header, so these name its columns",
     "subject": "each is fitted separately",
-    "group": "subjects are nested in it",
+    "group": "the group that each subject is in",
     "rt": "a column or an expression",
     "rt_unit": "",
     "response": "two values: right and wrong, or the two choices",
@@ -50,9 +50,9 @@ models:
   fixed:
     parameters:             # `a` (the bounds' separation) and `ter` (non-decision time) are free
 {parameters}
-      eta: free             # the drift's SD across trials
-      sz: free              # the range of starts
-      st: free              # the range of non-decision times
+      eta: free             # how much the drift varies from trial to trial
+      sz: free              # how much the starting point does
+      st: free              # how much the non-decision time does
       lapse: free           # the share of trials that are coin flips
   collapsing:
     extends: fixed
@@ -62,10 +62,10 @@ models:
 
 fit:
 {objective}
-  # intervals: 200          # bootstrap replicates, for confidence intervals
+  # intervals: 200          # simulated data sets to refit, for 95% intervals
 
 compare:
-  selectors: [bic]          # `pbcm` takes longer, and allows for each model's flexibility
+  selectors: [bic]          # the rule that chooses; `pbcm` is slower, and chooses by simulation
 """
 _COLLAPSE = """\
 collapse:                   # the verdict on the bounds, under each rival explanation
@@ -83,7 +83,7 @@ def study_text(path: Path, proposal: Proposal) -> str:
             "objective", "likelihood", 1, "the conditions are too small for g2's bins"
         )
     else:
-        objective = _entry("objective", "g2", 1, "or chi2, or likelihood")
+        objective = _entry("objective", "g2", 1, "the measure of mismatch; or chi2, or likelihood")
     return _STUDY.format(
         title=_entry("title", f"Do the bounds collapse in {path.stem}?", 0),
         columns="\n".join(_comment(f"The data's columns: {', '.join(names)}", 0)),

@@ -30,6 +30,8 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
         "Times": f"{keys['rt']}: {table.rt.min():.3g} to {table.rt.max():.4g} s, "
         f"median {table.rt.median():.3g} s",
     }
+    if keys.get("group"):
+        facts["Subjects"] += f", in groups by {keys['group']}"
     if proposal.side:
         right = (table.response == (table[proposal.side] > 0))[table.response.notna()]
         facts["Stimulus"] = f"{keys['stimulus']}: {right.mean():.1%} correct"
