@@ -5,6 +5,7 @@ between the groups or the levels that are compared.
 """
 
 import argparse
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -41,7 +42,7 @@ def groups(rng: np.random.Generator) -> Outcomes:
     yield "share lost differs", p["share_lost", ""] < 0.05
     yield "the higher drift differs", p["v", "3"] < 0.05
     yield "the lower drift differs", p["v", "1"] < 0.05
-    yield "the finding names a difference", "is higher in" in result.finding
+    yield "the finding names a difference", "is higher in group" in result.finding
     lost = result.collapse.merge(result.fits).groupby("group")["share_lost"].agg(list)
     yield "share lost differs, unmatched", stats.ttest_ind(*lost, equal_var=False).pvalue < 0.05
 
@@ -53,8 +54,8 @@ def crossed(rng: np.random.Generator) -> Outcomes:
     data = ddmlab.read_trials(pd.concat(arms), subject="subject", group="arm")
     by_cue = {"a": {"by": "cue"}, "v": {"by": "cue"}, "ter": {"by": "cue"}, "eta": 0.9, "st": 0.15}
     finding = ddmlab.fit(ddmlab.Model(parameters=by_cue), data, jobs=1).finding
-    yield "the finding names a difference of groups", "is higher in" in finding
-    yield "the finding names a difference of levels", "exceeds" in finding
+    yield "the finding names a difference of groups", "is higher in group" in finding
+    yield "the finding names a difference of levels", "is higher where" in finding
 
 
 def levels(rng: np.random.Generator) -> Outcomes:
@@ -78,7 +79,7 @@ def effects(rng: np.random.Generator) -> Outcomes:
     result = ddmlab.fit(ddmlab.Model(extends=FIXED, parameters=by_cue), data, jobs=1)
     for p in result.contrasts.query("parameter != 'v'")["p"]:
         yield "a contrast's interval misses 0", p < 0.05
-    yield "the finding names an effect", "`a[" in result.finding or "`ter[" in result.finding
+    yield "the finding names an effect", bool(re.search(r"`(a|ter)`\) is higher", result.finding))
 
 
 def means(rng: np.random.Generator) -> Outcomes:

@@ -165,7 +165,7 @@ def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""
     from ddmlab.study.running import REPORT, report_again
 
-    click.echo(f"{report_again(folder).finding}\nReport: {folder / REPORT}")
+    click.echo(f"{report_again(folder).report.text()}\nReport: {folder / REPORT}")
 
 
 @main.command()

@@ -36,7 +36,7 @@ def test_a_collapse_is_found_and_is_of_its_true_size(collapsing):
     assert (row.subject, row.verdict) == ("all", "collapse")
     assert row.share_lost == pytest.approx(0.28, abs=0.05)
     assert collapsing.finding.startswith("Across 6 subjects, the bounds collapse")
-    assert "of 6 subjects at p ≤ 0.05" in collapsing.finding
+    assert "fits as well as chance allows (p ≤ 0.05 for" in collapsing.finding
 
 
 def test_a_verdict_by_likelihood_says_that_it_may_mislead(collapsing):

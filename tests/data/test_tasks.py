@@ -167,7 +167,7 @@ def test_a_start_bias_and_a_drift_criterion_are_told_apart():
     assert ax.get_ylabel() == "Share of correct responses"
     right = (data.table["S"] == data.table["R"]).groupby(data.table["side"]).mean()
     assert ax.lines[0].get_ydata().tolist() == pytest.approx(right.tolist())
-    assert plot.mean_rt(result, response="upper").get_ylabel() == "Mean RT, upper (s)"
+    assert plot.mean_rt(result, response="upper").get_ylabel() == "Mean RT, right (s)"
 
 
 def test_a_files_own_side_keeps_its_meaning_unless_it_is_the_stimulus():

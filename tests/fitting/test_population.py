@@ -50,11 +50,11 @@ def test_contrasts_are_paired(result):
 
 
 def test_the_finding_leads_with_the_population_and_ends_with_the_misfit(result):
-    first, ranking, misfit = result.finding.split(". ")
-    assert first.startswith("Across 6 subjects (with 95% intervals), the contrast `ratio` is 0.")
-    assert "`a[slow]` exceeds `a[fast]` by 0." in first
-    assert ranking.startswith("Summed over subjects, BIC ranks `by_cue` first")
-    assert misfit.startswith("`by_cue` shows no more misfit than chance allows")
+    first, _, effect, ranking, misfit, _ = result.finding.split(". ")
+    assert first.startswith("Across 6 subjects, the contrast `ratio`, which is `log(a[slow] / a[")
+    assert "(`a`) is higher where `cue` is `slow` than where it is `fast`, by 0." in effect
+    assert ranking.startswith("Summed over 6 subjects, BIC ranks `by_cue` first")
+    assert misfit.startswith("The model `by_cue` fits as well as chance allows")
 
 
 def test_what_cannot_be_negative_is_never_said_to_differ_from_0(result):
@@ -78,7 +78,7 @@ def test_nor_is_a_difference_that_can_have_only_one_sign(keys):
     result = ddmlab.fit(ddmlab.Model(extends=BY_CUE, **keys), simulated(12, 50), jobs=1)
     (row,) = result.contrasts.query("parameter != 'a'").itertuples()
     assert np.isnan(row.p)
-    assert "`v[slow]` exceeds" not in result.finding and "share_lost" not in result.finding
+    assert not re.search(r"(`v`\)|share lost) is higher", result.finding)
 
 
 def test_constants_are_not_estimates():
@@ -99,7 +99,7 @@ def test_an_effect_that_belongs_to_another_parameter_is_not_reported():
     wrong = ddmlab.Model(name="wrong", parameters={"ter": {"by": "cue"}})
     result = ddmlab.fit([wrong, BY_CUE], simulated(slow=2), jobs=1)
     assert result.contrasts.query("model == 'wrong'")["p"].item() < 0.01
-    assert "`ter[" not in result.finding
+    assert "`ter`" not in result.finding
 
 
 @pytest.mark.parametrize(
@@ -226,9 +226,10 @@ def test_the_published_effects_are_in_the_findings(shared):
     slopes = {"a0": {"range": [0.5, 5]}, "b": {"by": ["conf", "dbs"], "range": [-0.5, 0.5]}}
     theta = ddmlab.Model(name="theta", extends=none, parameters={"a": "a0 + b * theta", **slopes})
     finding = ddmlab.compare([none, theta], patients, objective="likelihood", jobs=1).finding
-    assert "`b[HC, 0]` exceeds `b[HC, 1]` by 0.11" in finding.partition(". ")[0]
+    assert "is `HC, 0` than where it is `HC, 1`, by 0.11" in finding.partition(". ")[0]
 
     file = shared / "data" / "forstmann2008.csv"
     people = ddmlab.read_trials(file, subject="subjects", response="S == R", rt_range=[0.25, 1.5])
     caution = ddmlab.Model(parameters={"a": {"by": "E"}})
-    assert "`a[accuracy]` exceeds `a[speed]` by 0." in ddmlab.fit(caution, people, jobs=1).finding
+    finding = ddmlab.fit(caution, people, jobs=1).finding
+    assert "(`a`) is higher where `E` is `accuracy` than where it is `speed`, by 0." in finding

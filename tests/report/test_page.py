@@ -54,7 +54,17 @@ def awkward(tmp_path_factory):
 
 def test_the_finding_comes_first_and_the_page_needs_nothing_else(awkward):
     page, prose = page_of(awkward), prose_of(awkward)
-    assert prose.index(awkward.finding.replace("`", "")) < prose.index("Figure 1")
+    answer = awkward.finding.partition(". ")[0].replace("`", "")
+    order = [
+        answer,
+        "How far it can be trusted",
+        "Figure 1",
+        "Cautions ",
+        "Figure 2",
+        "The methods",
+    ]
+    places = [prose.index(each, prose.index(answer)) for each in order]
+    assert places == sorted(places)
     assert all(each.startswith("data:") for each in re.findall(r'src="([^"]*)', page))
     for link in re.findall(r'href="([^"#]+)', page):
         assert (awkward.folder / link).is_file()

@@ -124,12 +124,12 @@ def test_conditional_accuracy_agrees_with_the_trials(ax):
     assert drawn(ax, "Data") == pytest.approx(expected, abs=0.02)
 
 
-def test_a_covariate_is_pooled_in_tenths(ax):
+def test_a_covariate_is_pooled_in_bins(ax):
     model = ddmlab.Model(parameters={"a": 1.5, "v": "k * x", "k": 2, "ter": 0.3})
     trials = ddmlab.simulate(model, {"x": np.linspace(-1, 1, 500).tolist()}, trials=1, seed=1)
     free = ddmlab.Model(parameters={"v": "k * x", "k": {"range": [0, 5]}})
     plot.accuracy(ddmlab.fit(free, trials, "likelihood", jobs=1), ax)
-    expected = trials.groupby(np.arange(500) // 50)[["x", "response"]].mean().to_numpy()
+    expected = trials.groupby(np.arange(500) // 100)[["x", "response"]].mean().to_numpy()
     assert drawn(ax, "Data") == pytest.approx(expected)
 
 

@@ -76,14 +76,12 @@ U = "undecided"
     ],
 )
 def test_verdicts_are_counted(folder, winners, sentence):
-    assert f"and AIC agrees. {sentence} `fixed` shows no more misfit" in finding_with(
-        folder, winners
-    )
+    assert f". {sentence} The model `fixed` fits as well" in finding_with(folder, winners)
 
 
 def test_simulated_data_are_called_simulated(folder):
     assert finding_with(folder, {BIC: "xxxx"}, simulated=True).startswith(
-        "In simulated data, across 4 subjects"
+        "In simulated data, summed over 4 subjects"
     )
 
 
@@ -92,7 +90,7 @@ def test_a_sweep_names_what_it_missed(tmp_path):
     sweep = {"grid": {"a": [1.5, 3]}, "generate": ["truth"], "recover": ["late"], "data": "exact"}
     result = ddmlab.run({"models": models, "sweep": sweep}, tmp_path, jobs=1, report=False)
     assert result.misses["misses"].tolist() == [1]
-    assert result.finding == (
+    assert result.finding.startswith(
         "In fits to exact predictions of `truth` at 2 grid points, the estimates of `late` were "
         "over 15% from the truth for `v` in 1 of 2 cases."
     )
@@ -109,7 +107,7 @@ def test_a_power_study_names_the_trials_that_it_takes(tmp_path):
         "selectors": ["bic"],
     }
     result = ddmlab.run({"models": models, "sweep": sweep}, tmp_path, jobs=1, report=False)
-    assert result.finding == (
+    assert result.finding.startswith(
         "Across 6 grid points, BIC chose `collapsing` over `fixed` in at least 80% of the data "
         "sets simulated from `truth`, given 3,000 trials per condition at rate = 0.3."
     )

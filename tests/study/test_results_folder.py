@@ -120,7 +120,7 @@ def test_results_load_and_say_where_they_came_from(write, small):
     assert {"ddmlab", "numpy", "python"} <= result.run["versions"].keys()
     assert len(result.run["data_hash"]) == 64
     assert result.run["ledger"]["subjects"]["2"]["used"] == len(result.trials) / 2 == 300
-    assert result.finding in repr(result)
+    assert result.finding.partition(". ")[0] in repr(result)
     assert result.pbcm.empty and not hasattr(result, "bias")
 
 
@@ -137,7 +137,7 @@ def test_results_of_format_1_open_whole(here, cli, tables):
     assert result.run["ledger"]["used"] == result.study["design"]["trials"] == 40
     assert "BIC prefers `fixed`" in result.finding
 
-    assert result.finding in cli("report", folder)
+    assert result.finding.partition(". ")[0] in cli("report", folder)
     assert result.study["title"] in (folder / "report.html").read_text("utf-8")
     assert list(folder.glob("figures/*.svg"))
     assert tables(folder) == written

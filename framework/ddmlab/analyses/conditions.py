@@ -21,3 +21,10 @@ def conditions_for(models: Mapping[str, Model], setup: Setup) -> Conditions:
         return conditions
     samples = setup.recorded.samples(columns_used(models, setup.recorded))
     return union([sample.conditions for sample in samples.values()])[0]
+
+
+def condition_columns_of(setup: Setup) -> list[str]:
+    """The columns by which a planned study's tables are divided."""
+    if setup.recorded is None:
+        return list(setup.design.factors if setup.design else ())
+    return columns_used(setup.models, setup.recorded)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ddmlab import registry
 from ddmlab.analyses.protocol import Setup
+from ddmlab.data.response_names import BY_BOUND
 from ddmlab.errors import UserError
 from ddmlab.interfaces.bound import declared_parameters
 from ddmlab.interfaces.description import Description
@@ -85,6 +86,7 @@ def facts(setup: Setup) -> dict[str, Any]:
         "ledger": None if trials is None else trials.ledger.to_dict(),
         "untimed": setup.window.untimed,
         "side": None if trials is None else trials.side,
+        "responses": list(setup.recorded.response_names if setup.recorded else BY_BOUND),
         "skipped": setup.skipped,
         "notes": setup.notes,
         "data_sets": setup.data_sets,

@@ -17,8 +17,9 @@ from ddmlab.data.guards.giveaways import REMEDY, giveaway_note
 from ddmlab.data.lags import with_lags
 from ddmlab.data.ledger import Ledger
 from ddmlab.data.notes import rare_level_note, timeouts_note
+from ddmlab.data.response_names import response_names
 from ddmlab.data.rows import Rows
-from ddmlab.data.sample import Conditions, Sample, Window
+from ddmlab.data.sample import LOWER, Conditions, Sample, Window
 from ddmlab.data.table import RawTable
 from ddmlab.errors import UserError
 from ddmlab.language.expressions import Expression
@@ -70,6 +71,14 @@ class Trials:
     def side(self) -> str | None:
         """The column that is +1 where the upper response is right, and -1 where the lower is."""
         return self._rows.side
+
+    @property
+    def response_names(self) -> tuple[str, str]:
+        """What to call the upper and the lower response."""
+        settings, response = self._rows.settings, self._rows.response
+        given = response.codes[self._rows.responded & (self._rows.outcome == LOWER)]
+        lower = response.levels[given[0]] if len(given) else settings.lower
+        return response_names(settings.response, settings.upper, lower)
 
     @property
     def files(self) -> Sequence[Path]:

@@ -25,12 +25,14 @@ class Reference:
 class Description:
     """Whole sentences for the methods section, and the works that they cite.
 
-    `label` is how a selector is shown in findings and figures, such as "BIC".
+    `label` is how a selector is shown in findings and figures, such as "BIC". `definition` is a
+    short sentence that explains the label to a newcomer, where it first appears.
     """
 
     methods: str
     references: Sequence[Reference] = ()
     label: str = ""
+    definition: str = ""
 
 
 class Describable:

@@ -15,8 +15,12 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["prose"] = _prose
+    environment.filters.update(prose=_prose, title_of=_title_of)
     return environment.get_template(template).render(values)
+
+
+def _title_of(caption: str) -> str:
+    return caption.partition(". ")[0].removesuffix(".")
 
 
 def _prose(text: str) -> Markup:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from ddmlab.interfaces.description import Reference
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
 from ddmlab.report.model_text import model_sentences
 from ddmlab.report.references import Citations
+from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.view import View
 from ddmlab.report.words import count, listed
 
@@ -26,6 +29,23 @@ def methods(view: View, chapters: Sequence[Chapter], cite: Citations) -> list[st
         f"{view.study['seed']}.",
     ]
     return [" ".join(part) for part in (data, models, analysis) if part]
+
+
+def rows_table(view: View) -> TextTable | None:
+    """The account of the rows that were read, if any were."""
+    if not (total := view.run["ledger"]):
+        return None
+    accounts = total["subjects"].values()
+    fates = {"Read": [each["read"] for each in accounts]}
+    for why in total["dropped"]:
+        fates[f"Dropped: {why}"] = [each["dropped"].get(why, 0) for each in accounts]
+    fates["Used"] = [each["used"] for each in accounts]
+    frame = pd.DataFrame(
+        [(fate, sum(counts), min(counts), max(counts)) for fate, counts in fates.items()],
+        columns=["rows", "in all", "fewest for a subject", "most for a subject"],
+    )
+    caption = f"What became of each row of the {'simulated ' * view.run['simulated']}data."
+    return table(caption, frame if len(accounts) > 1 else frame.iloc[:, :2], "")
 
 
 def _plugins(view: View, cite: Citations, *kinds: str) -> list[str]:
@@ -72,8 +92,8 @@ def _data(view: View) -> Iterator[str]:
         yield f"`{side}` was +1 where the upper response was right and −1 otherwise{source}."
     if rt_range := data.get("rt_range"):
         yield (
-            f"RTs outside {rt_range[0]:g} to {rt_range[1]:g} s were excluded, and the predictions "
-            "were truncated and renormalised to match."
+            f"Response times outside {rt_range[0]:g} to {rt_range[1]:g} s were excluded, and the "
+            "predictions were truncated and renormalised to match."
         )
     deadline = data.get("deadline")
     limit = f"each trial's `{deadline}`" if isinstance(deadline, str) else f"{deadline or 0:g} s"
@@ -107,4 +127,6 @@ def _changes(changes: Mapping[str, Any], path: str = "") -> Iterator[str]:
         elif isinstance(value, list):
             yield f"`{path}{key}` set to [{', '.join(map(words.plugin, value))}]"
         else:
-            yield f"`{path}{key}` " + ("removed" if value is None else f"set to {value}")
+            yield f"`{path}{key}` " + (
+                "removed" if value is None else f"set to {words.level(value)}"
+            )

@@ -39,8 +39,9 @@ def model_sentences(view: View, cite: Citations) -> Iterator[str]:
     parameters = listed(f"the {view.standard[name].meaning} (`{name}`)" for name in used)
     yield (
         f"In the diffusion model ({cite(RATCLIFF_1978, RATCLIFF_MCKOON_2008)}), noisy evidence "
-        "accumulates until it reaches one of two bounds, and a response time is that decision time "
-        f"plus a non-decision time. The parameters are {parameters}, with time in seconds."
+        "accumulates until it reaches one of two bounds, and a response time (RT) is that "
+        f"decision time plus a non-decision time. The parameters are {parameters}, with time in "
+        "seconds."
     )
     told: dict[str, dict[str, str]] = {}
     for name, model in list(models.items())[:_MOST_DESCRIBED]:
@@ -53,6 +54,7 @@ def model_sentences(view: View, cite: Citations) -> Iterator[str]:
         else:
             yield _in_full(name, model, facts)
         told[name] = facts
+    yield from _ranges(models)
     if len(models) > _MOST_DESCRIBED:
         yield f"The other {len(models) - _MOST_DESCRIBED} models are given in study.yaml."
     if any(model["variability"] != attrs.asdict(Variability()) for model in models.values()):
@@ -60,6 +62,23 @@ def model_sentences(view: View, cite: Citations) -> Iterator[str]:
             "Each distribution was moved and scaled to the same mean and SD, a range standing for "
             "√12 SDs. An unbounded one was truncated at the bounds or at time 0."
         )
+
+
+def _ranges(models: Mapping[str, Written]) -> Iterator[str]:
+    """Each parameter's range and, where models differ in it, whose it is."""
+    ranges: dict[str, dict[str, list[str]]] = {}
+    for model, own in models.items():
+        for name, written in own["parameters"].items():
+            if isinstance(written, Mapping) and is_free(written) and "range" in written:
+                span = " to ".join(map(words.level, written["range"]))
+                ranges.setdefault(name, {}).setdefault(span, []).append(model)
+    clauses = [
+        f"{span} for `{name}`" + f" in {names(whose, 4)}" * (len(spans) > 1)
+        for name, spans in ranges.items()
+        for span, whose in spans.items()
+    ]
+    if clauses:
+        yield f"Estimates were sought in the ranges {listed(clauses, 30)}."
 
 
 def _is_used(model: Written, parameter: str) -> bool:

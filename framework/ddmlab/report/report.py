@@ -1,18 +1,22 @@
 """The chapters of some results, put together."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
 from pkgutil import resolve_name
 
 from rich.console import Group
 
 from ddmlab.report import words
-from ddmlab.report.chapter import Chapter
+from ddmlab.report.chapter import Chapter, Check
+from ddmlab.report.glossary import Glossary
 from ddmlab.report.summary import plain_text, terminal_summary
 from ddmlab.report.text_table import TextTable
 from ddmlab.report.view import View
 from ddmlab.results.results import Results
 
 _MOST_NOTES = 20
+_LONGEST_ANSWER = 560  # characters
 
 
 class Report:
@@ -24,25 +28,51 @@ class Report:
         self.by_prominence = sorted(self.chapters, key=lambda each: -each.prominence)
 
     def finding(self) -> str:
-        return " ".join(self.sentences())
+        return " ".join([*self.findings, *(check.sentence for check in self.checks)])
 
-    def sentences(self) -> list[str]:
+    @cached_property
+    def _said(self) -> dict[Chapter, list[str]]:
+        """The finding of each chapter that is given a say."""
         said = {each: own for each in self.by_prominence if (own := list(each.finding()))}
-        speakers = [each for each in said if each.prominence] or list(said)
+        return {each: own for each, own in said.items() if each.prominence} or said
+
+    @property
+    def leader(self) -> Chapter | None:
+        return next(iter(self._said), None)
+
+    @cached_property
+    def findings(self) -> list[str]:
         clauses, told = [], ""
-        for each in speakers:
-            first, *rest = said[each]
-            if (kind := self._kind_of_data(each)) not in ("", told):
+        for chapter, (first, *rest) in self._said.items():
+            if (kind := self._kind_of_data(chapter)) not in ("", told):
                 first, told = f"in {kind} data, {first}", kind
             clauses += [first, *rest]
-        clauses = clauses or ["the study gave no results"]
-        clauses += (caveat for each in self.by_prominence for caveat in each.caveats())
         scenarios = self.view.scenarios[1:]
-        if scenarios and not any(each.compares_scenarios for each in speakers):
+        if scenarios and not any(each.compares_scenarios for each in self._said):
             clauses.append(f"the tables also hold the results under {words.names(scenarios, 4)}")
-        if failures := len(self.view.run["failures"]):
-            clauses.append(f"{words.count(failures, 'job')} failed")
-        return list(map(words.sentence, clauses))
+        return list(map(words.sentence, clauses or ["the study gave no results"]))
+
+    @property
+    def answer(self) -> list[str]:
+        """As many of the leader's sentences as the first screen holds."""
+        own = self.findings[: len(self._said[self.leader]) if self.leader else 1]
+        return own[: max(sum(end <= _LONGEST_ANSWER for end in accumulate(map(len, own))), 1)]
+
+    @property
+    def also_found(self) -> list[str]:
+        return self.findings[len(self.answer) :]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        checks = [check for each in self.by_prominence for check in each.checks()]
+        if skipped := self.view.run["skipped"]:
+            checks.append(Check(f"{words.count(len(skipped), 'subject')} could not be fitted"))
+        if failures := self.view.run["failures"]:
+            checks.append(Check(f"{words.count(len(failures), 'job')} failed"))
+        return [Check(words.sentence(each.sentence), each.passed) for each in checks]
+
+    def glossary(self) -> Glossary:
+        return Glossary(self.view, self.chapters)
 
     def _kind_of_data(self, chapter: Chapter) -> str:
         averaged = self.view.setting("fit", "level") == "average" and not chapter.fits_each_subject
@@ -50,13 +80,10 @@ class Report:
         return " ".join(kinds) if chapter.is_about_data else ""
 
     def cautions(self) -> list[str]:
-        return [*self.omissions(), *self.diagnoses()]
-
-    def diagnoses(self) -> list[str]:
         notes = [note for each in self.by_prominence for note in each.cautions()]
-        return _cut(notes, "diagnoses.csv")
+        return [*self._omissions(), *_cut(notes, "diagnoses.csv")]
 
-    def omissions(self) -> list[str]:
+    def _omissions(self) -> list[str]:
         """The subjects and work that were skipped, and the jobs that failed."""
         run = self.view.run
         skipped = [f"Subject `{x}` was not fitted: it {why}." for x, why in run["skipped"].items()]
@@ -73,7 +100,7 @@ class Report:
         return (table for each in self.by_prominence for table in each.tables())
 
     def summary(self) -> Group:
-        return terminal_summary(self.finding(), self.tables(), self.cautions())
+        return terminal_summary(self)
 
     def text(self) -> str:
         return plain_text(self.summary())

@@ -1,9 +1,8 @@
-"""The finding and its main table, for a terminal or a notebook."""
+"""The finding, its checks and its main table, for a terminal."""
 
-from collections.abc import Iterable
 from io import StringIO
-from itertools import accumulate, islice
-from typing import Any
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console, Group
@@ -13,18 +12,33 @@ from rich.text import Text
 from ddmlab.report import words
 from ddmlab.report.text_table import TextTable
 
+if TYPE_CHECKING:
+    from ddmlab.report.report import Report
+
 _TERMINAL_ROWS, _TERMINAL_WIDTH, _TERMINAL_NOTES = 16, 80, 3
 
 
-def terminal_summary(finding: str, tables: Iterable[TextTable], notes: list[str]) -> Group:
-    parts: list[Any] = [_text(finding, "bold")]
-    for table in islice(tables, 1):
+def terminal_summary(report: "Report") -> Group:
+    table, notes = next(report.tables(), None), report.cautions()
+    answer, *rest = report.findings
+    checks = [check.sentence for check in report.checks]
+    parts: list[Any] = [_text(answer, "bold"), *map(_text, rest)]
+    if checks:
+        parts += ["", _text("How far it can be trusted:", "bold"), *_bullets(checks)]
+    if table:
         parts += ["", *_for_terminal(table)]
-    parts += [_text(f"• {note}") for note in notes[:_TERMINAL_NOTES]]
-    if (rest := len(notes) - _TERMINAL_NOTES) > 0:
-        more = words.count(rest, "more caution")
-        parts.append(_text(f"The report, or `.cautions` in Python, has {more}.", "dim"))
+    parts += _bullets(shown := notes[:_TERMINAL_NOTES])
+    if more := len(notes) - len(shown):
+        others = words.count(more, "more caution")
+        parts.append(_text(f"The report, or `.cautions` in Python, has {others}.", "dim"))
+    texts = [*report.findings, *checks, table.wording if table else "", *shown]
+    if terms := report.glossary().define(*texts):
+        parts += ["", _text(f"Terms: {' '.join(terms)}", "dim")]
     return Group(*parts)
+
+
+def _bullets(notes: list[str]) -> list[Text]:
+    return [_text(f"• {note}") for note in notes]
 
 
 def plain_text(summary: Group) -> str:

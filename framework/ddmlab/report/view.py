@@ -1,6 +1,6 @@
 """Results as a report reads them: one scenario's tables, settings and record."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,8 +10,11 @@ from ddmlab.errors import UserError
 from ddmlab.language.labels import BASE
 from ddmlab.language.merging import merged
 from ddmlab.language.parameters import OPTIONAL, STANDARD, ParameterRecord
+from ddmlab.language.structuring import structure
 from ddmlab.model.spec.naming import mentions
+from ddmlab.report.order import level_order
 from ddmlab.report.rows import check_choice
+from ddmlab.report.settings import ReportSection
 from ddmlab.results.results import Results
 
 
@@ -77,11 +80,30 @@ class View:
             ordered += changes.get("models", ())
         return list(dict.fromkeys(ordered))
 
+    @cached_property
+    def choices(self) -> ReportSection:
+        """What the study asks its figures to show."""
+        return structure(ReportSection, self.study.get("report", {}))
+
+    def order(self, level: Any) -> list[tuple]:
+        """A sort key for levels. Labels that the study lists keep the order in which it does."""
+        return level_order(level, self._listed_labels)
+
+    @cached_property
+    def _listed_labels(self) -> list[str]:
+        factors = (self.setting("design", "factors") or {}).values()
+        return [*self.choices.order, *(x for own in factors for x in own if isinstance(x, str))]
+
+    @cached_property
+    def plugins(self) -> list[Mapping[str, Any]]:
+        """What each plugin says of itself, under any scenario."""
+        records = self.results.run, *self.results.run.get("scenarios", {}).values()
+        return [plugin for each in records for plugin in each["plugins"]]
+
     def plugin_label(self, name: str) -> str:
         """How a plugin is shown. Its name may be followed by options, which tell it from a twin."""
         plugin, space, options = name.partition(" ")
-        records = self.results.run, *self.results.run.get("scenarios", {}).values()
-        labels = (x["label"] for each in records for x in each["plugins"] if x["name"] == plugin)
+        labels = (each["label"] for each in self.plugins if each["name"] == plugin)
         return next(filter(None, labels), plugin) + space + options
 
     def with_unit(self, label: str) -> str:
@@ -89,11 +111,9 @@ class View:
         unit = self._parameters.get(label.partition("[")[0], {}).get("unit")
         return f"{label} ({unit})" if unit else label
 
-    def glossary(self, parameters: Iterable[str]) -> str:
-        """What the parameters' names stand for."""
-        meanings = {name: self._parameters.get(name, {}).get("meaning") for name in parameters}
-        known = [f"`{name}`: {meaning}" for name, meaning in meanings.items() if meaning]
-        return f"{'; '.join(known)}." if known else ""
+    def meaning(self, parameter: str) -> str:
+        """What a parameter's name stands for, if that is known."""
+        return self._parameters.get(parameter, {}).get("meaning", "")
 
     @cached_property
     def standard(self) -> dict[str, ParameterRecord]:

@@ -10,10 +10,10 @@ MOST_CLAUSES = 4
 
 def plugin(written: Any) -> str:
     """A plugin as a study names it, with any options."""
-    if not isinstance(written, Mapping) or "name" not in written:
-        return str(written)
-    options = ", ".join(f"{key} {level(x)}" for key, x in written.items() if key != "name")
-    return f"{written['name']} ({options})"
+    if not isinstance(written, Mapping):
+        return level(written)
+    options = ", ".join(f"{key} {plugin(x)}" for key, x in written.items() if key != "name")
+    return f"{written.get('name', '')} ({options})".lstrip()
 
 
 def parameter_label(parameter: str, level: str = "") -> str:

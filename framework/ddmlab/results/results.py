@@ -73,7 +73,7 @@ class Results:
     def failures(self) -> list[str]:
         return self.run["failures"]
 
-    @property
+    @cached_property
     def report(self) -> Any:
         return self._report(self)
 

@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from ddmlab import registry
+from ddmlab.analyses.conditions import condition_columns_of
 from ddmlab.analyses.protocol import Analysis, Setup
 from ddmlab.errors import UserError, located
 from ddmlab.language.document import Document
@@ -17,7 +18,7 @@ from ddmlab.study.finder import shipped
 from ddmlab.study.models import trace_inherited
 from ddmlab.study.schema import Sections, plan_sections, read_sections
 
-_FOR_THE_WHOLE_STUDY = ("title", "plugins", "scenarios")
+_FOR_THE_WHOLE_STUDY = ("title", "plugins", "scenarios", "report")
 _SHIPPED_HINT = (
     "\nThis study ships with ddmlab. To change it, copy it with `ddmlab examples DIR`, or write "
     "one for your own columns with `ddmlab new study NAME --data FILE`."
@@ -84,6 +85,9 @@ def _checked(content: Mapping[str, Any], path: Path, data: Any, stack: ExitStack
         plugins = [path.parent / each for each in sections.plugins or ()]
         stack.enter_context(registry.registered(plugins))
     setups = {BASE: _plan(sections, path.parent, data)}
+    if sections.report:
+        with located("report"):
+            sections.report.check(condition_columns_of(setups[BASE]), sections.models)
     scenarios = sections.scenarios
     own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
     for name, changes in scenarios.items():

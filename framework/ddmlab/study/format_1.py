@@ -1,10 +1,11 @@
-"""Results of format 1, whose run.json lacks the keys `models` and `plugins`."""
+"""Results of format 1, whose run.json lacks the keys `models`, `plugins` and `responses`."""
 
 from contextlib import suppress
 from typing import Any
 
 from ddmlab import registry
 from ddmlab.analyses.record import described
+from ddmlab.data.response_names import response_names
 from ddmlab.errors import UserError
 from ddmlab.language.expressions import Expression
 from ddmlab.language.merging import merged
@@ -38,7 +39,9 @@ def _facts(study: dict[str, Any]) -> dict[str, Any]:
         with suppress(UserError):
             arguments = [averaged] if kind == "selector" else []
             plugins.append(described(Choice(*registry.choose(kind, written)), *arguments))
-    return {"models": models, "plugins": plugins}
+    data = {"response": "", "upper": 1, "lower": None} | study.get("data", {})
+    responses = response_names(data["response"], data["upper"], data["lower"])
+    return {"models": models, "plugins": plugins, "responses": list(responses)}
 
 
 def _changes_in_time(drift: Any) -> bool:

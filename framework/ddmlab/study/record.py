@@ -21,6 +21,8 @@ def filled_study(study: Study, out: Path) -> dict[str, Any]:
     filled = {name: _filled(study, name, out) for name in study.setups}
     base = filled.pop(BASE)
     scenarios = {name: changes_between(base, each) for name, each in filled.items()}
+    if study.sections.report:
+        base["report"] = unstructure(study.sections.report)
     return base | ({"scenarios": scenarios} if scenarios else {})
 
 

@@ -16,6 +16,7 @@ from ddmlab.errors import UserError, located
 from ddmlab.language.labels import fold
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.simulation import Design
+from ddmlab.report.settings import ReportSection
 from ddmlab.study.models import build_models
 
 
@@ -30,6 +31,7 @@ class Sections:
     design: Design | None = None
     models: dict[str, dict[str, Any]] = attrs.field(factory=dict)
     scenarios: dict[str, dict[str, Any]] = attrs.field(factory=dict)
+    report: ReportSection | None = None
 
     def __attrs_post_init__(self) -> None:
         for key, most in (("models", limits.MODELS), ("scenarios", limits.SCENARIOS)):
@@ -42,7 +44,7 @@ class Sections:
 
 def read_sections(content: Mapping[Any, Any]) -> Sections:
     """A heading with nothing under it asks for the section's defaults."""
-    headings = ["data", "design", *(each.key for each in ANALYSES)]
+    headings = ["data", "design", "report", *(each.key for each in ANALYSES)]
     bare = [key for key in headings if key in content and content[key] is None]
     return structure(_with_fields_for(tuple(ANALYSES)), {**content, **{key: {} for key in bare}})
 

@@ -64,7 +64,8 @@ class AdjustedBic(Bic):
         )
         if averaged:
             text += f" Each such data set was {SIMULATED_SUBJECTS[self.subjects]}."
-        return ddmlab.Description(text, (SCHWARZ, VOSKUILEN), "adjusted BIC")
+        definition = "Adjusted BIC allows for data, such as averages, that have too little noise."
+        return ddmlab.Description(text, (SCHWARZ, VOSKUILEN), "adjusted BIC", definition)
 
 
 def _undecided(why: str) -> ddmlab.Verdict:

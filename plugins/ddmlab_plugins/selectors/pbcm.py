@@ -98,7 +98,11 @@ class Pbcm(ddmlab.Selector):
                 " It was also undecided if it favoured a model with more parameters, unless the "
                 f"other model's data sets {rarely} favoured that model as much (p ≤ {p:.3g})."
             )
-        return ddmlab.Description(text, (WAGENMAKERS, VOSKUILEN), "PBCM")
+        definition = (
+            "PBCM (parametric bootstrap cross-fitting) asks which model's simulated data the real "
+            "data resemble, in how much better one model fits than the other."
+        )
+        return ddmlab.Description(text, (WAGENMAKERS, VOSKUILEN), "PBCM", definition)
 
     def _who_is_simulated(self) -> str:
         if self.method != "uninformed":

@@ -65,9 +65,12 @@ def _plan_unasked(setup: Setup) -> CollapsePlan | None:
             raise UserError("With `leak` or `sb` it can take minutes for each subject.")
         return _checked_plan(CollapseSection(name), setup, is_asked=False)
     except UserError as error:
+        cause = error.message.replace(
+            "`objective: likelihood`", "`collapse: {objective: likelihood}`"
+        )
         setup.notes.append(
             "The `collapse` analysis, which gives the safest verdict on the bounds, was not run. "
-            f"{error.message} Give the study a `collapse` section to set it up, or write "
+            f"{cause} Give the study a `collapse` section to set it up, or write "
             "`collapse: false`."
         )
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from ddmlab.analyses.collapse.evidence import Evidence, Population
 from ddmlab.analyses.collapse.rule import Interval, Verdict
 from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
-from ddmlab.fitting.misfit import MISFIT
+from ddmlab.analyses.fit.misfits import how_it_fits
 from ddmlab.report import words
 from ddmlab.report.words import count, listed, names, percent
 
@@ -87,23 +87,16 @@ class Wording:
     def _rise(self, left_out: Sequence[str]) -> Iterator[str]:
         if round(self.lost.estimate[self.evidence.best], 2) < 0:
             yield (
-                "a negative loss is a rise, which is also how a separation `a` that varies unknown "
-                "to the model would look, and that can hide a collapse"
+                "a negative loss means that the bounds seem to rise, as they also do if their "
+                "separation varies unknown to the model, and that can hide a collapse"
                 + f" (the model leaves out {names(left_out, 6)})"
                 * bool(left_out)
             )
 
     def _fit(self) -> str:
-        best, members = self.evidence.best, self.evidence.members
-        p = np.array([each.p_misfit[best] for each in members])
-        opening = f"the variant that fits best, `{self.variants[best].name}`,"
-        if np.isnan(p).all():
-            return f"{opening} cannot be tested for misfit"
-        if self._is_pooled:
-            misfits = (p <= MISFIT).sum()
-            return f"{opening} misfits {misfits:,} of {count(len(p), 'subject')} at p ≤ {MISFIT}"
-        quality = "misfits the data" if p[0] <= MISFIT else "shows no misfit"
-        return f"{opening} {quality} ({words.p_equals(p.item())})"
+        best = self.evidence.best
+        p = np.array([each.p_misfit[best] for each in self.evidence.members])
+        return fit_of_best([self.variants[best].name], p)
 
     @property
     def _is_pooled(self) -> bool:
@@ -120,6 +113,11 @@ class Wording:
     def _with_interval(self, index: int) -> str:
         lost = self.lost
         return percent_with_interval(lost.estimate[index], lost.lower[index], lost.upper[index])
+
+
+def fit_of_best(variants: Sequence[str], p: np.ndarray) -> str:
+    """`p` has each subject's test of misfit, under whichever of the `variants` is best for them."""
+    return f"the variant that fits best, {names(variants, last='or')}, {how_it_fits(p)}"
 
 
 def percent_with_interval(estimate: float, lower: float, upper: float) -> str:

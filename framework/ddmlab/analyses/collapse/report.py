@@ -3,61 +3,67 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.collapse.messages import percent_with_interval
+from ddmlab.analyses.collapse.messages import fit_of_best, percent_with_interval
 from ddmlab.analyses.collapse.methods import method_sentences
 from ddmlab.analyses.collapse.rule import Verdict
 from ddmlab.analyses.collapse.tables import CASE
+from ddmlab.analyses.fit.misfits import fits_poorly
+from ddmlab.analyses.fit.terms import TERMS
+from ddmlab.analyses.fit.view import OBJECTIVES
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.report import words
-from ddmlab.report.chapter import Chapter
+from ddmlab.report.chapter import Chapter, Check
 from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.references import Citations
+from ddmlab.report.rows import distinct
 from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, names, percent
 
 _MOST_CASES = 6
 _SIDES = ["subject", "group_a", "group_b", "level_a", "level_b"]
 _SHARES = dict.fromkeys(["share_lost", "difference", "lower", "upper"], percent)
+COLLAPSE_TERMS = TERMS | {
+    "variant": (
+        "A variant is the model under another assumption that could pass for a collapse. It "
+        "stands unless it fits decisively worse than the best one."
+    ),
+}
 
 
 class CollapseChapter(Chapter):
     main_table = "verdict"
     prominence = 4
+    terms = COLLAPSE_TERMS
     is_about_data = True
     fits_each_subject = True
 
     def finding(self) -> Iterator[str]:
-        rows = list(self["verdict"].itertuples())
-        said = [self._sentences(row) for row in rows]
-        if len(rows) == 1:
+        said = [self._sentences(row) for row in self["verdict"].itertuples()]
+        if len(said) == 1:
             yield from said[0]
         else:  # the rest of each message is among the cautions
             yield from words.shortened([own[0] for own in said], "verdict")
-        if self.setting("collapse", "objective") == "likelihood":
-            yield "this is by likelihood, which often finds a false collapse in short sessions"
         yield from words.shortened(list(self._contrasts()), "contrast")
         yield from self._of_scenarios()
 
-    def caveats(self) -> Iterator[str]:
-        """Why a selector may say otherwise."""
-        if not self.has("comparison") or (self["variants"]["n"] == 1).any():
-            return
-        moves = {name: model["bounds_move"] for name, model in self.run["models"].items()}
-        winners = self["comparison"]["winner"].map(moves).astype(float)
-        for_moving = winners.groupby(self["comparison"]["selector"]).mean()
-        collapses = self["verdict"]["verdict"] == Verdict.COLLAPSE
-        if collapses.all() and (for_moving < 0.5).any():
-            yield "a selector that prefers fixed bounds can miss what pooled estimates show"
-        elif not collapses.any() and (for_moving > 0.5).any():
-            yield "a selector that prefers moving bounds has not tried the rival explanations"
+    def checks(self) -> Iterator[Check]:
+        best = self["variants"].merge(self["verdict"][[*CASE, "share_lost"]])
+        p = self._misfit_tests(best)
+        yield Check(fit_of_best(distinct(best, "variant"), p), len(p) > 0 and not fits_poorly(p))
+        if self.setting("collapse", "objective") == "likelihood":
+            yield Check(
+                "this is by likelihood, which often finds a false collapse in short sessions"
+            )
+        yield from map(Check, self._disagreements())
 
     def cautions(self) -> Iterator[str]:
         rows = list(self["verdict"].itertuples())
         for row in rows if len(rows) > 1 else ():
-            if rest := row.message.partition(". ")[2]:
-                yield f"On the collapse {self._scope(row)}: {rest[0].lower()}{rest[1:]}"
+            if rest := ". ".join(self._sentences(row)[1:]):
+                yield words.sentence(f"{self._scope(row)}, {rest[0].lower()}{rest[1:]}")
 
     def figures(self) -> Iterator[PanelFigure]:
         from ddmlab.analyses.collapse import plots
@@ -70,27 +76,29 @@ class CollapseChapter(Chapter):
             panels.append(panel(plots.variants, self, title[:1].upper() + title[1:], **case))
             panels.append(panel(plots.variant_bounds, self, **case))
         caption = (
-            "Do the bounds collapse? Left: the share of their height that the bounds lose while "
-            "decisions are being made, under each variant, with 95% intervals. It is a collapse "
-            "if every variant that stands lies wholly right of the dashed line. A hollow one fits "
-            "decisively worse, and does not stand. Right: the bound itself, from when 10% of "
-            "decisions have ended to when 90% have."
+            "The share lost under each variant, with its 95% interval. It is a collapse if every "
+            "variant that stands (filled) lies wholly right of the dashed line. Beside it are the "
+            "bounds themselves, while decisions are being made."
             + words.first_of(len(rows), len(self["verdict"]), "verdict")
         )
-        yield PanelFigure("verdict", caption, panels, columns=2, height=2.3)
+        yield PanelFigure("verdict", caption, panels, columns=2, height=3 if len(rows) == 1 else 2)
 
     def tables(self) -> Iterator[TextTable]:
         variants = self["variants"]
         if (variants["subject"] == "all").all():
             variants = variants.drop(columns="subject")
         caption = (
-            "The share of the bound that is lost under each variant, with 95% intervals. The "
-            f"value is the mean misfit, and misfits are subjects with p ≤ {MISFIT}."
+            "The share lost under each variant. Lower and upper are the ends of its 95% interval. "
+            f"Misfits are the subjects with p ≤ {MISFIT}."
         )
+        objective = OBJECTIVES[self.setting("collapse", "objective")]
+        variants = variants.rename(columns={"value": objective, "standing": "stands"})
         yield table(caption, variants, "variants", _SHARES)
         if self.has("variant_contrasts"):
             caption = "Differences in the share lost under each variant, with 95% intervals."
-            yield table(caption, self["variant_contrasts"], "variant_contrasts", _SHARES)
+            yield table(
+                caption, self["variant_contrasts"], "variant_contrasts", _SHARES, folded=True
+            )
 
     def methods(self, cite: Citations) -> Iterator[str]:
         variants = self["variants"]
@@ -101,6 +109,31 @@ class CollapseChapter(Chapter):
                 f"from refitting each variant to {self.setting('collapse', 'replicates'):,} data "
                 "sets simulated from its fit."
             )
+
+    def _misfit_tests(self, best: pd.DataFrame) -> np.ndarray:
+        """Each subject's p under the variant that is `best` for them, or for their group."""
+        fits = self["variant_fits"]
+        pooled = best.loc[best["subject"] == "all", ["group", "variant"]]
+        own = pd.concat([fits.merge(best[["subject", "variant"]]), fits.merge(pooled)])
+        return own.drop_duplicates("subject")["p_misfit"].dropna().to_numpy()
+
+    def _disagreements(self) -> Iterator[str]:
+        """Why a selector may say otherwise."""
+        if not self.has("comparison") or (self["variants"]["n"] == 1).any():
+            return
+        moves = {name: model["bounds_move"] for name, model in self.run["models"].items()}
+        winners = self["comparison"]["winner"].map(moves).astype(float)
+        for_moving = winners.groupby(self["comparison"]["selector"]).mean()
+        collapses = self["verdict"]["verdict"] == Verdict.COLLAPSE
+        if collapses.all() and (for_moving < 0.5).any():
+            selector = self.plugin_label(for_moving.idxmin())
+            yield (
+                f"{selector} prefers fixed bounds for most subjects, but a collapse that is clear "
+                "in a group can be too small for it in each person"
+            )
+        elif not collapses.any() and (for_moving > 0.5).any():
+            selector = self.plugin_label(for_moving.idxmax())
+            yield f"{selector} prefers moving bounds for most subjects, but without the variants"
 
     def _scope(self, row: Any) -> str:
         """Whom a row of `verdict` is about."""
@@ -113,8 +146,10 @@ class CollapseChapter(Chapter):
         return " ".join(parts)
 
     def _sentences(self, row: Any) -> list[str]:
+        """Its message, without the last sentence, on the fit, which is among the checks."""
         first, *rest = row.message.removesuffix(".").split(". ")
-        return [f"{self._scope(row)}, {first[0].lower()}{first[1:]}".removeprefix(", "), *rest]
+        opening = f"{self._scope(row)}, {first[0].lower()}{first[1:]}".removeprefix(", ")
+        return [opening, *rest[:-1]]
 
     def _contrasts(self) -> Iterator[str]:
         """A difference counts only if every variant that stands shows it."""

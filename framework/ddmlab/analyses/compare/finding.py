@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ddmlab.analyses.compare.contests import contests
 from ddmlab.analyses.compare.tables import PAIR
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.interfaces.selector import Verdict
 from ddmlab.language.labels import BASE
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
@@ -16,29 +16,14 @@ _SINGULAR = {"prefer": "prefers", "fail": "fails"}
 def of_comparison(view: FitView) -> list[str]:
     agreeing: dict[tuple[str, str], list[str]] = {}
     for selector, rows in view["comparison"].groupby("selector", sort=False):
-        pairs = rows.groupby(PAIR, sort=False)
-        models = list(dict.fromkeys(rows[PAIR].to_numpy().ravel()))
-        if len(models) > 2 and pairs.ngroups == len(models) * (len(models) - 1) // 2:
-            preferences = [_preference(view, _overall_winners(rows, len(models)), models)]
-        else:
-            preferences = [_preference(view, own["winner"], list(pair)) for pair, own in pairs]
-        for each in preferences:
-            agreeing.setdefault(each, []).append(view.plugin_label(selector))
+        for models, winners in contests(rows):
+            preference = _preference(view, winners, models)
+            agreeing.setdefault(preference, []).append(view.plugin_label(selector))
     clauses = [
         f"{listed(who)} {f'each {verb}' if len(who) > 1 else _SINGULAR[verb]} {rest}"
         for (verb, rest), who in agreeing.items()
     ]
     return words.shortened(clauses, "comparison") + _of_scenarios(view)
-
-
-def _overall_winners(rows: pd.DataFrame, n_models: int) -> pd.Series:
-    """For each subject, the model that beats every other."""
-
-    def overall(winners: pd.Series) -> str:
-        wins = winners[winners != Verdict.UNDECIDED].value_counts()
-        return wins.index[0] if wins.max() == n_models - 1 else Verdict.UNDECIDED
-
-    return rows.groupby("subject", sort=False)["winner"].agg(overall)
 
 
 def _preference(view: FitView, winners: pd.Series, models: list[str]) -> tuple[str, str]:
@@ -49,7 +34,8 @@ def _preference(view: FitView, winners: pd.Series, models: list[str]) -> tuple[s
     scope = f" for {wins[best] or total:,} of {count(total, view.unit)}" * (len(view.subjects) > 1)
     if not wins[best]:
         return "fail", f"to decide between {names(models)}{scope}"
-    parts = [f"`{best}` to {names(others)}{scope}"]
+    rivals = names(others) if len(others) < 3 else f"the other {len(others)} models"
+    parts = [f"`{best}` to {rivals}{scope}"]
     parts += [f"`{model}` for {wins[model]:,}" for model in others if wins[model]]
     return "prefer", listed(parts) + (f", with {undecided:,} undecided" if undecided else "")
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ddmlab.analyses.compare.contests import contests
 from ddmlab.analyses.compare.tables import PAIR
-from ddmlab.analyses.fit.plots.estimates import subject_axis
+from ddmlab.analyses.fit.plots.bounds import subject_axis
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
-from ddmlab.report.rows import select
+from ddmlab.report.rows import select, split
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
 _UNDECIDED_PEN = style.Pen(style.GREY, "-", "o")
@@ -79,15 +80,11 @@ def differences(view: FitView, ax: Axes, *, pair: Any = None, selector: Any = No
 
 @plotting
 def verdicts(view: FitView, ax: Axes, *, pair: Any = None, selector: Any = None) -> None:
-    """How many subjects each model wins, with a bar for each selector, pair and scenario."""
+    """How many subjects each model wins, with a bar for each selector, contest and scenario."""
     view.need("comparison", "`compare`")
-    table = select(of_pair(view.in_all_scenarios("comparison"), pair), selector=selector)
-    bars = pd.Series([view.plugin_label(each) for each in table["selector"]], table.index)
-    if len(table[PAIR].drop_duplicates()) > 1:
-        bars += ": " + table["model_a"] + " or " + table["model_b"]
-    if "scenario" in table:
-        bars += ", " + table["scenario"]
-    counts = pd.crosstab(bars, table["winner"]).loc[bars.unique()]
+    counts = wins(
+        view, select(of_pair(view.in_all_scenarios("comparison"), pair), selector=selector)
+    )
     left = np.zeros(len(counts))
     for winner in sorted(counts, key=[*view.models, *counts].index):
         colour, hatch = style.PALE, ""
@@ -111,6 +108,18 @@ def verdicts(view: FitView, ax: Axes, *, pair: Any = None, selector: Any = None)
     ax.set_xlim(0, left.max())
     ax.set_xticks([0, left.max()])
     ax.set_xlabel(f"Number of {view.unit}s")
+
+
+def wins(view: FitView, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each bar of `verdicts`, and a column for each winner."""
+    keys = ["selector", *["scenario"] * ("scenario" in verdicts)]
+    cases = [(key, *each) for key, rows in split(verdicts, keys) for each in contests(rows)]
+    are_alike = len({tuple(models) for _, models, _ in cases}) == 1
+    bars = {}
+    for (selector, *scenario), models, winners in cases:
+        contest = view.plugin_label(selector) + f": {' or '.join(models)}" * (not are_alike)
+        bars[", ".join([contest, *scenario])] = winners.value_counts()
+    return pd.DataFrame(bars).T.fillna(0).astype(int)
 
 
 def of_pair(table: pd.DataFrame, pair: Any) -> pd.DataFrame:

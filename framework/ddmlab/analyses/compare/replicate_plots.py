@@ -117,12 +117,11 @@ def of_replicates(view: FitView, prefix: str, **chosen: Any) -> Iterator[PanelFi
     )
     shown = rows.drop_duplicates("parameter").head(12)
     panels = [panel(recovered, view, parameter=each, **chosen) for each in shown["label"]]
-    caption = f"The estimates of {data}."
+    caption = f"The estimates of {data}. The panels are for {words.names(shown['parameter'])}."
     caption += " A parameter with levels is shown at its first." * bool(shown["level"].ne("").any())
     if view.averaged:
         caption += " A generating value is the mean of the simulated subjects' own."
-    glossary = view.glossary(shown["parameter"])
-    yield PanelFigure(f"{prefix}recovered", f"{caption} {glossary}", panels, columns=4, height=1.6)
+    yield PanelFigure(f"{prefix}recovered", caption, panels, columns=4, height=1.6)
 
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     for pair in correlated_pairs(rows):
@@ -131,5 +130,5 @@ def of_replicates(view: FitView, prefix: str, **chosen: Any) -> Iterator[PanelFi
         panel(trade_off, view, x=x, y=y, **chosen) for x, y in list(pairs.values())[:_MOST_PAIRS]
     ]
     if panels:
-        caption = f"Trade-offs: the most correlated pairs of estimates (Pearson's r) of {data}."
-        yield PanelFigure(f"{prefix}trade_offs", caption, panels, height=2)
+        caption = f"The estimates that trade off most. They are of {data}, and r is a correlation."
+        yield PanelFigure(f"{prefix}trade_offs", caption, panels, height=2, folded=True)

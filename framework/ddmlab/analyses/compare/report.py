@@ -6,16 +6,22 @@ from ddmlab.analyses.compare.finding import of_comparison
 from ddmlab.analyses.compare.tables import PAIR
 from ddmlab.analyses.compare.text_tables import verdicts
 from ddmlab.analyses.fit.report import grouped_notes
+from ddmlab.analyses.fit.terms import TERMS
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
-from ddmlab.report.chapter import Chapter
+from ddmlab.report.chapter import Chapter, Check
 from ddmlab.report.figures.panels import PanelFigure
+from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable
+
+_RELIABLE = 0.8
 
 
 class CompareChapter(FitView, Chapter):
     main_table = "comparison"
     prominence = 2
+    section = Section.COMPARISON
+    terms = TERMS
     is_about_data = True
     compares_scenarios = True
 
@@ -24,6 +30,17 @@ class CompareChapter(FitView, Chapter):
 
     def finding(self) -> list[str]:
         return of_comparison(self) if self.has("comparison") else []
+
+    def checks(self) -> Iterator[Check]:
+        """How often each selector that simulates found the model that it had simulated from."""
+        if "accuracy" not in (rows := self["comparison"]):
+            return
+        for selector, accuracy in rows.groupby("selector")["accuracy"].mean().dropna().items():
+            yield Check(
+                f"{self.plugin_label(selector)} picks the true model for {words.percent(accuracy)} "
+                "of the data sets that it simulates",
+                passed=accuracy >= _RELIABLE,
+            )
 
     def cautions(self) -> Iterator[str]:
         said = self["comparison"][self["comparison"]["message"].fillna("") != ""]
@@ -36,8 +53,8 @@ class CompareChapter(FitView, Chapter):
         from ddmlab.analyses.compare import figures
 
         if self.has("comparison"):
-            yield from figures.of_verdicts(self)
             yield from figures.of_cross_fitting(self)
+            yield from figures.of_verdicts(self)
             yield from figures.of_mimicry(self)
 
     def tables(self) -> Iterator[TextTable]:

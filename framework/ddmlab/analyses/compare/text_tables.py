@@ -18,9 +18,8 @@ def verdicts(view: FitView) -> Iterator[TextTable]:
     formats: dict[str, Any] = {"selector": view.plugin_label}
     contest = ["scenario"] * ("scenario" in rows) + ["selector", *PAIR]
     if len(view.subjects) > 1:
-        yield table(
-            f"Verdicts, as numbers of {view.unit}s.", tally(rows, contest), "comparison", formats
-        )
+        caption = f"The verdicts on each pair of models, as numbers of {view.unit}s."
+        yield table(caption, tally(rows, contest), "comparison", formats, folded=True)
         rows = view["comparison"]
     if rows.empty:  # only a scenario compares models
         return
@@ -30,10 +29,11 @@ def verdicts(view: FitView) -> Iterator[TextTable]:
     if frame["accuracy"].notna().any():
         caption += " Accuracy is the share of simulated data sets assigned to their true model."
     if frame["p_value"].notna().any():
-        caption += " p is how often the simpler model's data gave so large a difference."
+        caption += " Here p is how often the simpler model's data gave so large a difference."
     formats |= {"difference": one_decimal, "criterion": one_decimal}
     formats |= {"accuracy": words.percent, "p_value": words.p_value}
-    yield table(caption, by_unit(view, frame), "comparison", formats, MOST_SUBJECT_ROWS)
+    frame, is_detail = by_unit(view, frame), len(view.subjects) > 1
+    yield table(caption, frame, "comparison", formats, MOST_SUBJECT_ROWS, folded=is_detail)
 
 
 def tally(verdicts: pd.DataFrame, keys: list[str], weights: Any = 1) -> pd.DataFrame:

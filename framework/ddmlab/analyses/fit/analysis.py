@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ddmlab.analyses.fit.bootstrap import bootstrap_all
 from ddmlab.analyses.fit.pooled import POOLED_TABLES, Pooling
@@ -14,14 +15,18 @@ from ddmlab.analyses.fit.settings import FitSection, models_to_fit
 from ddmlab.analyses.fit.tables import TABLES, FitTables
 from ddmlab.analyses.protocol import Analysis, Plan, Setup
 from ddmlab.analyses.running import Models, by_name, run_call
+from ddmlab.data.sample import union
 from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.fitting.fit import Fit, FitTask, fit_each
+from ddmlab.fitting.levels import MOST_VALUES
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.search.nesting import contains
 from ddmlab.jobs import Runner
+from ddmlab.language.labels import is_numeric
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.layout import Layout, Slot
 from ddmlab.model.spec.model import Model
+from ddmlab.report.order import level_order
 from ddmlab.report.words import count, first_few
 from ddmlab.results.fitted import record_of
 from ddmlab.results.results import Results
@@ -63,10 +68,10 @@ class FitPlan(Plan):
 
     def outline(self) -> Iterator[str]:
         datasets = self.datasets.by_subject.values()
-        conditions = max((each.bins.conditions for each in datasets), key=len)
+        conditions = union([each.bins.conditions for each in datasets])[0]
         yield f"Conditions: {len(conditions):,}"
         for name, levels in conditions.columns.items():
-            yield f"  {name}: {first_few(dict.fromkeys(map(str, levels)))}"
+            yield f"  {name}: {_levels_in_brief(levels)}"
         yield f"Fit: {count(len(datasets), 'data set')}, by {self.section.objective}"
         for name, model in self.models.items():
             yield parameter_line(name, Layout(model, conditions).free)
@@ -95,6 +100,13 @@ class FitPlan(Plan):
         if settings.intervals and (settings.level == "average" or not is_refit):
             return bootstrap_all(fits, runner, self.setup.seed)
         return fits
+
+
+def _levels_in_brief(column: np.ndarray) -> str:
+    levels = sorted(set(column.tolist()), key=level_order)
+    if len(levels) > MOST_VALUES and is_numeric(column):
+        return f"{len(levels):,} values from {levels[0]:g} to {levels[-1]:g}"
+    return first_few(map(str, levels))
 
 
 def parameter_line(model: str, free: list[Slot]) -> str:

@@ -7,6 +7,8 @@ from ddmlab.report.references import EFRON_1993, RATCLIFF_1979, RATCLIFF_TUERLIN
 from ddmlab.report.rows import distinct
 from ddmlab.report.words import count, listed
 
+_IN_FULL = {"g2": ", the likelihood-ratio statistic", "chi2": ", Pearson's statistic"}
+
 
 def fitting_sentences(view: FitView, cite: Citations, has_trials: bool = True) -> Iterator[str]:
     fit = view.study["fit"]
@@ -24,7 +26,7 @@ def fitting_sentences(view: FitView, cite: Citations, has_trials: bool = True) -
         shares = listed(f"{each:g}".removeprefix("0") for each in fit["quantiles"])
         yield (
             f"The models were fitted to {target} by minimising "
-            f"{view.objective}, "
+            f"{view.objective}{_IN_FULL[fit['objective']]}, "
             f"with each response of each condition cut into bins at its {shares} RT quantiles "
             f"({cite(RATCLIFF_TUERLINCKX_2002)})."
         )

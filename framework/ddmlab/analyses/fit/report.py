@@ -7,16 +7,14 @@ import pandas as pd
 from ddmlab.analyses.fit import finding, text_tables
 from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences, pooling_sentences
 from ddmlab.analyses.fit.misfit_finding import of_misfit
+from ddmlab.analyses.fit.terms import TERMS
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
-from ddmlab.report.chapter import Chapter
+from ddmlab.report.chapter import Chapter, Check
 from ddmlab.report.figures.panels import PanelFigure
-from ddmlab.report.references import (
-    Citations,
-)
-from ddmlab.report.rows import (
-    distinct,
-)
+from ddmlab.report.references import Citations
+from ddmlab.report.rows import distinct
+from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable
 from ddmlab.report.words import count
 
@@ -32,21 +30,16 @@ _GRAVEST_FIRST = {
 class FitChapter(FitView, Chapter):
     main_table = "observed"
     prominence = 3
+    section = Section.FIT
+    terms = TERMS
     is_about_data = True
 
-    def finding(self) -> Iterator[str]:
-        clauses = finding.of_population(self)
-        # For one subject, a selector's verdict says all that a ranking would.
-        if len(self.subjects) > 1 or not self.has("comparison"):
-            clauses += finding.of_ranking(self)
-        yield from clauses or [finding.of_fits(self)] * (not self.has("comparison"))
+    def finding(self) -> list[str]:
+        return finding.of_fits(self)
 
-    def caveats(self) -> Iterator[str]:
+    def checks(self) -> Iterator[Check]:
         yield from of_misfit(self)
-        if unconverged := (~self["fits"]["converged"].astype(bool)).sum():
-            yield f"{count(unconverged, 'fit')} did not converge"
-        if skipped := self.results.skipped:
-            yield f"{count(len(skipped), 'subject')} could not be fitted"
+        yield convergence(self["fits"])
 
     def cautions(self) -> Iterator[str]:
         if self.has("diagnoses"):
@@ -55,11 +48,14 @@ class FitChapter(FitView, Chapter):
                 yield from (f"{note}." for note in grouped_notes(self, rows))
 
     def figures(self) -> Iterator[PanelFigure]:
-        from ddmlab.analyses.fit import figures
+        from ddmlab.analyses.fit.figures import estimates, predictions
 
-        yield from figures.of_bounds(self)
-        yield from figures.of_predictions(self)
-        yield from figures.of_subjects(self)
+        ranking, parameters = list(estimates.of_ranking(self)), list(estimates.of_parameters(self))
+        yield from (
+            ranking + parameters if finding.leads_with_ranking(self) else parameters + ranking
+        )
+        yield from predictions.of_predictions(self)
+        yield from estimates.of_bounds(self)
 
     def tables(self) -> Iterator[TextTable]:
         if len(self.ranking):
@@ -80,6 +76,13 @@ class FitChapter(FitView, Chapter):
         ]
 
 
+def convergence(fits: pd.DataFrame, whose: str = "the search") -> Check:
+    search, total = f"{whose} for the best estimates", count(len(fits), "fit")
+    if stopped := (~fits["converged"].astype(bool)).sum():
+        return Check(f"{search} did not converge in {stopped:,} of {total}")
+    return Check(f"{search} converged" + f" in all {total}" * (len(fits) > 1), passed=True)
+
+
 def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:
     """One note for the messages that differ only in their numbers, the commonest first."""
     gist = table["message"].map(words.without_numbers)
@@ -89,8 +92,9 @@ def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:
             about + _subjects(view, distinct(own, "subject"))
             for about, own in rows.groupby("about", sort=False)
         )
-        example = ", for example" * (rows["message"].nunique() > 1)
-        yield f"{words.listed(whom)}{example}: {rows['message'].iloc[0].removesuffix('.')}"
+        message = rows["message"].iloc[0].removesuffix(".")
+        varies = ", with other numbers" * (rows["message"].nunique() > 1)
+        yield f"{message}. This holds{varies}{',' * bool(varies)} for {words.listed(whom)}"
 
 
 def _subjects(view: FitView, subjects: list[str]) -> str:

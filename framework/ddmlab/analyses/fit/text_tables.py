@@ -5,6 +5,7 @@ import pandas as pd
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
+from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, number, with_interval
 
@@ -15,7 +16,9 @@ def estimates(view: FitView) -> TextTable:
     rows = _estimated(view)
     order, file = {"index": distinct(rows, "parameter")}, "parameters"
     if len(view.subjects) == 1 or len(view["fits"]) <= _MOST_FITS_SIDE_BY_SIDE:
-        caption = "Estimates" + ", with 95% bootstrap intervals" * int(rows["lower"].notna().any())
+        caption = "The estimates" + ", with 95% bootstrap intervals" * int(
+            rows["lower"].notna().any()
+        )
         if len(view.subjects) > 1:
             rows["model"] += ", " + rows["subject"]
         order["columns"] = sorted(distinct(rows, "model"), key=lambda name: _rank(view, name))
@@ -37,37 +40,38 @@ def estimates(view: FitView) -> TextTable:
     caption += "." + words.first_of(shown.shape[1] - 1, wide.shape[1], "model")
     if view.moving_models:
         caption += (
-            " The share lost is of the bound's height, between the 10th and 90th percentiles of "
-            "decision time. An estimate that cannot be negative is above 0 on average even where "
-            "the truth is 0, so its interval is no test of that."
+            " An estimate that cannot be negative is above 0 on average even where the truth is 0, "
+            "so its interval is no test of that."
         )
-    return table(caption, shown, file)
+    return table(caption, shown, file, section=Section.ESTIMATES)
 
 
 def goodness(view: FitView) -> TextTable:
     columns = ["model", "subject", "value", "n_parameters", "n_trials", "df", "p_misfit"]
     frame = view["fits"].reindex(columns=columns).rename(columns={"value": view.objective})
-    caption = "Goodness of fit; lower is better."
+    caption = "Goodness of fit."
     if frame["p_misfit"].notna().any():
-        caption += " p is the chance of so bad a fit if the model is true."
+        caption += " Here p is the chance of so bad a fit if the model is true."
     if len(frame) > MOST_SUBJECT_ROWS and len(view.subjects) > 1:
         frame = frame.drop(columns="subject").groupby("model", sort=False, as_index=False).median()
         caption += f" These are medians over {count(len(view.subjects), view.unit)}."
     formats = {view.objective: one_decimal, "p_misfit": words.p_value}
     formats |= dict.fromkeys(["n_parameters", "n_trials", "df"], "{:,.0f}".format)
-    return table(caption, by_unit(view, frame), "fits", formats)
+    return table(caption, by_unit(view, frame), "fits", formats, folded=True)
 
 
 def ranking(view: FitView) -> TextTable:
     rows = view.ranking.drop(columns=["ranked_with", "n"]).rename(columns={"value": view.objective})
     caption = "The models, best first. ΔBIC and ΔAIC are how far each is behind the best."
     if len(view.subjects) > 1:
-        caption += f" All is summed over {view.unit}s. Misfits and wins count {view.unit}s."
+        caption += (
+            f" Each number is a sum over {view.unit}s. A model wins those for whom it ranks first."
+        )
     else:
         rows = rows.drop(columns=["misfits", "wins"])
     formats = dict.fromkeys([view.objective, "delta_bic", "delta_aic"], one_decimal)
     formats["misfits"] = "{:,.0f}".format
-    return table(caption, rows, "models", formats)
+    return table(caption, rows, "models", formats, section=Section.COMPARISON)
 
 
 def differences(view: FitView, name: str, what: str) -> TextTable:
@@ -75,12 +79,12 @@ def differences(view: FitView, name: str, what: str) -> TextTable:
     rows = view[name]
     intervals = list(map(with_interval, rows["difference"], rows["lower"], rows["upper"]))
     frame = rows.drop(columns=["lower", "upper"]).assign(difference=intervals)
-    caption = f"{what}, with 95% intervals and p values that are not corrected for their number."
+    caption = f"{what}. The p values are not corrected for their number."
     if (kinds := distinct(frame, "trials")) == ["all"]:
         frame = frame.drop(columns="trials")
     if "matched" in kinds:
         caption += " Matched rows are from refits to equal numbers of trials."
-    return table(caption, frame, name, {"p": words.p_value})
+    return table(caption, frame, name, {"p": words.p_value}, section=Section.ESTIMATES, folded=True)
 
 
 def _estimated(view: FitView) -> pd.DataFrame:
@@ -92,13 +96,20 @@ def _estimated(view: FitView) -> pd.DataFrame:
 
 
 def _labelled(view: FitView, rows: pd.DataFrame) -> pd.DataFrame:
+    """With each parameter's levels together and in order."""
+    parameters, levels = (
+        distinct(rows, "parameter"),
+        sorted(distinct(rows, "level"), key=view.order),
+    )
+    places = {"parameter": parameters.index, "level": levels.index}
+    rows = rows.sort_values(list(places), key=lambda column: column.map(places[column.name]))
     names = rows["parameter"].replace("share_lost", "share lost")
     labels = map(words.parameter_label, names, rows["level"])
     return rows.assign(parameter=list(map(view.with_unit, labels)))
 
 
 def _rank(view: FitView, heading: str) -> int:
-    return next(i for i, name in enumerate(view.models) if f"{heading}, ".startswith(f"{name}, "))
+    return next(i for i, name in enumerate(view.ranked) if f"{heading}, ".startswith(f"{name}, "))
 
 
 def by_unit(view: FitView, frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,15 +1,18 @@
 """Results as the text and plots of fits read them."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ddmlab.data.response_names import BY_ACCURACY, BY_BOUND
+from ddmlab.model.spec.naming import mentions
 from ddmlab.report.rows import distinct
 from ddmlab.report.view import View
 
 OBJECTIVES = {"g2": "G²", "chi2": "χ²", "likelihood": "−2 ln L"}
-BY_BOUND, BY_ACCURACY = ("upper", "lower"), ("correct", "error")
+_MOST_MODELS_DRAWN = 3
 
 
 class FitView(View):
@@ -31,7 +34,7 @@ class FitView(View):
         return "group average" if self.averaged else "subject"
 
     def responses_in(self, table: pd.DataFrame) -> tuple[str, str]:
-        """What figures call the two responses of a table that has conditions."""
+        """How figures divide the responses of a table that has conditions."""
         return BY_ACCURACY if self.run.get("side") in table else BY_BOUND
 
     def by_accuracy(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -40,6 +43,32 @@ class FitView(View):
             return table
         is_right = (table["response"] == "upper") == (table[self.run["side"]] > 0)
         return table.assign(response=np.where(is_right, *BY_ACCURACY))
+
+    def name_of(self, response: str) -> str:
+        """What the data call the upper or the lower response."""
+        return dict(zip(BY_BOUND, self.run["responses"], strict=True)).get(response, response)
+
+    def response_called(self, name: str | None) -> str | None:
+        """`upper` or `lower` for a name that the data give it, and any other as it is."""
+        by_name = dict(zip(self.run["responses"], BY_BOUND, strict=True))
+        is_ours = name in (*BY_BOUND, *BY_ACCURACY * bool(self.run.get("side")))
+        return name if is_ours else by_name.get(name, name)
+
+    def described(self, parameter: str) -> str:
+        """A parameter as the subject of a sentence."""
+        if parameter == "share_lost":
+            return "the share lost"
+        meaning = self.meaning(parameter)
+        return f"the {meaning} (`{parameter}`)" if meaning else f"`{parameter}`"
+
+    def columns_of(self, model: str, parameter: str) -> list[str]:
+        """Those of its `by`."""
+        written = self.study["models"][model]["parameters"].get(parameter)
+        return list(written.get("by", ())) if isinstance(written, dict) else []
+
+    def sets_drift(self, model: str, parameter: str) -> bool:
+        drift = self.study["models"][model]["parameters"]["v"]
+        return parameter == "v" or (isinstance(drift, str) and mentions(drift, parameter))
 
     def title_of(self, subject: str) -> str:
         return f"{'Group' if self.averaged else 'Subject'} {subject}"
@@ -66,3 +95,18 @@ class FitView(View):
         return list(
             dict.fromkeys(distinct(self["models"], "model") + distinct(self["fits"], "model"))
         )
+
+    @cached_property
+    def averages(self) -> dict[str, Any]:
+        """What `plots.averaging` has worked out so far."""
+        return {}
+
+    @cached_property
+    def drawn_models(self) -> list[str] | None:
+        """Those that the report draws beside the data, if that is not all of them."""
+        chosen = [name for name in self.choices.models or () if name in self._predicting]
+        return chosen or (self.ranked[:2] if len(self.ranked) > _MOST_MODELS_DRAWN else None)
+
+    @property
+    def _predicting(self) -> list[str]:
+        return self.ranked or distinct(self["predictions"], "model")

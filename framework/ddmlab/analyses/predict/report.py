@@ -6,11 +6,8 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
 from ddmlab.report.figures.panels import PanelFigure
-from ddmlab.report.rows import (
-    condition_columns,
-    distinct,
-    quantile_columns,
-)
+from ddmlab.report.rows import condition_columns, distinct, quantile_columns
+from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, names
 
@@ -18,6 +15,7 @@ from ddmlab.report.words import count, names
 class PredictChapter(FitView, Chapter):
     main_table = "distributions"
     prominence = 0
+    section = Section.PREDICTIONS
 
     def has_results(self) -> bool:
         return self.has("distributions") and not self.fitted
@@ -29,10 +27,11 @@ class PredictChapter(FitView, Chapter):
         span = words.span(upper["probability"].min(), upper["probability"].max())
         where = f" across {count(conditions, 'condition')}" if condition_columns(rows) else ""
         models = names(distinct(rows, "model"), 4)
-        yield f"the exact predictions of {models} have {span} upper responses{where}"
+        responses = f"{self.name_of('upper')} responses"
+        yield f"the exact predictions of {models} have {span} {responses}{where}"
 
     def figures(self) -> Iterator[PanelFigure]:
-        from ddmlab.analyses.fit.figures import of_predictions
+        from ddmlab.analyses.fit.figures.predictions import of_predictions
 
         return of_predictions(self)
 

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ddmlab.analyses.fit.figures import in_parts, parts_by_condition
+from ddmlab.analyses.fit.figures.arrangement import arrange
+from ddmlab.analyses.fit.figures.predictions import MOST_PANELS, in_panels
 from ddmlab.analyses.fit.plots.distributions import draw_bars, mirror
 from ddmlab.analyses.fit.plots.traces import in_condition
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report.figures.panels import PanelFigure
 from ddmlab.report.figures.style import plotting
-from ddmlab.report.rows import (
-    select,
-)
+from ddmlab.report.rows import select
 
 _BARS = 40
 
@@ -28,13 +27,13 @@ def histograms(view: FitView, ax: Axes, *, subject: Any = None, condition: Any =
     for code, sign in ((1, 1), (0, -1)):
         counts = np.histogram(trials["rt"][trials["response"] == code], edges)[0]
         draw_bars(ax, sign * counts / len(trials) / np.diff(edges), edges, "Simulated data")
-    mirror(ax, "Density (1/s)")
+    mirror(view, ax, "Density (1/s)")
 
 
 def of_trials(view: FitView) -> Iterator[PanelFigure]:
-    parts, note = parts_by_condition(view, view["trials"])
+    laid_out = arrange(view, view["trials"], None, MOST_PANELS)
     caption = (
         "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
-        f"responses are drawn downwards.{note}"
+        f"responses are drawn downwards.{laid_out.note}"
     )
-    yield in_parts("histograms", caption, histograms, view, parts)
+    yield in_panels("histograms", caption, histograms, laid_out)

@@ -6,9 +6,8 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter
 from ddmlab.report.figures.panels import PanelFigure
-from ddmlab.report.rows import (
-    condition_columns,
-)
+from ddmlab.report.rows import condition_columns
+from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, percent
 
@@ -16,6 +15,7 @@ from ddmlab.report.words import count, percent
 class SimulateChapter(FitView, Chapter):
     main_table = "trials"
     prominence = 0
+    section = Section.PREDICTIONS
 
     def finding(self) -> Iterator[str]:
         trials = self["trials"]

@@ -81,7 +81,8 @@ def tables(view: SweepView) -> Iterator[TextTable]:
     caption = "The verdicts of the `collapse` analysis, as shares of the simulated studies."
     yield table(caption, frame, "verdict_power", formats | shares)
     frame = bias[[*cases, "variant", "truth", "share_lost", "lower", "upper", "standing"]]
-    yield table("The mean share lost under each variant.", frame, "variant_bias", formats | shares)
+    caption = "The mean share lost under each variant."
+    yield table(caption, frame, "variant_bias", formats | shares, folded=True)
 
 
 def methods(view: SweepView, cite: Citations) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.panels import Panel, PanelFigure, panel
 from ddmlab.report.rows import condition_label, distinct, quantile_columns, select
+from ddmlab.report.sections import Section
 
 _MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6
 
@@ -45,9 +46,8 @@ def _power(view: SweepView) -> Iterator[PanelFigure]:
         for source, *pair in runs[:_MOST_PANELS].tolist()
     ]
     caption = (
-        "How often each selector chose one model over the other; an undecided verdict is not a "
-        "choice. Bars are 95% Wilson "
-        f"intervals.{words.first_of(len(panels), len(runs), 'comparison')}"
+        "How often each selector chose one model over the other. An undecided verdict is not a "
+        f"choice. Bars are 95% intervals.{words.first_of(len(panels), len(runs), 'comparison')}"
     )
     lines = len(view["power"].drop_duplicates(["selector", *power.power_axis(view, None)[1]]))
     if lines <= 16:
@@ -58,29 +58,38 @@ def _misses(view: SweepView, judged: pd.DataFrame) -> Iterator[PanelFigure]:
     models, sources = distinct(judged, "model")[:3], distinct(judged, "generating")
     panels = [panel(recovery.misses, view, each * (len(models) > 1), model=each) for each in models]
     caption = (
-        f"Misses of {words.names(models)}: of the grid points at which a parameter has a true "
-        f"value other than 0, those at which its {view.estimate} is over {view.tolerance} from "
-        f"it, at any level. {view.glossary(distinct(judged, 'parameter'))}"
+        f"How often {words.names(models)} misses {words.names(distinct(judged, 'parameter'))}. "
+        f"Each cell counts the grid points at which the {view.estimate} is over {view.tolerance} "
+        "from the truth, of those at which the truth is not 0."
     )
     if len(sources) > 1:
         yield PanelFigure("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
     worst, model = judged.groupby(["generating", "model"], sort=False)["misses"].sum().idxmax()
     caption = (
-        f"The relative error of each {view.estimate} of `{model}` at each grid point, in fits to "
+        f"Where on the grid `{model}` goes wrong. Each cell is the relative error of one "
+        f"{view.estimate} at one grid point, in fits to "
         f"`{worst}`{', which has the most misses' * (len(sources) > 1)}. "
         f"{'Dots mark misses. ' * (len(view.points) <= recovery.MOST_DOTTED)}Colours stop at three "
-        "times the tolerance, and grey cells have no true value other than 0. The file bias.csv "
-        "gives each point's values."
+        "times the tolerance, and grey cells have no true value other than 0. The strips below "
+        "show each point's settings, darker where they are larger."
     )
     if (rows := _estimates(view, worst, model)) <= 40:
         panels = [panel(recovery.bias, view, generating=worst, model=model)]
-        yield PanelFigure("bias", caption, panels, 1, 0.7 + 0.16 * max(rows, 7))
+        yield PanelFigure(
+            "bias", caption, panels, 1, 0.9 + 0.17 * (max(rows, 7) + len(view.grid_keys))
+        )
 
 
 def _generating(view: SweepView, sources: list[str]) -> Iterator[PanelFigure]:
     if len({str(view.study["models"][name]["variability"]) for name in sources}) > 1:
         caption = "The shapes of variability across trials, each at the same mean and SD."
-        yield PanelFigure("shapes", caption, [panel(generating.shapes, view)], height=2.5)
+        yield PanelFigure(
+            "shapes",
+            caption,
+            [panel(generating.shapes, view)],
+            height=2.5,
+            section=Section.PREDICTIONS,
+        )
     reference, *others = sources[: _MOST_ROWS + 1]
     columns = quantile_columns(view["generated"])
     statistics = {
@@ -96,14 +105,22 @@ def _generating(view: SweepView, sources: list[str]) -> Iterator[PanelFigure]:
         for title, table in values.items()
     ]
     caption = (
-        f"The exact predictions of each generating model (rows) against those of `{reference}`, "
-        "with a point for each grid point and condition. The last column is for the rarer "
+        f"The exact predictions of each generating model (rows) against those of `{reference}`. "
+        "There is a point for each grid point and condition. The last column is for the rarer "
         f"response, where its probability is at least {generating.RAREST}, and the others are for "
         f"the likelier one.{words.first_of(len(others), len(sources) - 1, 'model')}"
     )
     labels = f"Prediction of {reference}", "Prediction of the row's model"
     yield PanelFigure(
-        "generated", caption, panels, len(values), 1.5, row_names=others, axis_labels=labels
+        "generated",
+        caption,
+        panels,
+        len(values),
+        1.5,
+        row_names=others,
+        axis_labels=labels,
+        section=Section.PREDICTIONS,
+        folded=True,
     )
 
 
@@ -135,22 +152,21 @@ def _recovery(view: SweepView) -> Iterator[PanelFigure]:
 
     models = distinct(table, "model")
     caption = (
-        f"The {view.estimate}s of {words.names(models)} against the true values, with a point "
-        f"for each grid point and level.{words.first_of(len(shown), len(cases), 'case')}"
+        f"The {view.estimate}s of {words.names(models)} against the true values. There is a point "
+        f"for each grid point and level of {words.names(parameters)}."
+        f"{words.first_of(len(shown), len(cases), 'case')}"
         f"{words.first_of(len(parameters), len(every), 'parameter')} "
     )
     if len(cases) == 1:
         panels = [panel(recovery.recovery, view, parameter=name) for name in parameters]
-        yield PanelFigure(
-            "recovery", caption + view.glossary(parameters), panels, columns=4, height=1.8
-        )
+        yield PanelFigure("recovery", caption, panels, columns=4, height=1.8)
     else:
         varying = [key for key in ("model", "generating") if table[key].nunique() > 1]
         names = [" fitted to ".join(row) for row in table[varying].drop_duplicates().to_numpy()]
         names = names[:_MOST_ROWS]
         panels = [cell(source, model, name) for source, model in shown for name in parameters]
         whose = "a fitted model" if "model" in varying else "a generating model"
-        caption += f"Each row is for {whose}. {view.glossary(parameters)}"
+        caption += f"Each row is for {whose}."
         labels = "True value", "Recovered value"
         yield PanelFigure(
             "recovery", caption, panels, len(parameters), 1.5, row_names=names, axis_labels=labels
@@ -168,7 +184,9 @@ def _recovery(view: SweepView) -> Iterator[PanelFigure]:
             "of each grid point, and is straight through 0 if their proportions are kept."
         )
         chosen = {"parameter": "v", "generating": source, "model": model, "join": True}
-        yield PanelFigure("drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4)
+        yield PanelFigure(
+            "drifts", caption, [panel(recovery.recovery, view, **chosen)], height=3.4, folded=True
+        )
 
 
 def _mimicry(view: SweepView) -> Iterator[PanelFigure]:
@@ -185,7 +203,9 @@ def _mimicry(view: SweepView) -> Iterator[PanelFigure]:
         + ", averaged over replicates" * (view.setting("sweep", "replicates") > 1)
         + f".{words.first_of(len(panels), len(cases), 'case')}"
     )
-    yield PanelFigure("mimicry", caption, panels, columns=2, height=2.7, alike=True)
+    yield PanelFigure(
+        "mimicry", caption, panels, columns=2, height=2.7, alike=True, section=Section.FIT
+    )
 
 
 def _correlations(view: SweepView) -> Iterator[PanelFigure]:

@@ -1,5 +1,7 @@
 """What a sweep found, as clauses of the finding."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ddmlab.analyses.compare.tables import PAIR
@@ -48,24 +50,50 @@ def _trials_needed(points: pd.DataFrame, varying: list[str]) -> str:
 def of_misses(view: SweepView) -> list[str]:
     misses, points = view["misses"], len(view.points)
     generating = distinct(misses, "generating")
-    models = misses["model"].nunique()
-    subjects = misses["model"].map(lambda name: f"`{name}`" if models < 3 else f"{models} models")
-    clauses = [
-        _recovery_of(view, who, rows.groupby("parameter", sort=False)[["misses", "points"]].sum())
-        for who, rows in misses.groupby(subjects, sort=False)
-    ]
-    data = (
-        "exact predictions of"
-        if view.setting("sweep", "data") == "exact"
-        else "data simulated from"
-    )
+    if len(generating) == 1 and misses["model"].nunique() <= 2:
+        by_model = misses.groupby("model", sort=False)
+        clauses = [_recovery_of(view, f"`{name}`", rows) for name, rows in by_model]
+    else:
+        clauses = list(_worst_cases(view, misses))
+    is_exact = view.setting("sweep", "data") == "exact"
+    data = "exact predictions of" if is_exact else "data simulated from"
     source = names(generating) if len(generating) == 1 else count(len(generating), "model")
     where = f" at {count(points, 'grid point')}" if points > 1 else ""
     clauses[0] = f"in fits to {data} {source}{where}, {clauses[0]}"
     return clauses
 
 
-def _recovery_of(view: SweepView, who: str, totals: pd.DataFrame) -> str:
+def _worst_cases(view: SweepView, misses: pd.DataFrame) -> Iterator[str]:
+    """Which of many models matters, since a sum over them all would hide it."""
+    varying = [key for key in ("model", "generating") if misses[key].nunique() > 1]
+    cases = misses.assign(
+        name=[" fitted to ".join(f"`{x}`" for x in own) for own in misses[varying].to_numpy()]
+    )
+    totals = cases.groupby("name", sort=False)[["misses", "points"]].sum()
+    shares = (
+        (totals["misses"] / totals["points"]).dropna().sort_values(ascending=False, kind="stable")
+    )
+    if not shares.any():
+        yield _recovery_of(view, "every fitted model", misses)
+        return
+    worst, others = shares.index[0], shares.iloc[1:]
+    yield (
+        f"{worst} {'does worst' if 'model' in varying else 'misleads the fit most'}: "
+        f"{percent(shares[worst])} of the {view.estimate}s are over {view.tolerance} from the truth"
+    )
+    own = cases[(cases["name"] == worst) & (cases["misses"] > 0)].nlargest(3, "misses")
+    counts = (
+        f"`{x.parameter}` (at {x.misses:,} of {count(x.points, 'point')})" for x in own.itertuples()
+    )
+    yield f"there the fit most often misses {listed(counts)}"
+    if len(missed := others[others > 0]):
+        yield f"next come {listed((f'{name} ({percent(x)})' for name, x in missed.items()), 4)}"
+    if len(kept := others[others == 0]):
+        yield f"nothing is missed with {listed(kept.index, 4, 'or')}"
+
+
+def _recovery_of(view: SweepView, who: str, misses: pd.DataFrame) -> str:
+    totals = misses.groupby("parameter", sort=False)[["misses", "points"]].sum()
     totals = totals[totals["points"] > 0].sort_values("points", ascending=False, kind="stable")
     if totals.empty:
         return f"no estimate of {who} has a true value to be judged by"

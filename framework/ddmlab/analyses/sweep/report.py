@@ -1,31 +1,33 @@
 """What a sweep adds to a report."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ddmlab.analyses.collapse.report import COLLAPSE_TERMS
 from ddmlab.analyses.fit.methods import fitting_sentences
+from ddmlab.analyses.fit.report import convergence
 from ddmlab.analyses.simulate.report import trial_counts
 from ddmlab.analyses.sweep import collapse_report, finding, text_tables
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.report import words
-from ddmlab.report.chapter import Chapter
+from ddmlab.report.chapter import Chapter, Check
 from ddmlab.report.figures.panels import PanelFigure
-from ddmlab.report.references import (
-    RATCLIFF_2013,
-    Citations,
-)
-from ddmlab.report.rows import (
-    distinct,
-)
+from ddmlab.report.references import RATCLIFF_2013, Citations
+from ddmlab.report.rows import distinct
 from ddmlab.report.text_table import TextTable
 from ddmlab.report.words import count, listed, names
 
 _MOST_SWEEP_FITS = 20_000
+_ENOUGH_REPLICATES = 100  # with which a share is good to 10 points, 19 times in 20
 
 
 class SweepChapter(SweepView, Chapter):
     main_table = "bias"
+    terms = COLLAPSE_TERMS | {
+        "grid point": "A grid point is one set of true values from which data are made.",
+        "[Gg]enerating model": "A generating model makes the data, to which others are fitted.",
+        "[Rr]eplicate": "A replicate is one simulated data set.",
+    }
 
     def finding(self) -> list[str]:
         of_collapse = collapse_report.finding(self) if self.has("verdict_power") else []
@@ -33,8 +35,22 @@ class SweepChapter(SweepView, Chapter):
             return of_collapse + finding.of_power(self)
         return of_collapse or finding.of_misses(self)
 
+    def checks(self) -> Iterator[Check]:
+        if self.setting("sweep", "data") == "exact":
+            yield Check("the predictions are exact, so chance plays no part", passed=True)
+        else:
+            replicates = self.setting("sweep", "replicates")
+            rests_on = f"each result rests on {count(replicates, 'simulated data set')}"
+            yield Check(rests_on, passed=replicates >= _ENOUGH_REPLICATES)
+        if _count_fits(self) <= _MOST_SWEEP_FITS:
+            yield convergence(self[self.sweep_table("fits")], "the sweep's search")
+
     def cautions(self) -> Iterator[str]:
-        return _unconverged(self)
+        if _count_fits(self) > _MOST_SWEEP_FITS:
+            yield (
+                f"The column `converged` of {self.sweep_table('fits')}.csv says whether each of "
+                "the sweep's searches converged."
+            )
 
     def figures(self) -> Iterator[PanelFigure]:
         from ddmlab.analyses.sweep.figures import of_sweep
@@ -61,25 +77,10 @@ class SweepChapter(SweepView, Chapter):
             yield from collapse_report.methods(self, cite)
 
 
-def _unconverged(view: SweepView) -> Iterator[str]:
-    name = view.sweep_table("fits")
+def _count_fits(view: SweepView) -> int:
     every = view.in_all_scenarios("bias")
-    cases = every.drop_duplicates(
-        [key for key in ("scenario", "point", "generating", "model") if key in every]
-    )
-    if cases["replicates"].sum() > _MOST_SWEEP_FITS:
-        yield (
-            f"The column `converged` of {name}.csv says whether each of the sweep's searches "
-            "converged."
-        )
-        return
-    fits = view[name]
-    totals = Counter(fits["model"])
-    for model, stopped in Counter(fits["model"][~fits["converged"].astype(bool)]).items():
-        yield (
-            f"`{model}`: the search stopped before it converged in {stopped:,} of the sweep's "
-            f"{words.count(totals[model], 'fit')}. They are included in the results."
-        )
+    keys = [key for key in ("scenario", "point", "generating", "model") if key in every]
+    return every.drop_duplicates(keys)["replicates"].sum()
 
 
 def _recovery_study(view: SweepView, cite: Citations) -> Iterator[str]:

@@ -71,7 +71,7 @@ def _figure(plan: PanelFigure) -> Figure:
             ax.set_title(style.wrapped(each.title, int(15 * width / columns) - 7, 3), loc="left")
         style.few_ticks(ax, 3 if plan.row_names else 4 if columns > 3 else 6)
     if plan.alike:
-        _make_alike(axes, columns)
+        style.make_alike(axes, columns)
     legend = _legend(figure, axes, NARROW if plan.row_names and columns < 4 else width)
     if plan.row_names:
         _as_matrix(plan, figure, np.reshape(np.array(axes), (rows, columns)), legend)
@@ -107,17 +107,6 @@ def _as_matrix(plan: PanelFigure, figure: Figure, axes: np.ndarray, legend: floa
         ax.set_title(style.wrapped(each.title, int(15 * (side + gap)), 2), size=7.5)
     figure.supxlabel(style.text(plan.axis_labels[0]), y=0.06 / height, size=8)
     figure.supylabel(style.text(plan.axis_labels[1]), x=0.05 / width, size=8)
-
-
-def _make_alike(axes: Sequence[Axes], columns: int) -> None:
-    xs, ys = np.array([ax.get_xlim() for ax in axes]), np.array([ax.get_ylim() for ax in axes])
-    for i, ax in enumerate(axes):
-        ax.set_xlim(xs.min(), xs.max())
-        ax.set_ylim(ys.min(), ys.max())
-        if i % columns:
-            ax.set_ylabel("")
-        if i < len(axes) - columns:
-            ax.set_xlabel("")
 
 
 def _legend(figure: Figure, axes: Sequence[Axes], width: float) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from ddmlab.report.sections import Exhibit
 from ddmlab.report.view import View
 
 WIDTH = 7.2  # inches, which is a journal's full page
@@ -23,8 +24,8 @@ def panel(plot: Callable[..., Any], view: View, title: str = "", **selectors: An
 
 
 @attrs.frozen
-class PanelFigure:
-    """`height` is a panel's, in inches. `alike` gives all panels the same limits.
+class PanelFigure(Exhibit):
+    """`height` is a panel's, in inches. `alike` shares limits among panels of one quantity.
 
     A figure with `row_names` is a matrix, whose columns each have one title and one x axis.
     """

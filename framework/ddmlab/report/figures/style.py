@@ -103,6 +103,20 @@ def tag(ax: Axes, name: str, end: tuple[float, float]) -> None:
     ax.annotate(text(name, 24), end, **offset, ha="right", size="small", color=GREY)
 
 
+def broken(x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each row of `y` as a piece of one line, which is quicker to draw than many."""
+    xs, ys = (
+        np.pad(each, [(0, 0), (0, 1)], constant_values=np.nan)
+        for each in np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+    )
+    return xs.ravel(), ys.ravel()
+
+
+def bars(ax: Axes, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, **look: Any) -> None:
+    """Upright intervals."""
+    ax.plot(*broken(np.reshape(x, (-1, 1)), np.column_stack([lower, upper])), **look)
+
+
 def identity(ax: Axes, *values: ArrayLike) -> None:
     """Equal scales on both axes that hold these values, and the line on which the two are equal."""
     known = np.concatenate([np.ravel(each) for each in values])
@@ -119,6 +133,20 @@ def few_ticks(ax: Axes, most: int) -> None:
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
             locator.set_params(nbins=most, steps=[1, 2, 5, 10], min_n_ticks=2 + (most > 3))
+
+
+def make_alike(axes: Sequence[Axes], columns: int) -> None:
+    """The same limits for the panels that show one quantity, and each axis's labels only once."""
+    quantities = [ax.get_ylabel() for ax in axes]
+    xs, ys = np.array([ax.get_xlim() for ax in axes]), np.array([ax.get_ylim() for ax in axes])
+    for i, (ax, quantity) in enumerate(zip(axes, quantities, strict=True)):
+        own = ys[[each == quantity for each in quantities]]
+        ax.set_xlim(xs.min(), xs.max())
+        ax.set_ylim(own.min(), own.max())
+        if i % columns and quantity == quantities[i - 1]:
+            ax.set_ylabel("")
+        if i < len(axes) - columns:
+            ax.set_xlabel("")
 
 
 def legend_entries(axes: Sequence[Axes]) -> tuple[list[Any], list[str]]:

@@ -34,6 +34,7 @@ def delta(
 
     `levels` names the baseline and then the other. By default the faster one is the baseline.
     """
+    response = view.response_called(response)
     traces = summaries(view, subject, model, condition, response)
     response = response or responses_of(traces[0].rows)[0]
     first = select(traces[0].rows, response=response)
@@ -86,7 +87,7 @@ def conditional_accuracy(
             for values in np.swapaxes(list(fifths.values()), 0, 1)
         )
         _draw(ax, each, x, y)
-    label_axes(ax, "RT (s)", f"Share of {first} responses")
+    label_axes(ax, "RT (s)", f"Share of {view.name_of(first)} responses")
 
 
 def two_level_column(table: pd.DataFrame) -> str | None:

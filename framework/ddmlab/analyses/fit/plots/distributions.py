@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from ddmlab.analyses.fit.plots.traces import Trace, data_label, in_condition, responses_of
-from ddmlab.analyses.fit.view import BY_BOUND, FitView
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
 from ddmlab.report.rows import condition_columns, distinct, select, split
@@ -45,7 +46,7 @@ def densities(
                 ax.plot(sign * pdfs[response], **each.pen.line, label=text(each.label))
     if max(ends) > edges[0]:
         ax.set_xlim(edges[0], max(ends))
-    mirror(ax, "Density (1/s)", responses_of(each.rows))
+    mirror(view, ax, "Density (1/s)", responses_of(each.rows))
 
 
 @plotting
@@ -58,7 +59,7 @@ def cdfs(
         look = each.pen.points(3) if each.is_data else each.pen.line
         for response, curve in curves.items():
             ax.plot(times, SIGNS[response] * curve, **look, label=text(each.label))
-    mirror(ax, "Cumulative probability", responses_of(each.rows))
+    mirror(view, ax, "Cumulative probability", responses_of(each.rows))
 
 
 def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
@@ -107,19 +108,11 @@ def draw_bars(ax: Axes, heights: np.ndarray, edges: np.ndarray, label: str) -> N
     ax.stairs(np.nan_to_num(heights), edges, fill=True, color=style.PALE, label=text(label))
 
 
-def mirror(ax: Axes, quantity: str, responses: tuple[str, str] = BY_BOUND) -> None:
+def mirror(view: FitView, ax: Axes, quantity: str, responses: tuple[str, str] = BY_BOUND) -> None:
     ax.axhline(0, **style.GUIDE)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y):.6g}"))
     for response, y, va in zip(responses, (1, 0.01), ("top", "bottom"), strict=True):
-        ax.text(
-            1,
-            y,
-            response,
-            transform=ax.transAxes,
-            ha="right",
-            va=va,
-            size="small",
-            color=style.GREY,
-        )
+        look: dict[str, Any] = {"ha": "right", "va": va, "size": "small", "color": style.GREY}
+        ax.text(1, y, text(view.name_of(response), 20), transform=ax.transAxes, **look)
     ax.margins(y=0.15)
     label_axes(ax, "RT (s)", quantity)

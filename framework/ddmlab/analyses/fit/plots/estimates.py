@@ -1,164 +1,107 @@
-"""What was estimated: the bounds as curves, and each subject's parameters."""
+"""The estimates of each subject and of the population, and the ranking of the models."""
 
-from contextlib import suppress
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ddmlab.analyses.fit.population import FEWEST_SUBJECTS
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
-from ddmlab.interfaces.bound import declared_parameters
-from ddmlab.language.expressions import Expression
-from ddmlab.language.parameters import TIME
-from ddmlab.model.spec.choices import chosen_bound
 from ddmlab.report import words
 from ddmlab.report.figures import style
-from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
+from ddmlab.report.figures.style import model_pen, plotting, text
 from ddmlab.report.rows import distinct, select
-
-MOST_WITH_BARS = 8
-_PERCENTILES = ["t10", "t50", "t90"]
-
-
-@plotting
-def bounds(
-    view: FitView, ax: Axes, *, subject: Any = None, model: Any = None, level: Any = None
-) -> None:
-    """Each model's bound in time, marked at the 10th, 50th and 90th percentiles of decision time.
-
-    One subject has a 95% band if there are intervals. Several have a thin line each, and a mean.
-    """
-    table = select(view.need("bounds", "a fit"), subject=subject, model=model)
-    if level is not None:  # a bound without levels holds at each of them
-        table = pd.concat([table[table["level"] == ""], select(table, level=level)])
-    marks = view["collapse"].merge(table[["model", "subject", "level"]].drop_duplicates())
-    marks = marks.groupby(["model", "level"])[_PERCENTILES].mean()
-    for (name, own_level), rows in table.groupby(["model", "level"], sort=False):
-        pen, subjects = model_pen(view, name), rows["subject"].nunique()
-        times, heights = (rows[each].to_numpy().reshape(subjects, -1) for each in ("t", "height"))
-        if subjects > 1:
-            gap = np.full((subjects, 1), np.nan)
-            each = np.hstack([times, gap]).ravel(), np.hstack([heights, gap]).ravel()
-            ax.plot(*each, color=pen.colour, linewidth=0.5, alpha=0.3)
-        else:
-            ax.fill_between(
-                times[0], rows["lower"], rows["upper"], color=pen.colour, alpha=0.18, lw=0
-            )
-        t, height = times.mean(axis=0), heights.mean(axis=0)
-        at = marks.loc[name, own_level].to_numpy()
-        ax.plot(t, height, color=pen.colour, linestyle=pen.dashes, linewidth=1.8, zorder=3)
-        ax.plot(at, np.interp(at, t, height), **pen.points(5), zorder=4)
-        ax.plot([], [], **pen.joined(5), label=text(name))
-        if own_level and level is None:
-            style.tag(ax, own_level, (t[-1], height[-1]))
-    times = np.linspace(0, table["t"].max(), 100)
-    if (truth := _generating_bound(view, times)) is not None:
-        ax.plot(
-            times,
-            truth,
-            color=style.INK,
-            linewidth=0.9,
-            linestyle=":",
-            label="True bound",
-            zorder=5,
-        )
-    latest = table.groupby(["model", "subject", "level"])["t"].max()
-    ax.set_xlim(0, 1.02 * min(latest.max(), 1.6 * latest.groupby("model").mean().max()))
-    ax.set_ylim(0, ax.get_ylim()[1] * 1.08)
-    label_axes(ax, "Decision time (s)", "Distance from the midpoint")
-
-
-@plotting
-def collapse(view: FitView, ax: Axes, *, model: Any = None, level: Any = None) -> None:
-    """The share of its bound that each subject loses between t10 and t90, with its 95% interval."""
-    table = select(
-        view.need("collapse", "a fit"), model=model or view.moving_models or None, level=level
-    )
-    percents = {name: 100 * table[name] for name in ("share_lost", "lower", "upper")}
-    _by_subject(view, ax, table.assign(**percents), "share_lost")
-    ax.axhline(0, **style.GUIDE)
-    ax.set_ylabel("Share of the bound lost (%)")
 
 
 @plotting
 def parameters(view: FitView, ax: Axes, *, parameter: str = "a", model: Any = None) -> None:
-    """A parameter's estimates by level: a point for each subject, and a bar at their median."""
+    """A parameter by level: a thin line for each subject, and their mean with its 95% interval.
+
+    Subjects who are too few for a mean have their own intervals, if there are any.
+    """
     table = select(view.need("parameters", "a fit"), model=model, parameter=parameter)
     table = table[table["free"]] if table["free"].any() else table
-    if "group" in view["fits"]:
-        table = table.merge(view["fits"][["model", "subject", "group"]])
-    levels, keys = distinct(table, "level"), [key for key in ("model", "group") if key in table]
-    lines = list(table[keys].drop_duplicates().itertuples(index=False, name=None))
-    every = list(view["fits"][keys].drop_duplicates().itertuples(index=False, name=None))
-    width = 0.8 / len(lines)
-    for (level, *key), rows in table.groupby(["level", *keys], sort=False):
-        pen, name = style.pen(every.index(tuple(key))), ", ".join(key)
-        middle = levels.index(level) + width * (lines.index(tuple(key)) + 0.5) - 0.4
-        x = middle + width * 0.7 * ((np.arange(len(rows)) + 0.5) / len(rows) - 0.5)
-        few = len(view.subjects) <= MOST_WITH_BARS
-        ax.plot(x, rows["estimate"], **pen.points(4 if few else 2.5, few), label=text(name))
-        if few:
-            ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.8)
-        if len(rows) > 2:
-            ends = middle + width * np.array([-0.42, 0.42])
-            ax.plot(ends, [rows["estimate"].median()] * 2, color=style.INK, linewidth=1.2)
-    style.name_ticks(ax.xaxis, levels, most=8)
+    subjects = view["fits"][["model", "subject"]].assign(group=view["fits"].get("group", ""))
+    levels, groups = sorted(distinct(table, "level"), key=view.order), distinct(subjects, "group")
+    cases = table.merge(subjects).groupby(["model", "group"], sort=False)
+    width = 0.7 / cases.ngroups
+    for i, ((name, group), rows) in enumerate(cases):
+        pen = style.pen(groups.index(group)) if group else model_pen(view, name)
+        label = text(", ".join(filter(None, [name, group])))
+        places = pd.Series(np.arange(len(levels)) + width * (i + 0.5) - 0.35, levels)
+        if rows["subject"].nunique() < FEWEST_SUBJECTS:
+            _draw_subjects(ax, places, rows, width / 2, pen.joined(4) | {"label": label}, True)
+        else:
+            faint = pen.points(2, linestyle="-", linewidth=0.5, alpha=0.35, marker="o")
+            _draw_subjects(ax, places, rows, width / 4, faint, False)
+            _draw_means(ax, places, _means(view, rows), pen, label)
+    if (table["estimate"] < 0).any() and (table["estimate"] > 0).any():
+        ax.axhline(0, **style.GUIDE)
+    style.name_ticks(ax.xaxis, levels, most=14)
     ax.set_xlim(-0.5, len(levels) - 0.5)
     ax.tick_params(axis="x", length=0)
-    written = view.study["models"][lines[0][0]]["parameters"].get(parameter)
-    ax.set_xlabel(text(", ".join(written.get("by", ())) if isinstance(written, dict) else "", 28))
+    ax.set_xlabel(text(", ".join(view.columns_of(table["model"].iloc[-1], parameter)), 28))
     ax.set_ylabel(text(view.with_unit(parameter), 24))
 
 
-def _generating_bound(view: FitView, times: np.ndarray) -> np.ndarray | None:
-    """The bound that the data were simulated from, if it is one curve in the fits' units."""
-    if not view.run["simulated"]:
-        return None
-    models = view.study["models"]
-    truth = models[view.setting("simulate", "model")]
-    if any(models[name]["noise"] != truth["noise"] for name in distinct(view["bounds"], "model")):
-        return None
-    numbers = {name: x for name, x in truth["parameters"].items() if isinstance(x, int | float)}
-    # A study's own plugin may be gone by now, and the bound may follow a column or a subject.
-    with suppress(UserError, KeyError):
-        choice = chosen_bound(truth["bound"])
-        if choice.expression:
-            known = numbers | {TIME: times}
-            fraction = Expression.parse(choice.expression, known).evaluate(known)
-        else:
-            own = {x: np.array([[numbers[x]]]) for x in declared_parameters(choice.plugin.cls)}
-            fraction = choice.plugin.build(choice.options | own).fraction(times[None])
-        return numbers["a"] / 2 * np.maximum(fraction, 0).ravel()
-    return None
+def _means(view: FitView, rows: pd.DataFrame) -> pd.DataFrame:
+    """By level, for one model, group and parameter. Results of format 1 have no intervals."""
+    if view.has("population"):
+        case = rows[["model", "group", "parameter"]].head(1)
+        if len(known := view["population"].merge(case)):
+            return known.set_index("level")
+    return rows.groupby("level").agg(mean=("estimate", "mean")).assign(lower=np.nan, upper=np.nan)
 
 
-def _by_subject(view: FitView, ax: Axes, table: pd.DataFrame, column: str) -> None:
-    order = table.groupby("subject")[column].mean().sort_values(kind="stable").index
-    lines = table.groupby(["model", "level"], sort=False)
-    for i, ((name, level), rows) in enumerate(lines):
-        pen = model_pen(view, name)
-        x = order.get_indexer(rows["subject"]) + 0.6 * ((i + 0.5) / lines.ngroups - 0.5)
-        filled = level == table.loc[table["model"] == name, "level"].iloc[0]
-        ax.plot(
-            x,
-            rows[column],
-            **pen.points(3.5, filled),
-            label=text(words.parameter_label(name, level)),
-        )
-        ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.7)
-    subject_axis(view, ax, list(order))
-
-
-def subject_axis(view: FitView, ax: Axes, order: list[str]) -> None:
-    """Subjects at 0, 1, 2 and so on, by name where there is room."""
-    if len(order) <= 12:
-        style.name_ticks(ax.xaxis, order, most=12)
-    else:
-        ax.set_xticks([])
-    margin = max(0.6, 0.02 * len(order))
-    ax.set_xlim(-margin, len(order) - 1 + margin)
-    ax.set_xlabel(
-        f"{words.count(len(order), view.unit)}, in rising order" if len(order) > 1 else ""
+def _draw_subjects(
+    ax: Axes, places: pd.Series, rows: pd.DataFrame, room: float, look: dict[str, Any], bars: bool
+) -> None:
+    estimate, lower, upper = (
+        rows.pivot(index="subject", columns="level", values=name).reindex(columns=places.index)
+        for name in ("estimate", "lower", "upper")
     )
+    x = places.to_numpy() + room * ((np.arange(len(estimate))[:, None] + 0.5) / len(estimate) - 0.5)
+    ax.plot(*_joined(x, estimate.to_numpy(float), places.index), **look)
+    if bars:
+        style.bars(ax, x, np.ravel(lower), np.ravel(upper), color=look["color"], linewidth=0.8)
+
+
+def _draw_means(
+    ax: Axes, places: pd.Series, means: pd.DataFrame, pen: style.Pen, label: str
+) -> None:
+    x, means = places.to_numpy(), means.reindex(places.index)
+    look = pen.points(5, linestyle="-", linewidth=1.8, markeredgecolor=style.INK, zorder=4)
+    ax.plot(*_joined(x, means["mean"].to_numpy()[None], places.index), **look, label=label)
+    style.bars(ax, x, means["lower"], means["upper"], color=style.INK, linewidth=1.3, zorder=3)
+
+
+def _joined(x: np.ndarray, y: np.ndarray, levels: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each row of `y` as a line, broken where any but the last column of a level changes."""
+    runs = groupby(level.rpartition(", ")[0] for level in levels)
+    ends = np.cumsum([len(list(run)) for _, run in runs])
+    xs, ys = (np.insert(each, ends, np.nan, axis=1).ravel() for each in np.broadcast_arrays(x, y))
+    return xs, ys
+
+
+@plotting
+def ranking(view: FitView, ax: Axes) -> None:
+    """How far each model is behind the best, in a sum over subjects, and how many it wins."""
+    if (rows := view.ranking).empty:
+        raise UserError("This plot needs the fits of two or more models.")
+    by_bic = rows["delta_bic"].notna().all()
+    behind = rows["delta_bic"] if by_bic else rows["value"] - rows["value"].min()
+    labels = ["best", *(words.number(each, scale=100) for each in behind[1:])]
+    if len(view.subjects) > 1:
+        labels = [f"{x} (wins {wins:,})" for x, wins in zip(labels, rows["wins"], strict=True)]
+    colours = [model_pen(view, name).colour for name in rows["model"]]
+    ax.bar_label(ax.barh(range(len(rows)), behind, 0.6, color=colours), labels, padding=3)
+    scenarios = rows.get("scenario", rows["ranked_with"])
+    names = rows["model"].where(scenarios == view.scenario, rows["model"] + ", " + scenarios)
+    ax.set_yticks(range(len(rows)), [text(each, 34) for each in names])
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    ax.set_xlim(0, 1.4 * behind.max() or 1)
+    ax.set_xlabel(f"{'BIC' if by_bic else view.objective} behind the best model")

@@ -9,7 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab import registry
-from ddmlab.analyses.fit.plots.fits import RAREST, quantile_probability, statistic_label
+from ddmlab.analyses.fit.plots.agreement import statistic_label
+from ddmlab.analyses.fit.plots.fits import RAREST, quantile_probability
 from ddmlab.analyses.fit.plots.traces import Trace
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.errors import UserError
@@ -117,4 +118,4 @@ def mimicry(
     for fitted, rows in fits.groupby("model", sort=False):
         means = rows.groupby(cell, as_index=False)[["probability", *columns]].mean()
         traces.append(Trace(f"Fit of {fitted}", model_pen(view, fitted), means))
-    quantile_probability(ax, traces)
+    quantile_probability(view, ax, traces)

@@ -1,5 +1,7 @@
 """How well a sweep's fits recover the true values."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import ArrayLike
 from ddmlab.analyses.compare.replicate_plots import labelled
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.errors import UserError
+from ddmlab.language.labels import natural_order
+from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, plotting, text
 from ddmlab.report.rows import distinct, first, select
@@ -20,6 +24,7 @@ _OUTCOMES = {
     -1: ("Truth is 0", style.Pen(style.INK, "-", "+")),
 }
 MOST_DOTTED = 200
+_CHARACTERS_ACROSS = 90
 _SWEEP = "a sweep"
 
 
@@ -108,7 +113,43 @@ def bias(view: SweepView, ax: Axes, *, generating: Any = None, model: Any = None
     if len(view.points) <= MOST_DOTTED:
         y, x = np.nonzero(wide["miss"].to_numpy() == 1)
         ax.plot(x, y, **style.DATA.points(2.6, markeredgecolor="white"), scalex=False, scaley=False)
-    label_axes(ax, "Grid point", "Parameter")
+    points = table.drop_duplicates("point").set_index("point").loc[wide["error"].columns]
+    _show_settings(ax, points[[key for key in view.grid_keys if points[key].nunique() > 1]])
+    label_axes(ax, "Grid point", "")
+
+
+def _show_settings(ax: Axes, settings: pd.DataFrame) -> None:
+    """Under a map, a strip for each key of the grid, with its value wherever there is room."""
+    if settings.empty:
+        return
+    names = [each.get_text() for each in ax.get_yticklabels()]
+    top, points = len(names) + 0.5, len(settings)
+    shades = []
+    for y, (key, values) in enumerate(settings.items()):
+        levels = sorted(values.unique().tolist(), key=natural_order)
+        shades.append(0.05 + 0.5 * values.map(levels.index).to_numpy() / (len(levels) - 1))
+        shown = list(map(words.level, levels))
+        names.append(
+            text(
+                f"{key}: {', '.join(shown) if len(shown) < 4 else f'{shown[0]} to {shown[-1]}'}", 30
+            )
+        )
+        for value, run in groupby(enumerate(values), key=itemgetter(1)):
+            places, label = [place for place, _ in run], words.level(value)
+            if len(places) / points > len(label) / _CHARACTERS_ACROSS:
+                ax.text(
+                    (places[0] + places[-1]) / 2,
+                    top + y,
+                    text(label),
+                    ha="center",
+                    va="center",
+                    size=6,
+                )
+    extent = (-0.5, points - 0.5, top + len(shades) - 0.5, top - 0.5)
+    ax.imshow(shades, "Greys", vmin=0, vmax=1, extent=extent, aspect="auto", interpolation="none")
+    ax.axhspan(top - 1, top - 0.5, color="white", linewidth=0)
+    ax.set_yticks([*range(len(names) - len(shades)), *(top + np.arange(len(shades)))], names)
+    ax.set_ylim(extent[2], -0.5)
 
 
 @plotting

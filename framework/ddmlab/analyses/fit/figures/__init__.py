@@ -1,0 +1,1 @@
+"""The figures of fits to data and of exact predictions."""

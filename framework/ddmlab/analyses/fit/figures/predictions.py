@@ -1,0 +1,173 @@
+"""The models' predictions, beside the data if there are any."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ddmlab.analyses.fit.figures.arrangement import (
+    FEW_SUBJECTS,
+    Arrangement,
+    arrange,
+    columns_for,
+    x_axis,
+)
+from ddmlab.analyses.fit.misfit_finding import largest_miss
+from ddmlab.analyses.fit.plots import agreement, conflict, distributions, fits
+from ddmlab.analyses.fit.plots.factors import combinations, is_covariate, is_scale, varying
+from ddmlab.analyses.fit.view import FitView
+from ddmlab.report import words
+from ddmlab.report.figures.panels import PanelFigure, panel
+from ddmlab.report.figures.style import Plot
+from ddmlab.report.rows import condition_label, quantile_columns
+
+_MOST_ROWS, MOST_PANELS = 6, 12
+
+
+def of_predictions(view: FitView) -> Iterator[PanelFigure]:
+    table = view["observed" if view.fitted else "predictions"]
+    yield from _of_conflict(view)
+    if quantile_columns(table) and not any(is_covariate(table[x]) for x in varying(table)):
+        yield _quantiles(view, table)
+    if x := x_axis(view, table):
+        yield _means(view, table, x)
+    yield from _of_distributions(view)
+    if len(view.subjects) > FEW_SUBJECTS and quantile_columns(table):
+        yield _agreement(view, table)
+
+
+def _quantiles(view: FitView, table: pd.DataFrame) -> PanelFigure:
+    """Only a scale is joined by lines, if every other level can have a panel with its name."""
+    x = x_axis(view, table)
+    if x and not is_scale(table[x]) and x != view.choices.x and view.choices.panels is None:
+        x = (
+            x
+            if x != view.run.get("side") and x in arrange(view, table, None, _MOST_ROWS).pooled
+            else None
+        )
+    laid_out = arrange(view, table, x, _MOST_ROWS)
+    first, second = map(view.name_of, view.responses_in(table))
+    shares = words.listed(f"{name[1:]}%" for name in quantile_columns(table))
+    caption = (
+        "How often each response is made, and how fast. Each stack of points is one response in "
+        f"one condition: its {shares} RT quantiles, placed at its probability. Filled points are "
+        f"{first} responses, and open ones are {second} responses."
+        + f" Lines join a model's predictions across the levels of `{x}`." * bool(x)
+        + _notes(view, laid_out, table[quantile_columns(table)])
+        + (largest_miss(view, (view.drawn_models or view.ranked)[0]) if view.fitted else "")
+    )
+    panels = laid_out.panels(fits.quantiles, model=view.drawn_models, x=x, pool=laid_out.pooled)
+    height = 3.2 if len(panels) < 3 else 2.6
+    return PanelFigure(
+        "quantiles", caption, panels, columns_for(laid_out.parts), height, alike=True
+    )
+
+
+def _means(view: FitView, table: pd.DataFrame, x: str) -> PanelFigure:
+    laid_out = arrange(view, table, x, _MOST_ROWS)
+    shared: dict[str, Any] = {"model": view.drawn_models, "x": x, "pool": laid_out.pooled}
+    timed = [each for each in view.responses_in(table) if each != view.run.get("untimed")]
+    panels = []
+    for title, own in laid_out.parts.items():
+        panels.append(panel(fits.accuracy, view, title, **own, **shared))
+        panels += (panel(fits.mean_rt, view, response=each, **own, **shared) for each in timed)
+    caption = f"Choices and mean RTs by `{x}`."
+    caption += " Its values are cut into bins of equal numbers." * is_covariate(table[x])
+    caption += _notes(view, laid_out, table[["mean_rt"]])
+    if (
+        view.fitted
+        and len(view.subjects) > 1
+        and "subject" not in next(iter(laid_out.parts.values()))
+    ):
+        caption += " Bars reach one standard error of the mean either way."
+    height = 2.1 if len(laid_out.parts) < 3 else 1.5
+    return PanelFigure("means", caption, panels, 1 + len(timed), height, alike=True)
+
+
+def _notes(view: FitView, laid_out: Arrangement, times: pd.DataFrame) -> str:
+    notes = laid_out.note + _models_note(view)
+    if view.fitted and times.isna().any(axis=None):
+        notes += " A response that is too rare has no RTs."
+        if "means over" in notes:
+            notes += (
+                " If only some subjects lack one, the others' mean is corrected for who they are."
+            )
+    return notes
+
+
+def _models_note(view: FitView) -> str:
+    is_our_choice = view.drawn_models and not view.choices.models
+    return f" Of the {len(view.ranked)} models, the best two are drawn." * bool(is_our_choice)
+
+
+def _of_distributions(view: FitView) -> Iterator[PanelFigure]:
+    table = view["histograms" if view.fitted else "distributions"]
+    laid_out = arrange(view, table, None, MOST_PANELS)
+    note = laid_out.note + _models_note(view)
+    if view.fitted and len(varying(table)) < len(varying(view["observed"])):
+        note += " The conditions are so many that all are pooled."
+    note += " A withheld response has no times." * bool(view.run.get("untimed"))
+    what = "over histograms of the data" if view.fitted else "as predicted exactly"
+    downwards = f"The {view.name_of(view.responses_in(table)[1])} responses are drawn downwards"
+    caption = (
+        f"The models' RT distributions, {what}. {downwards}, and each area is that response's "
+        f"probability. The far tail is not shown.{note}"
+    )
+    models = view.drawn_models
+    yield in_panels("densities", caption, distributions.densities, laid_out, model=models)
+    if not view.fitted:
+        caption = f"The probability of each response by each time. {downwards}.{note}"
+        yield in_panels("cdfs", caption, distributions.cdfs, laid_out, model=models)
+
+
+def in_panels(
+    name: str, caption: str, plot: Plot, laid_out: Arrangement, **selectors: object
+) -> PanelFigure:
+    """Beside data, whole distributions are detail if the quantiles show them too."""
+    view, panels = laid_out.view, laid_out.panels(plot, **selectors)
+    columns, height = columns_for(laid_out.parts), 2.8 if len(panels) == 1 else 1.9
+    folded = view.fitted and len(panels) > 1
+    return PanelFigure(name, caption, panels, columns, height, alike=True, folded=folded)
+
+
+def _agreement(view: FitView, table: pd.DataFrame) -> PanelFigure:
+    columns, first = quantile_columns(table), view.name_of(view.responses_in(table)[0])
+    panels = [
+        panel(agreement.agreement, view, statistic=each, model=view.drawn_models)
+        for each in dict.fromkeys(["probability", columns[0], columns[-1]])
+    ]
+    caption = (
+        f"Predicted against observed values, {view.unit} by {view.unit}. There is a point for each "
+        f"condition and response, and probabilities are those of the {first} one. On the diagonal "
+        f"they agree.{_models_note(view)}"
+    )
+    return PanelFigure("agreement", caption, panels, height=2.3, folded=True)
+
+
+def _of_conflict(view: FitView) -> Iterator[PanelFigure]:
+    if not any(each["drift_changes"] for each in view.run["models"].values()):
+        return
+    table = view["histograms" if view.fitted else "distributions"]
+    if not (by := conflict.two_level_column(table)):
+        return
+    mean = " Points and lines are means over subjects, and bars reach one standard error." * (
+        len(view.subjects) > 1
+    )
+    first, models = view.name_of(view.responses_in(table)[0]), view.drawn_models
+    caption = (
+        f"The effect of `{by}` on each RT quantile of the {first} response (a delta plot).{mean}"
+    )
+    yield PanelFigure(
+        "delta", caption, [panel(conflict.delta, view, by=by, model=models)], height=2.8
+    )
+    panels = [
+        panel(
+            conflict.conditional_accuracy, view, condition_label(own), condition=own, model=models
+        )
+        for own in combinations(view, table, [by])
+    ]
+    caption = (
+        f"The share of {first} responses among the fastest fifth of the RTs, the next fifth, and "
+        f"so on. Each stands at its fifth's median RT, as interpolated from the tables.{mean}"
+    )
+    yield PanelFigure("conditional_accuracy", caption, panels, height=2.5, alike=True)
