@@ -14,6 +14,8 @@ from setuptools.command.build_ext import build_ext
 
 KERNELS = {
     "ddmlab.model.engine._cells": "solvers/cells.pyx",
+    "ddmlab.model.engine._common_mesh": "response_times/common_mesh.pyx",
+    "ddmlab.model.engine._grid": "response_times/grid.pyx",
     "ddmlab.model.engine._response_times": "response_times/response_times.pyx",
     "ddmlab.fitting.search._descent": "search/descent.pyx",
     "ddmlab.fitting._residuals": "search/residuals.pyx",

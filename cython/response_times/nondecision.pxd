@@ -27,8 +27,19 @@ cdef enum Reading:
     INTEGRATED_CDF = 2
 
 
+cdef enum:
+    MOST_TERMS = 256  # of a convolution, that are summed together
+
+
+cdef struct Terms:
+    Py_ssize_t count
+    double values[MOST_TERMS]
+    double weights[MOST_TERMS]
+
+
 cdef struct Delay:
     double mean, sd
+    double kept  # the share of it that comes after time 0
     bint uniform
     # The shape, at mean 0 and SD 1
     Py_ssize_t pieces
@@ -62,6 +73,25 @@ cdef inline double share_above_zero(Delay* delay) noexcept nogil:
     return 1 - lost
 
 
+cdef inline void set_delay(Delay* delay, double mean, double sd) noexcept nogil:
+    delay.mean, delay.sd = mean, sd
+    delay.kept = 1 if delay.uniform or is_constant(delay) else share_above_zero(delay)
+
+
+cdef inline double take_sum(Terms* terms, Reading reading, double shift) noexcept nogil:
+    """The weighted sum of the terms, which are then cleared. Logs count as exp(log - shift)."""
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t j, k
+    if reading == LOG_DENSITY:
+        for j in range(terms.count):
+            terms.values[j] = exp(terms.values[j] - shift)
+    for j in range(terms.count // 4):
+        for k in range(4):
+            sums[k] += terms.weights[4 * j + k] * terms.values[4 * j + k]
+    terms.count = 0
+    return sums[0] + sums[1] + sums[2] + sums[3]
+
+
 cdef inline double convolve(Table* table, Delay* delay, Reading reading, double rt,
                             Py_ssize_t* hint) noexcept nogil:
     """The mean, over non-decision times of any shape, of the table's reading at what is left."""
@@ -71,14 +101,14 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
     cdef double[4] weights = [
         0.34785484513745385, 0.6521451548625461, 0.6521451548625461, 0.34785484513745385
     ]
-    cdef double[4] sums = [0, 0, 0, 0]
+    cdef Terms terms
     cdef double[4] times
     cdef double[4] values
     cdef Py_ssize_t piece = delay.pieces - 1, last = table.n - 1, i, k
     cdef double centre = rt - delay.mean, sd = delay.sd, over_sd = 1 / sd, shift = 0
     cdef double low = centre - sd * delay.edges[delay.pieces]
     cdef double high = at_most(centre - sd * delay.edges[0], rt)
-    cdef double end, piece_end, radius, scale, share, middle, total
+    cdef double end, piece_end, radius, scale, share, middle, total = 0
     if not high > 0:
         return -INFINITY if reading == LOG_DENSITY else 0
     if reading == LOG_DENSITY:
@@ -90,6 +120,7 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
     else:
         low = at_least(low, table.t[0])
     hint[0] = i = locate(table, low, hint[0])
+    terms.count = 0
 
     while low < high:
         piece_end = centre - sd * delay.edges[piece]
@@ -103,18 +134,24 @@ cdef inline double convolve(Table* table, Delay* delay, Reading reading, double 
         radius = (end - low) / 2
         for k in range(4):
             times[k] = low + radius * (1 + nodes[k])
-        for k in range(4):
-            values[k] = read(table, reading, i, times[k])
-        if reading == LOG_DENSITY:
+        if reading == LOG_DENSITY and table.t[0] <= low < table.t[last]:  # the same, in one vector
             for k in range(4):
-                values[k] = exp(values[k] - shift)
+                values[k] = quartic_at(table.log_quartic + i, table.stride,
+                                       (times[k] - table.t[i]) * table.inverse_radius[i] - 1)
+        else:
+            for k in range(4):
+                values[k] = read(table, reading, i, times[k])
         scale = 2 * over_sd / (delay.edges[piece + 1] - delay.edges[piece])
         for k in range(4):
-            sums[k] += radius * weights[k] * values[k] * quartic_at(
+            terms.values[terms.count + k] = values[k]
+            terms.weights[terms.count + k] = radius * weights[k] * quartic_at(
                 delay.quartics + COEFFICIENTS * piece, 1, (piece_end - times[k]) * scale - 1
             )
+        terms.count += 4
+        if terms.count == MOST_TERMS:
+            total += take_sum(&terms, reading, shift)
         low = end
-    total = (sums[0] + sums[1] + sums[2] + sums[3]) * over_sd / share_above_zero(delay)
+    total = (total + take_sum(&terms, reading, shift)) * over_sd / delay.kept
     return shift + log(total) if reading == LOG_DENSITY else total
 
 

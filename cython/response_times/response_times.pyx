@@ -9,18 +9,19 @@ from libc.math cimport INFINITY, NAN, sqrt
 import numpy as np
 
 from density_table cimport (
-    COEFFICIENTS, INNER, OVERHANG, STENCIL, Table, first_integral, fit_logs, integrate,
-    integrate_again, integrate_backwards, interpolate, quartic_at, refine, refine_times,
-    refined_size, set_times,
+    COEFFICIENTS, Table, first_integral, fit_logs, integrate, integrate_again, integrate_backwards,
+    interpolate, quartic_at, refine, refine_times, refined_size, set_times,
 )
 from linked_groups cimport Groups, link
 from nondecision cimport (
     CDF, Delay, INTEGRATED_CDF, LOG_DENSITY, Reading, delayed_cdf, delayed_reading, is_constant,
-    uniformly_delayed_log_density,
+    set_delay, uniformly_delayed_log_density,
 )
-from vector cimport In, LANES, Out, TINY, at_least, at_most, cloned, padded
+from sparse_reading cimport sparsely_read_log_density
+from vector cimport In, Out, TINY, at_least, at_most, cloned
 
 include "scratch.pxi"
+include "solution_tables.pxi"
 
 cdef enum:
     BATCH = 128  # draws that are inverted together
@@ -28,43 +29,8 @@ cdef enum:
     MANY_READINGS = 8  # of one problem, which repay the cost of a finer table
 
 cdef extern from *:
-    const double LOWEST_LOG "(-1e200)"  # stands in for -inf, and stays finite when interpolated
     const double UNIFORM_TOLERANCE "1e-9"  # on the density that marks a one-piece shape as uniform
     const double SOLVER_ERROR "1e-4"  # a larger lack of mass is trials that never end
-
-
-cdef double* carve_wrapped(Scratch scratch, Py_ssize_t n) noexcept:
-    """Room for n values, and for what `wrap` puts before and after them."""
-    cdef double* array = scratch.doubles(OVERHANG + n + OVERHANG + LANES)
-    return array + OVERHANG if array != NULL else NULL
-
-
-cdef void carve_table(Table* table, Scratch scratch, Py_ssize_t n) noexcept:
-    """Room for up to n points."""
-    cdef Py_ssize_t intervals = n - 1, stride = padded(intervals)
-    table.stride = stride
-    table.t = scratch.doubles(n + LANES)
-    table.log_t = carve_wrapped(scratch, n)
-    table.log_density = carve_wrapped(scratch, n)
-    table.density = scratch.doubles(stride + 1)
-    table.radius = scratch.doubles(stride)
-    table.inverse_radius = scratch.doubles(stride)
-    table.inner_log_t = scratch.doubles(INNER * stride)
-    table.inner_log_density = scratch.doubles(INNER * stride)
-    table.inner_density = scratch.doubles(INNER * stride)
-    table.weights = scratch.doubles(INNER * STENCIL * stride)
-    table.products = scratch.doubles(INNER * stride)
-    table.spans = scratch.doubles(stride)
-    table.log_quartic = scratch.doubles(COEFFICIENTS * stride)
-    table.quartic = scratch.doubles(COEFFICIENTS * stride)
-    table.left_mass = scratch.doubles(stride)
-    table.right_mass = scratch.doubles(stride)
-    table.left_moment = scratch.doubles(stride)
-    table.right_moment = scratch.doubles(stride)
-    table.opening = scratch.doubles(intervals)
-    table.before = scratch.doubles(intervals)
-    table.after = scratch.doubles(intervals)
-    table.integral = scratch.doubles(intervals)
 
 
 cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexcept nogil:
@@ -94,7 +60,7 @@ cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) 
         integrate_backwards(fine)
 
 
-cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading, In rts,
+cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading, bint rough, In rts,
                       Py_ssize_t count, Out result) noexcept nogil:
     if reading == CDF:
         delayed_cdf(table, delay, rts, count, result)
@@ -102,24 +68,10 @@ cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading,
         delayed_reading(table, delay, INTEGRATED_CDF, rts, count, result)
     elif refined and not is_constant(delay):
         uniformly_delayed_log_density(table, delay, rts, count, result)
+    elif not (delay.uniform or is_constant(delay)):
+        sparsely_read_log_density(table, delay, rough, rts, count, result)
     else:
         delayed_reading(table, delay, LOG_DENSITY, rts, count, result)
-
-
-cdef void check(const double[:, ::1] times, const Py_ssize_t[:] sizes, const Py_ssize_t[::1] mesh,
-                const double[:, :, ::1] logs, const Py_ssize_t[::1] problem):
-    """A plugin's solution must not lead the kernels outside its arrays."""
-    cdef Py_ssize_t width = times.shape[1], i
-    cdef bint sound = sizes.shape[0] == times.shape[0] and logs.shape[0] == mesh.shape[0]
-    sound &= logs.shape[1] == 2 and logs.shape[2] == width
-    for i in range(sizes.shape[0]):
-        sound &= sizes[i] == 0 or STENCIL <= sizes[i] <= width
-    for i in range(mesh.shape[0]):
-        sound &= 0 <= mesh[i] < sizes.shape[0]
-    for i in range(problem.shape[0]):
-        sound &= problem[i] < mesh.shape[0]
-    if not sound:
-        raise ValueError("the solver's arrays do not fit together; build them with Solution.of")
 
 
 def read(
@@ -131,56 +83,63 @@ def read(
     const double[:, :] delays,  # cell: mean and range of the non-decision time
     const double[::1] edges,  # of the pieces of its shape
     const double[:, ::1] quartics,
-    const double[::1] rts,  # by condition, then by bound
+    const double[::1] rts,  # by condition, then by bound: once, or for each set of parameters
     const Py_ssize_t[::1] offsets,  # where each condition's bound begins in `rts`, and the end
     Reading reading,
+    bint rough,  # less than full accuracy will do
 ):
     """The reading at every RT, with a row for each set of parameters. NaN where it is unsolved."""
     check(times, sizes, mesh, log_densities, problem)
     cdef Py_ssize_t problems = mesh.shape[0], cells = problem.shape[0], width = times.shape[1]
-    cdef Py_ssize_t conditions = offsets.shape[0] // 2, loaded = -1, i, j, bound, cell, first, count
+    cdef Py_ssize_t conditions = offsets.shape[0] // 2, each_row = offsets[2 * conditions]
+    cdef Py_ssize_t stride = each_row if rts.shape[0] > each_row else 0
+    cdef Py_ssize_t own, i, j, bound, cell, row, first, count
     cdef Delay delay
     delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
     delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < UNIFORM_TOLERANCE
     # Differences of a finer table's CDF are the quickest log densities, if there are many to read.
-    cdef bint many = rts.shape[0] * cells > MANY_READINGS * conditions * problems
+    cdef bint many = each_row * cells > MANY_READINGS * conditions * problems
     cdef bint refined = reading == LOG_DENSITY and delay.uniform and many
     cdef bint pending
-    result = np.empty((cells // conditions, rts.shape[0]))
+    result = np.empty((cells // conditions, each_row))
     cdef double[:, ::1] out = result
-    cdef Groups cells_of_problem = Groups(NULL, NULL)
+    cdef Groups cells_of_problem = Groups(NULL, NULL), problems_of_mesh = Groups(NULL, NULL)
     cdef Table coarse, finer
     cdef Table* fine = &finer if refined else &coarse
     cdef Scratch scratch = Scratch()
     while scratch.carving():
         cells_of_problem.first = scratch.indices(problems)
         cells_of_problem.following = scratch.indices(cells)
+        problems_of_mesh.first = scratch.indices(sizes.shape[0])
+        problems_of_mesh.following = scratch.indices(problems)
         carve_table(&coarse, scratch, width)
         if refined:
             carve_table(fine, scratch, refined_size(width))
     with nogil:
         link(cells_of_problem, &problem[0], cells, problems)
-        for i in range(problems):
-            if mesh[i] != loaded and sizes[mesh[i]]:
-                loaded = mesh[i]
-                load_times(&coarse, fine, &times[loaded, 0], sizes[loaded])
-            for bound in range(2):
-                cell = cells_of_problem.first[i]
-                pending = mesh[i] == loaded
-                while cell >= 0:
-                    first = offsets[2 * (cell % conditions) + bound]
-                    count = offsets[2 * (cell % conditions) + bound + 1] - first
-                    if count and pending:
-                        load_densities(&coarse, fine, &log_densities[i, bound, 0], reading)
-                        pending = False
-                    if count and mesh[i] == loaded:
-                        delay.mean, delay.sd = delays[cell, 0], delays[cell, 1] / sqrt(12)
-                        read_cell(fine, refined, &delay, reading, &rts[first], count,
-                                  &out[cell // conditions, first])
-                    else:
-                        for j in range(count):
-                            out[cell // conditions, first + j] = NAN
-                    cell = cells_of_problem.following[cell]
+        link(problems_of_mesh, &mesh[0], problems, sizes.shape[0])
+        for own in range(sizes.shape[0]):
+            i = problems_of_mesh.first[own]
+            if i >= 0 and sizes[own]:
+                load_times(&coarse, fine, &times[own, 0], sizes[own])
+            while i >= 0:
+                for bound in range(2):
+                    cell, pending = cells_of_problem.first[i], True
+                    while cell >= 0:
+                        row, first = cell // conditions, offsets[2 * (cell % conditions) + bound]
+                        count = offsets[2 * (cell % conditions) + bound + 1] - first
+                        if count and sizes[own]:
+                            if pending:
+                                load_densities(&coarse, fine, &log_densities[i, bound, 0], reading)
+                                pending = False
+                            set_delay(&delay, delays[cell, 0], delays[cell, 1] / sqrt(12))
+                            read_cell(fine, refined, &delay, reading, rough,
+                                      &rts[row * stride + first], count, &out[row, first])
+                        else:
+                            for j in range(count):
+                                out[row, first + j] = NAN
+                        cell = cells_of_problem.following[cell]
+                i = problems_of_mesh.following[i]
     scratch.verify()
     return result
 

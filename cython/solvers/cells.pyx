@@ -25,7 +25,7 @@ cdef enum Extent:  # the columns of `extents`
 
 
 cpdef enum Column:
-    # Ordered so that a problem is a run of columns from ETA, and its process a run from A or V.
+    # Ordered so that a problem is a run of columns from ETA, and its process a run from A.
     TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA
 
 
@@ -69,6 +69,14 @@ def faults(const double[:, ::1] cells, double start_below, double start_above, d
     return None
 
 
+cdef inline Py_ssize_t slots_for(Py_ssize_t count) noexcept nogil:
+    """The size of a hash table: a power of two, and at most half full."""
+    cdef Py_ssize_t slots = 4
+    while slots < 2 * count:
+        slots *= 2
+    return slots
+
+
 cdef Py_ssize_t number_distinct(
     const double[:, ::1] cells,
     Py_ssize_t first,
@@ -107,19 +115,15 @@ cdef Py_ssize_t number_distinct(
     return count
 
 
-def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop, Py_ssize_t row,
-          Py_ssize_t block):
+def share(const double[:, ::1] cells, Py_ssize_t stop, Py_ssize_t row, Py_ssize_t block):
     """Find the distinct problems and processes of each block of cells.
 
     A block's first `row` cells lead it: the others differ from them by finite-difference steps.
-    Returns each cell's problem; each problem's example cell and process; each process's example
-    cell and its leader's place among the leaders; and the leading processes.
+    Returns each cell's problem and each problem's example cell, and then the numbers of a `Batch`.
     """
     cdef Py_ssize_t count = cells.shape[0], problems, processes, leaders = 0, i, cell
-    cdef Py_ssize_t slot_count = 4  # of a hash table: a power of two, and at most half full
-    while slot_count < 2 * block:
-        slot_count *= 2
-    result = np.empty(6 * count, np.intp)  # flat, as its slices are the quickest to make
+    cdef Py_ssize_t slot_count = slots_for(block)
+    result = np.empty(7 * count, np.intp)  # flat, as its slices are the quickest to make
     cdef Py_ssize_t[::1] out = result
     cdef Py_ssize_t* problem_of_cell = &out[0]
     cdef Py_ssize_t* problem_example = &out[count]
@@ -127,6 +131,7 @@ def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop,
     cdef Py_ssize_t* process_example = &out[3 * count]
     cdef Py_ssize_t* leader = &out[4 * count]
     cdef Py_ssize_t* leading = &out[5 * count]
+    cdef Py_ssize_t* follows = &out[6 * count]
     cdef Py_ssize_t* process_of_cell = NULL
     cdef Py_ssize_t* slots = NULL
     cdef Scratch scratch = Scratch()
@@ -138,12 +143,15 @@ def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop,
             cells, ETA, stop, block, slots, slot_count, problem_of_cell, problem_example
         )
         processes = number_distinct(
-            cells, process_first, stop, block, slots, slot_count, process_of_cell, process_example
+            cells, A, stop, block, slots, slot_count, process_of_cell, process_example
         )
         for i in range(problems):
-            process_of_problem[i] = process_of_cell[problem_example[i]]
+            cell = problem_example[i]
+            process_of_problem[i] = process_of_cell[cell]
+            follows[i] = problem_of_cell[cell - cell % block + cell % row]
         for i in range(processes):
             cell = process_example[i]
+            process_example[i] = problem_of_cell[cell]
             if cell % block < row:
                 leader[i], leading[leaders] = leaders, i
                 leaders += 1
@@ -153,11 +161,39 @@ def share(const double[:, ::1] cells, Py_ssize_t process_first, Py_ssize_t stop,
     return (
         result[:count],
         result[count : count + problems],
+        result[6 * count : 6 * count + problems],
         result[2 * count : 2 * count + problems],
         result[3 * count : 3 * count + processes],
         result[4 * count : 4 * count + processes],
         result[5 * count : 5 * count + leaders],
     )
+
+
+def alike(const double[:, :, :] values, const Py_ssize_t[::1] columns):
+    """Number the conditions, alike if they are equal in these columns of every row of `values`."""
+    cdef Py_ssize_t count = values.shape[1], slot_count = slots_for(count), row, i, j
+    hashes, result = np.zeros((count, 1)), np.empty(count, np.intp)
+    cdef double[:, ::1] hashed = hashes
+    cdef Py_ssize_t[::1] numbers = result
+    cdef Py_ssize_t* slots = NULL
+    cdef Py_ssize_t* examples = NULL
+    cdef Bits mixed, value
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        slots = scratch.indices(slot_count)
+        examples = scratch.indices(count)
+    for row in range(values.shape[0]):
+        for i in range(count):
+            mixed.real = hashed[i, 0]
+            for j in range(columns.shape[0]):
+                value.real = values[row, i, columns[j]]
+                mixed.whole = (mixed.whole ^ value.whole) * GOLDEN_RATIO
+                mixed.whole ^= mixed.whole >> 32
+            mixed.whole = mixed.whole >> 3 | 1ULL << 61  # an ordinary number, with 61 of the bits
+            hashed[i, 0] = mixed.real
+    number_distinct(hashed, 0, 1, count, slots, slot_count, &numbers[0], examples)
+    scratch.verify()
+    return result
 
 
 def extents(const double[:, ::1] cells, double low, double high):

@@ -49,9 +49,7 @@ class Objective(ABC):
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
         """A row for each row of `values`: NaN for any block that is impossible or unsolved."""
-        has = self.layout.has
-        parts = 20 if has["sb"] or (has["leak"] and has["eta"]) else 1  # that each cell becomes
-        most = max(_MOST_CELLS // (parts * values.shape[1] * block), 1) * block
+        most = max(_MOST_CELLS // (values.shape[1] * block), 1) * block
         if len(values) > most:
             starts = range(0, len(values), most)
             return np.concatenate([self.terms(values[i : i + most], block, effort) for i in starts])

@@ -14,6 +14,7 @@ def read(
     rts: Array,
     offsets: Array,
     reading: int,
+    rough: bool,
 ) -> Array: ...
 def draw(
     times: Array,

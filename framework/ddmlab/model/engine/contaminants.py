@@ -7,6 +7,7 @@ from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
 from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.times import Times
 
 
 @attrs.frozen
@@ -25,8 +26,11 @@ class Contaminant:
         within = np.clip(rts, self.low, self.high) - self.low
         return (within**2 / (2 * (self.high - self.low)) + np.maximum(rts - self.high, 0)) / 2
 
-    def log_density(self, rts: np.ndarray) -> np.ndarray:
-        within = (rts >= self.low) & (rts <= self.high)
+    def log_density(self, times: Times) -> np.ndarray:
+        if times.widths is not None:
+            cdfs = self.cdf(times.ends.rts)
+            return np.log((cdfs[1::2] - cdfs[::2]) / times.widths)
+        within = (times.rts >= self.low) & (times.rts <= self.high)
         return np.where(within, -np.log(2 * (self.high - self.low)), -np.inf)
 
 

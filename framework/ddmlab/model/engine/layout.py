@@ -156,6 +156,22 @@ class Layout:
         names = expression.names & self.model.parameters.keys() if expression else ()
         return {name}.union(*(self.inputs(each) for each in names))
 
+    def columns_behind(self, column: int) -> set[str]:
+        """The columns of the conditions on which a column of the values depends."""
+        name, parameters = list(self.column)[column].removesuffix(" in time"), self.model.parameters
+        if name not in parameters:
+            return {name} & self.conditions.columns.keys()
+        names = self.expressions[name].names if name in self.expressions else set()
+        further = (self.columns_behind(self.column[each]) for each in names if each in parameters)
+        return {*parameters[name].by, *(names - parameters.keys())}.union(*further)
+
+    def columns_behind_steps(self) -> set[str]:
+        """The columns with which an expression of time may jump, or that it takes as labels."""
+        timed = [each for each in (self.course, self.fraction) if each]
+        names = {name for each in timed for name in each.names - {TIME} if each.switches(name)}
+        behind = (self.columns_behind(self.column[x]) for x in names & self.model.parameters.keys())
+        return set(self.timed_columns).union(*behind)
+
     @cached_property
     def in_evidence_units(self) -> np.ndarray:
         return np.array([n in STANDARD and STANDARD[n].in_evidence_units for n in self.column])

@@ -34,6 +34,13 @@ def longest(layout: Layout, cells: np.ndarray) -> float:
     return float((means(layout, cells).max(axis=-1) + cells[..., ST] * reach).max())
 
 
+def is_truncated(layout: Layout, cells: np.ndarray) -> bool:
+    """Whether enough of any falls before time 0 for its mean to change its shape."""
+    groups = layout.shapes["nondecision"].groups(cells) if layout.has["st"] else []
+    lowest = min((shape.span[0] for shape, _ in groups if not shape.bounded), default=0)
+    return bool((quicker_mean(layout, cells) + lowest * SD_OF_RANGE * cells[..., ST] < 0).any())
+
+
 def read(
     layout: Layout,
     solution: Solution,
@@ -41,17 +48,18 @@ def read(
     cells: np.ndarray,
     times: Times,
     reading: int,
+    rough: bool,
 ) -> np.ndarray:
     """A reading of the response times, with a row for each set of parameters."""
     shapes = layout.shapes["nondecision"]
     if not ((layout.has["st"] and shapes.columns) or layout.has["ter_gap"]):
         pieces = shapes.only.pieces if layout.has["st"] else _NO_PIECES
-        return _read(solution, problem, cells[:, TER : ST + 1], pieces, times, reading)
+        return _read(solution, problem, cells[:, TER : ST + 1], pieces, times, reading, rough)
 
     # The kernel takes one shape for all cells, and one mean for both responses.
-    conditions = len(times.offsets) // 2
-    result = np.empty((len(cells) // conditions, len(times.rts)))
-    parts = times.by_response if layout.has["ter_gap"] else [(np.arange(len(times.rts)), times)]
+    conditions = times.conditions
+    result = np.empty((len(cells) // conditions, len(times)))
+    parts = times.by_response if layout.has["ter_gap"] else [(np.arange(len(times)), times)]
     for shape, own in shapes.groups(cells):
         members = np.zeros((len(result), conditions), bool)
         members.ravel()[own] = True
@@ -60,7 +68,8 @@ def read(
         pieces = shape.pieces if layout.has["st"] else _NO_PIECES
         for (places, part), ter in zip(parts, means(layout, cells[chosen]).T, strict=False):
             delays = np.column_stack([ter, cells[chosen, ST]])
-            found = _read(solution, problem[chosen], delays, pieces, part, reading)
+            own_times = part if part.rts.ndim == 1 else Times(part.rts[rows], part.offsets)
+            found = _read(solution, problem[chosen], delays, pieces, own_times, reading, rough)
             row, time = members[rows][:, part.condition].nonzero()
             result[rows[row], places[time]] = found[row, time]
     return result
@@ -73,6 +82,7 @@ def _read(
     pieces: Rules,
     times: Times,
     reading: int,
+    rough: bool,
 ) -> np.ndarray:
     return _response_times.read(
         solution.times,
@@ -83,9 +93,10 @@ def _read(
         delays,
         pieces[0],
         pieces[1],
-        times.rts,
+        times.rts.ravel(),
         times.offsets,
         reading,
+        rough,
     )
 
 

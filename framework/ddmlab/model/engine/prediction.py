@@ -128,7 +128,7 @@ class Prediction:
     def _end(self) -> float:
         """A time by which every response that can be seen has been made."""
         delay = nondecision.longest(self._predictor.layout, self._values)
-        decided = self._solved.solution.times.max() + delay
+        decided = self._solved.decisions.solution.times.max() + delay
         last = max([decided, *(each.high for each in self._predictor.contaminants)])
         return min(last, self._window.latest)
 

@@ -1,7 +1,7 @@
 """Response-time distributions: decision times from any solver, with all that is added to them."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -9,14 +9,15 @@ import numpy as np
 from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
-from ddmlab.interfaces.solver import Problems, Solution, Solver
-from ddmlab.model.engine import _response_times, failures, mixtures, nondecision
+from ddmlab.model.engine import _response_times, failures, nondecision
 from ddmlab.model.engine.contaminants import Contaminant, contaminants
+from ddmlab.model.engine.covariates import Covariates
+from ddmlab.model.engine.decisions import CDF, INTEGRATED_CDF, LOG_DENSITY, Decisions
 from ddmlab.model.engine.layout import LEAK, Layout
-from ddmlab.model.engine.problems import ProblemBuilder
+from ddmlab.model.engine.solving import Solving
 from ddmlab.model.engine.times import Times
 
-LOG_DENSITY, CDF, INTEGRATED_CDF = range(3)
+_FEW_CONDITIONS = 24  # which are all solved at once, each at its own values
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
 _NEVER = 1e5  # seconds
 
@@ -25,12 +26,10 @@ class Predictor:
     """Solves a model, over its conditions, for any batch of parameter values."""
 
     def __init__(self, layout: Layout, window: Window, observed: Extent | None = None) -> None:
-        model = layout.model
-        self.layout, self.window, self.builder = layout, window, ProblemBuilder(layout)
-        self.solvers: list[Solver] = [each.plugin.build(each.options) for each in model.solvers]
-        self.solvers_used: set[str] = set()
+        self.layout, self.window, self.solving = layout, window, Solving(layout)
+        self.builder, self.solvers_used = self.solving.builder, self.solving.solvers_used
         self._efforts = _checking_efforts(layout)
-        self.failed_solves = 0
+        self._many_conditions = len(layout.conditions) > _FEW_CONDITIONS
         if window.untimed and layout.has["ter_gap"]:
             raise UserError(
                 "A response that is withheld has no time, so there is no gap to tell. Remove it.",
@@ -47,13 +46,10 @@ class Predictor:
         In each `block` of rows, all but the first differ from it by finite-difference steps.
         `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
         """
-        node_effort = min(effort, 1) * (1.7 if latest else 1)  # log densities need more than CDFs
-        scaled = values * self.layout.to_unit_noise
-        parts, weights = mixtures.split(self.builder, scaled, node_effort)
-        cells = parts.reshape(-1, parts.shape[-1])
-        row = len(cells) // len(values)
-        problems, problem = self.builder.build(cells, row, row * block, latest, effort, node_effort)
-        return ResponseTimes(self, values, cells, weights, problems, problem)
+        if latest and self._many_conditions and self.covariates.are_needed:
+            return ResponseTimes(self, values, block, latest, effort)
+        decisions = Decisions(self.solving, values, block, latest, effort)
+        return ResponseTimes(self, values, block, latest, effort, decisions)
 
     def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
         """The distributions at full accuracy, or an error that says why there are none.
@@ -61,33 +57,43 @@ class Predictor:
         Where they are checked, the effort rises until no probability is gained or lost.
         """
         with np.errstate(all="ignore"):
-            if not self._efforts:
-                return self(values, latest=latest).checked()
-            for effort in self._efforts:
-                solved = self(values, latest=latest, effort=effort).checked()
-                if not len(unsound := solved.unsound):
+            for effort in self._efforts or (1,):
+                solved = self(values, latest=latest, effort=effort)
+                if solved.direct is not None:
+                    conditions, checked = np.arange(values.shape[1]), solved.direct
+                else:
+                    conditions = self.covariates.representatives(values)
+                    checked = solved.decide(values.take(conditions, axis=1))
+                if len(faulty := checked.unsolved):
+                    break
+                if not self._efforts or not len(faulty := _unsound(checked, len(conditions))):
                     return solved
-            raise solved.refusal(unsound[0])
+            condition = self.layout.conditions.describe(conditions[faulty[0] % len(conditions)])
+            raise failures.refusal(self.builder, checked.cells[faulty[0]], latest, condition)
 
-    def ask_solver(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
-        """Call the first solver that supports the problems, and name it in any fault."""
-        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
-            try:
-                if solver.supports(problems):
-                    answer = getattr(solver, method)(problems, *arguments)
-                    if method == "solve" and not isinstance(answer, Solution):
-                        raise TypeError("`solve` must return a ddmlab.Solution")
-                    self.solvers_used.add(choice.plugin.name)
-                    return answer
-            except UserError:
-                raise
-            except Exception as error:
-                raise choice.plugin.fault(error) from error
-        raise UserError(
-            f"{self.layout.model.solvers[-1].plugin} cannot solve this model. Remove `solver`, "
-            "and one that can will be chosen.",
-            ("solver",),
-        )
+    @property
+    def failed_solves(self) -> int:
+        return self.solving.failures
+
+    @cached_property
+    def covariates(self) -> Covariates:
+        return Covariates(self.layout)
+
+
+def _unsound(decisions: Decisions, conditions: int) -> np.ndarray:
+    """The cells whose probabilities do not add up as they must."""
+    ends = Times.grid(np.full((conditions, 2, 1), np.inf))
+    excess = decisions.read(ends, CDF).reshape(-1, 2).sum(axis=1) - 1
+    if excess.min() < -_SOLVER_ERROR and _may_never_end(decisions):
+        excess = np.maximum(excess, 0)
+    return np.flatnonzero(~(np.abs(excess) <= _SOLVER_ERROR))
+
+
+def _may_never_end(decisions: Decisions) -> bool:
+    """Whether a leak or rising bounds may keep some paths from the bounds for ever."""
+    last, cells = decisions.solution.times.max(), decisions.cells
+    rises = decisions.solving.builder.fraction(cells, np.full((1, 1), last)).max() > 1
+    return bool(rises or cells[:, LEAK].max() > 0 or last > _NEVER)
 
 
 def _checking_efforts(layout: Layout) -> tuple[float, ...]:
@@ -109,32 +115,28 @@ class ResponseTimes:
 
     predictor: Predictor
     values: np.ndarray
-    cells: np.ndarray
-    weights: np.ndarray | None
-    problems: Problems
-    problem: np.ndarray
-    """Which of the problems is each cell's."""
-    _solution: Solution | None = None
+    block: int
+    latest: float
+    effort: float
+    direct: Decisions | None = None
+    """Every condition's, unless there are so many that they are read through `Covariates`."""
 
     @property
-    def solution(self) -> Solution:
-        if self._solution is None:
-            self._solution = self.predictor.ask_solver("solve", self.problems)
-            if 0 in self._solution.sizes.tolist():
-                self.predictor.failed_solves += 1
-                for cell in self.cells[self.unsolved[:1]]:
-                    failures.check_functions(self.predictor.builder, cell, self.problems.latest)
-        return self._solution
+    def decisions(self) -> Decisions:
+        if self.direct is None:
+            self.direct = self.decide(self.values)
+        return self.direct
+
+    def decide(self, values: np.ndarray) -> Decisions:
+        """The decisions at any values with these rows."""
+        return Decisions(self.predictor.solving, values, self.block, self.latest, self.effort)
 
     def cdf(self, times: Times) -> np.ndarray:
-        return self._if_timed(self._complete_cdf(times), times, 0)
-
-    def _complete_cdf(self, times: Times) -> np.ndarray:
-        result = self._mixed(self._read(times, CDF), times)
-        return self._contaminated(result, times, Contaminant.cdf)
+        result = self._contaminated(self._read(times, CDF), times, Contaminant.cdf)
+        return self._if_timed(result, times, 0)
 
     def integrated_cdf(self, times: Times) -> np.ndarray:
-        result = self._mixed(self._read(times, INTEGRATED_CDF), times)
+        result = self._read(times, INTEGRATED_CDF)
         result = self._contaminated(result, times, Contaminant.integrated_cdf)
         return self._if_timed(result, times, 0)
 
@@ -142,16 +144,12 @@ class ResponseTimes:
         result = self._pointwise(times)
         if result is None:
             result = self._read(times, LOG_DENSITY)
-        if self.weights is not None:
-            parts = result.reshape(*self.weights.shape[:2], len(times.rts))
-            largest = np.maximum(parts.max(axis=1), -1e300)
-            result = largest + np.log(self._mixed(np.exp(parts - largest[:, None]), times))
         if kinds := self.predictor.contaminants:
             share = sum(self.values[..., each.column] for each in kinds)
             result = result + np.log1p(-share)[:, times.condition]
             for each in kinds:
                 log_share = np.log(self.values[..., each.column])[:, times.condition]
-                result = np.logaddexp(result, log_share + each.log_density(times.rts))
+                result = np.logaddexp(result, log_share + each.log_density(times))
         return self._if_timed(result, times, -np.inf)
 
     def seen(self, at_earliest: np.ndarray, at_latest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -180,24 +178,16 @@ class ResponseTimes:
 
     def draw(self, counts: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The response and RT of counts[row, condition] trials, in that order, untrimmed."""
-        solution, layout = self.solution, self.predictor.layout
-        each = counts[:, None]
-        if self.weights is not None:
-            shares = self.weights / self.weights.sum(axis=1, keepdims=True)
-            each = rng.multinomial(counts, shares.transpose(0, 2, 1)).transpose(0, 2, 1)
-        by_condition = self.problem.reshape(each.shape).transpose(0, 2, 1).ravel()
+        solution, layout = self.decisions.solution, self.predictor.layout
         response, rt = _response_times.draw(
             solution.times,
             solution.sizes,
             solution.mesh,
             solution.log_densities,
-            by_condition,
-            each.transpose(0, 2, 1).ravel(),
+            self.decisions.problem,
+            counts.ravel(),
             rng.random(counts.sum()),
         )
-        if self.weights is not None:  # or a condition's trials would come sorted by part
-            order = np.lexsort((rng.random(len(rt)), np.arange(counts.size).repeat(counts.ravel())))
-            response, rt = response[order], rt[order]
 
         def on_each_trial(values: np.ndarray) -> np.ndarray:
             return values.ravel().repeat(counts.ravel())
@@ -213,58 +203,17 @@ class ResponseTimes:
                 lots -= share
         return response, rt
 
-    @property
-    def unsound(self) -> np.ndarray:
-        """A cell of each condition whose probabilities do not add up as they must."""
-        rows, conditions = self.values.shape[:2]
-        ends = Times.grid(np.full((conditions, 2, 1), np.inf))
-        excess = self._complete_cdf(ends).reshape(rows, conditions, 2).sum(axis=2) - 1
-        if excess.min() < -_SOLVER_ERROR and self._may_never_end():
-            excess = np.maximum(excess, 0)
-        row, condition = np.nonzero(~(np.abs(excess) <= _SOLVER_ERROR))
-        return row * (len(self.cells) // rows) + condition
-
-    @property
-    def unsolved(self) -> np.ndarray:
-        """The cells that the solver could not solve to the promised accuracy."""
-        return np.flatnonzero(self.solution.sizes[self.solution.mesh[self.problem]] == 0)
-
-    def checked(self) -> "ResponseTimes":
-        for cell in self.unsolved:
-            raise self.refusal(cell)
-        return self
-
-    def refusal(self, cell: int) -> UserError:
-        conditions = self.predictor.layout.conditions
-        condition = conditions.describe(cell % len(conditions))
-        return failures.refusal(
-            self.predictor.builder, self.cells[cell], self.problems.latest, condition
-        )
-
-    def _may_never_end(self) -> bool:
-        """Whether a leak or rising bounds may keep some paths from the bounds for ever."""
-        last = self.solution.times.max()
-        rises = self.predictor.builder.fraction(self.cells, np.full((1, 1), last)).max() > 1
-        return bool(rises or self.cells[:, LEAK].max() > 0 or last > _NEVER)
-
     def _pointwise(self, times: Times) -> np.ndarray | None:
-        """Log densities straight from the solver, where a solution would serve too few trials."""
-        layout = self.predictor.layout
-        rows = len(self.cells) // len(layout.conditions)
-        if layout.has["st"] or not 0 < rows * len(times.rts) <= 8 * len(self.problems):
+        """Many conditions' log densities, from a solver that needs no solution to give them."""
+        if self.direct is not None or not self.predictor.solving.is_pointwise:
             return None
-        if layout.has["sz"] and not layout.shapes["start"].bounded(self.cells):
-            return None  # only a mesh can tell how close such starts must lie
-        ter = nondecision.means(layout, self.cells).reshape(rows, -1)[:, times.cell]
-        t = (times.rts - ter).ravel()
-        problem = self.problem.reshape(rows, -1)[:, times.condition].ravel()
-        points = problem, np.tile(times.cell % 2, rows), np.maximum(t, 1e-100)
-        logs = self.predictor.ask_solver("log_densities", self.problems, *points)
-        return None if logs is None else np.where(t > 0, logs, -np.inf).reshape(rows, -1)
+        return self.decide(self.values).pointwise(times)
 
     def _read(self, times: Times, reading: int) -> np.ndarray:
-        layout = self.predictor.layout
-        return nondecision.read(layout, self.solution, self.problem, self.cells, times, reading)
+        if self.direct is not None:
+            return self.direct.read(times, reading)
+        covariates, rough = self.predictor.covariates, self.effort < 1
+        return covariates.read(self.decide, self.values, times, reading, rough)
 
     def _contaminated(
         self,
@@ -283,9 +232,3 @@ class ResponseTimes:
         if (untimed := self.predictor.window.untimed_outcome) is not None:
             result[:, times.cell % 2 == untimed] = otherwise
         return result
-
-    def _mixed(self, parts: np.ndarray, times: Times) -> np.ndarray:
-        if self.weights is None:
-            return parts
-        weights = self.weights[..., times.condition]
-        return (parts.reshape(weights.shape) * weights).sum(axis=1)

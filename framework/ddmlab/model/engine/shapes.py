@@ -16,6 +16,7 @@ GAUSS_SIZES = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 28, 32, 
 PROBIT_STEPS = 0.7 * 0.8 ** np.arange(15)
 _PROBIT_REACH = 5.5  # leaves 2e-8 in each tail
 _TAIL = 1e-13
+_ROUGH_NODES = 5
 
 Rules = tuple[np.ndarray, np.ndarray]
 
@@ -46,6 +47,12 @@ class Shape:
         """The support, less any tail that is too thin for a rule to reach."""
         far = self.ppf(_normal_cdf(np.array([-5.9, 5.9])))
         low, high = np.where(np.isfinite(self.support), self.support, far)
+        return low, high
+
+    @cached_property
+    def rough_span(self) -> tuple[float, float]:
+        """The same, where an unbounded shape is given `rough_probit_rule`."""
+        low, high = self.span if self.bounded else self.ppf(rough_probit_rule()[0][[0, -1]])
         return low, high
 
     @cached_property
@@ -210,6 +217,13 @@ def uniform_table() -> np.ndarray:
     """The `gauss_table` of the uniform shape."""
     rules = map(np.polynomial.legendre.leggauss, GAUSS_SIZES)
     return _padded([(nodes * math.sqrt(3), weights / 2) for nodes, weights in rules], 0.0)
+
+
+@cache
+def rough_probit_rule() -> Rules:
+    """A few Gauss nodes in Φ⁻¹(p), as probabilities p, and their weights."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(_ROUGH_NODES)
+    return _normal_cdf(nodes), weights / weights.sum()
 
 
 @cache

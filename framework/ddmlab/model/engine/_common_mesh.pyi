@@ -1,0 +1,14 @@
+import numpy as np
+
+Array = np.ndarray
+
+def resample(
+    times: Array,
+    sizes: Array,
+    mesh: Array,
+    log_densities: Array,
+    family: Array,
+    members: Array,
+    firsts: Array,
+) -> tuple[Array, Array, Array]: ...
+def active_checks() -> set[str]: ...

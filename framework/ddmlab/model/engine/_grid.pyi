@@ -1,0 +1,14 @@
+import numpy as np
+
+Array = np.ndarray
+
+def interpolate(
+    readings: Array,
+    places: Array,
+    member: Array,
+    to_coefficients: Array,
+    to_errors: Array,
+    allowed: float,
+    faint: Array,
+) -> tuple[Array, Array]: ...
+def active_checks() -> set[str]: ...

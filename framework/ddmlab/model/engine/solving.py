@@ -1,0 +1,82 @@
+"""From a batch of cells to its decision times, by the first solver that can take it."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ddmlab.errors import UserError
+from ddmlab.interfaces.solver import Problems, Solution, Solver
+from ddmlab.model.engine import shifting_bounds
+from ddmlab.model.engine.batch import Batch, Solve
+from ddmlab.model.engine.layout import Layout
+from ddmlab.model.engine.leaky_drifts import LeakyDrifts
+from ddmlab.model.engine.problems import ProblemBuilder
+
+_MOST_PROCESSES = 1500  # that a solver is given at once
+
+
+class Solving:
+    """A model's solvers, under the layers that turn its variability into problems for them."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.builder = layout, ProblemBuilder(layout)
+        self.solvers: list[Solver] = [x.plugin.build(x.options) for x in layout.model.solvers]
+        self.solvers_used: set[str] = set()
+        self.failures = 0
+        """The batches so far in which some problem could not be solved."""
+
+    def __call__(self, batch: Batch) -> Solution:
+        solve: Solve = self._in_chunks
+        if self.layout.has["sb"]:
+            solve = partial(shifting_bounds.solve, self.builder, solve)
+        if self.layout.has["leak"]:
+            solve = LeakyDrifts(self.builder, solve)
+        return solve(batch)
+
+    @cached_property
+    def is_pointwise(self) -> bool:
+        """Whether it is worth asking for log densities with no solution. Of the built-in solvers,
+        only the series gives them."""
+        layout = self.layout
+        if any(layout.has[name] for name in ("st", "sb", "leak")):
+            return False
+        plain = layout.model.bound.plugin.cls.is_fixed and not layout.course
+        return any(
+            type(solver).log_densities is not Solver.log_densities
+            and (plain or not choice.plugin.built_in)
+            for choice, solver in zip(layout.model.solvers, self.solvers, strict=True)
+        )
+
+    def log_densities(self, batch: Batch, *points: np.ndarray) -> np.ndarray | None:
+        """See `Solver.log_densities`."""
+        return self._ask("log_densities", self.builder.build(batch), *points)
+
+    def _in_chunks(self, batch: Batch) -> Solution:
+        if len(batch.examples) <= _MOST_PROCESSES:
+            return self._plain(batch)
+        most = _MOST_PROCESSES * len(batch.cells) // len(batch.examples)
+        return batch.in_chunks(self._plain, most)
+
+    def _plain(self, batch: Batch) -> Solution:
+        return self._ask("solve", self.builder.build(batch))
+
+    def _ask(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
+        """Call the first solver that supports the problems, and name it in any fault."""
+        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
+            try:
+                if solver.supports(problems):
+                    answer = getattr(solver, method)(problems, *arguments)
+                    if method == "solve" and not isinstance(answer, Solution):
+                        raise TypeError("`solve` must return a ddmlab.Solution")
+                    self.solvers_used.add(choice.plugin.name)
+                    return answer
+            except UserError:
+                raise
+            except Exception as error:
+                raise choice.plugin.fault(error) from error
+        raise UserError(
+            f"{self.layout.model.solvers[-1].plugin} cannot solve this model. Remove `solver`, "
+            "and one that can will be chosen.",
+            ("solver",),
+        )
