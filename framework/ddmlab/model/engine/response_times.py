@@ -19,6 +19,7 @@ from ddmlab.model.engine.times import Times
 
 _FEW_CONDITIONS = 24  # which are all solved at once, each at its own values
 _SOLVER_ERROR = 1e-5  # a lack of total probability up to this is not trials that never end
+_SLIGHT_LACK = 1e-4
 _NEVER = 1e5  # seconds
 
 
@@ -66,7 +67,10 @@ class Predictor:
                     checked = solved.decide(values.take(conditions, axis=1))
                 if len(faulty := checked.unsolved):
                     break
-                if not self._efforts or not len(faulty := _unsound(checked, len(conditions))):
+                if not self._efforts:
+                    return solved
+                faulty = _unsound(checked, len(conditions), is_last=effort == self._efforts[-1])
+                if not len(faulty):
                     return solved
             condition = self.layout.conditions.describe(conditions[faulty[0] % len(conditions)])
             raise failures.refusal(self.builder, checked.cells[faulty[0]], latest, condition)
@@ -80,12 +84,15 @@ class Predictor:
         return Covariates(self.layout)
 
 
-def _unsound(decisions: Decisions, conditions: int) -> np.ndarray:
-    """The cells whose probabilities do not add up as they must."""
+def _unsound(decisions: Decisions, conditions: int, is_last: bool) -> np.ndarray:
+    """The cells whose probabilities do not add up as they must.
+
+    A slight lack may be error even where trials can be endless, until the last effort shows it too.
+    """
     ends = Times.grid(np.full((conditions, 2, 1), np.inf))
     excess = decisions.read(ends, CDF).reshape(-1, 2).sum(axis=1) - 1
     if excess.min() < -_SOLVER_ERROR and _may_never_end(decisions):
-        excess = np.maximum(excess, 0)
+        excess[excess < (0 if is_last else -_SLIGHT_LACK)] = 0
     return np.flatnonzero(~(np.abs(excess) <= _SOLVER_ERROR))
 
 
