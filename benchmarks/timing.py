@@ -42,6 +42,7 @@ class Usage:
     cpu: float  # of the process and its workers
     wall: float
     memory: int  # the most resident bytes of the process itself
+    output: str
 
 
 def process_usage(*command: str | Path) -> Usage:
@@ -54,10 +55,10 @@ def process_usage(*command: str | Path) -> Usage:
             with suppress(psutil.NoSuchProcess):
                 memory = max(memory, watched.memory_info().rss)
             time.sleep(0.02)
+        output.seek(0)
         if process.returncode:
-            output.seek(0)
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{output.read()}")
-        return Usage(_children_cpu() - cpu, time.perf_counter() - began, memory)
+        return Usage(_children_cpu() - cpu, time.perf_counter() - began, memory, output.read())
 
 
 def _children_cpu() -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.rows import (
     analyses,
+    cliffs,
     explorer,
     likelihoods,
     plugins,
@@ -26,6 +27,9 @@ ROWS: dict[str, Callable[[], Iterator[Row]]] = {
     "explorer": explorer.redraw,
     "plugins": plugins.plugins,
     "leak": predictions.g2_changing_drift,
+    "cliffs": cliffs.single,
+    "cliff-pairs": cliffs.pairs,
+    "cliffs-large": cliffs.large,
     "read": sizes.read,
     "scaling": sizes.scaling,
     "start-up": processes.start_up,
