@@ -68,7 +68,7 @@ cdef inline void subtract_row(Out target, In source, double factor, Py_ssize_t f
 
 cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
                               Out solution) noexcept nogil:
-    """Gauss-Jordan elimination, with the right-hand side in column n."""
+    """Gaussian elimination, with the right-hand side in column n."""
     cdef Py_ssize_t row, pivot
     cdef double inverse
     cdef const double* source
@@ -76,12 +76,13 @@ cdef inline void solve_linear(double* matrix, Py_ssize_t n, Py_ssize_t width,
     for pivot in range(n):
         source = matrix + pivot * width
         solution[pivot] = inverse = 1 / source[pivot]
-        for row in range(n):
-            if row != pivot:
-                target = matrix + row * width
-                subtract_row(target, source, target[pivot] * inverse, pivot, width)
-    for row in range(n):
-        solution[row] *= matrix[row * width + n]
+        for row in range(pivot + 1, n):
+            target = matrix + row * width
+            subtract_row(target, source, target[pivot] * inverse, pivot, width)
+    for pivot in range(n - 1, -1, -1):
+        solution[pivot] *= matrix[pivot * width + n]
+        for row in range(pivot):
+            matrix[row * width + n] -= matrix[row * width + pivot] * solution[pivot]
 
 
 cdef inline bint is_steady(Course* c, Py_ssize_t first) noexcept nogil:

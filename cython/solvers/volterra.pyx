@@ -9,7 +9,7 @@ Measured outwards from the mean m(t) of a free path, a bound stands at B = b ∓
 where V is the variance that a free path gains between s and t.
 """
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport M_PI, fabs, sqrt
 
 import numpy as np
 
@@ -23,6 +23,7 @@ include "drift_reweighting.pxi"
 
 cdef enum:
     CORRECTED = 8  # trapezoid weights next to s = t
+    ROUGH_LEVEL = 2  # the largest basis of the slowest mode, at less than full accuracy
 
 cdef extern from *:
     # Under a leak the terms come to cancel, and the equation is given up when both of these hold.
@@ -31,6 +32,8 @@ cdef extern from *:
 
     const double FAINT_EXPONENT "(-600.0)"  # below this, the terms of a density may underflow
     const double MANY_LEFT "0.3"  # a share of running paths that is known better than their flux
+    const double BEFORE_SETTLING "0.03"  # of the time to the hand-over, under a leak
+    const double ERROR_OF_LEFT "1e-5"  # in the share of running paths
 
     # A stiffer process has a narrower mode, and past each of these it takes the next larger basis.
     const double STIFF "1.5"
@@ -206,6 +209,19 @@ cdef inline double share_left(Equations* e, Solved* s, Py_ssize_t z,
     return 1 - ended
 
 
+cdef inline void keep_tail_possible(Course* c, Py_ssize_t last, double left, Out g) noexcept nogil:
+    """Under a drift so fast that it has ended nearly every path, the mode can blow up. A tail that
+    holds more than is left is replaced by the decay with no drift."""
+    cdef Py_ssize_t i
+    cdef bint possible = True
+    cdef double most = 2 * fabs(left) + ERROR_OF_LEFT
+    for i in range(last + 1, c.size):
+        possible &= exp(g[i]) * c.w[i] < most
+    if not possible:
+        for i in range(last + 1, c.size):
+            g[i] = g[i - 1] - square(M_PI / c.height[i]) / 8 * (c.t[i] - c.t[i - 1])
+
+
 cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize_t first,
                            Py_ssize_t last) noexcept nogil:
     """Continue every log density past point `last` by the slowest mode."""
@@ -219,9 +235,13 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
             pull = at_least(fabs(e.course.drift[i]) * e.course.height[i], pull)
         stiffness += pull / 2
         level = 1 + (stiffness > STIFF) + (stiffness > STIFFER) + (stiffness > STIFFEST)
-        level = max(level - e.rough, 1)
+        level = min(max(level - 1, 1), ROUGH_LEVEL) if e.rough else level
     cdef bint steady = last >= SETTLING and is_steady(&e.course, last - SETTLING)
-    first = 0 if e.course.leak != 0 else max(min(first, last - SETTLING), 0)
+    if e.course.leak != 0:  # the mode then needs nearly all of the time before to settle
+        first = 0
+        while e.course.t[first + 1] < BEFORE_SETTLING * e.course.t[last]:
+            first += 1
+    first = max(min(first, last - SETTLING), 0)
     mass = follow_slowest_mode(&e.course, bases + level, last - SETTLING if steady else first, last,
                                steady, &e.mode)
     for z in range(2 * s.starts):
@@ -231,6 +251,8 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
         offset = log(left) - mass if left > MANY_LEFT else g[last] - flux[last]
         for i in range(last + 1, e.course.size):
             g[i] = flux[i] + offset
+        if e.course.leak > 0:
+            keep_tail_possible(&e.course, last, left, g)
 
 
 cdef cloned solve_process(Equations* e, Solved* s, const Basis* bases,

@@ -284,3 +284,13 @@ def test_a_plugin_solver_is_told_how_far_to_solve(keys, expected):
 def test_a_solver_that_cannot_take_the_model_says_so():
     with pytest.raises(ddmlab.UserError, match=r"`series`.*cannot solve"):
         predicted({"a": 2, "v": 1, "rate": 1}, bound="linear", solver="series")
+
+
+def test_very_fast_leaky_drifts_make_up_no_probability():
+    """An `eta` of 5 reaches drifts of over 30, under which the slowest mode can blow up."""
+    values = {"a": 6.101, "sz": 0.82, "ter": 0.33, "st": 0.208, "leak": 0.021, "eta": 5.354}
+    values |= {"kappa": 1, "t_half": 0.1219}
+    trials = {"rt": np.linspace(0.4, 2.5, 100), "response": np.arange(100) % 2}
+    model = ddmlab.Model(bound="hyperbolic", parameters=values | {"v": {"range": [0, 20]}})
+    loss = ddmlab.objective(model, pd.DataFrame(trials), "likelihood")
+    assert (np.diff(loss(np.arange(8.0, 20)[:, None])) > 0).all()  # as these trials are slow
