@@ -5,11 +5,17 @@
 #
 # Include scratch.pxi before this file.
 
+from libc.math cimport fabs
+
 import numpy as np
 
 from linked_groups cimport Groups, link
 from mesh_landmarks cimport SIZE
 from vector cimport In, LANES, LOG_OF_ZERO, Out, at_least, cloned, exp, log, padded
+
+
+cdef extern from *:
+    const double WIDEST_EXPONENT "100.0"  # of a drift times the distance between two starts
 
 
 cdef struct Solved:
@@ -26,6 +32,7 @@ cdef struct Solved:
     double* log_terms  # drift, start, time
     double* largest  # of those at each time
     double* total  # of the terms, over exp(largest)
+    double* over_starts  # the sum for one drift
 
 
 cdef inline double log_weight(double d, double t, double v, double variance,
@@ -41,9 +48,6 @@ cdef inline void reweight_bound(Solved* s, In drifts, In weights, Py_ssize_t cou
     cdef double variance = sd * sd, v, d, start, weight
     cdef In t = s.t, position = s.position[bound], solved
     cdef Out half_over_q = s.half_over_q, largest = s.largest, total = s.total, term
-    while weights[count - 1] == 0:
-        count -= 1
-
     for i in range(n):
         half_over_q[i], largest[i], total[i] = 0.5 / (1 + variance * t[i]), LOG_OF_ZERO, 0
     for k in range(count):
@@ -69,11 +73,67 @@ cdef inline void reweight_bound(Solved* s, In drifts, In weights, Py_ssize_t cou
         result[i] = largest[i] + 0.5 * log(total[i] * total[i] * 2 * half_over_q[i])
 
 
+cdef inline void reweight_apart(Solved* s, In drifts, In weights, Py_ssize_t count,
+                                Py_ssize_t bound, Out result) noexcept nogil:
+    """The same, for drifts with no SD. Each factor is then one of time and drift, times one of
+    start and drift. So exps are needed for each start and for each drift, and not for each pair."""
+    cdef Py_ssize_t n = s.n & -LANES, i, k, z
+    cdef double v, factor, origin = s.start[0]
+    cdef In t = s.t, position = s.position[bound], solved
+    cdef Out largest = s.largest, total = s.total, over_starts = s.over_starts, term
+    for i in range(n):
+        largest[i], result[i], total[i] = LOG_OF_ZERO, LOG_OF_ZERO, 0
+    for z in range(s.starts):
+        solved = s.log_density + (2 * z + bound) * n
+        for i in range(n):
+            largest[i] = at_least(solved[i], largest[i])
+    for z in range(s.starts):
+        solved, term = s.log_density + (2 * z + bound) * n, s.log_terms + z * n
+        for i in range(n):
+            term[i] = exp(at_least(solved[i] - largest[i], -4 * WIDEST_EXPONENT))
+    for k in range(count):
+        v = drifts[k] + s.frame
+        for i in range(n):
+            result[i] = at_least(log_weight(position[i] - origin, t[i], v, 0, 0.5), result[i])
+    for k in range(count):
+        v = drifts[k] + s.frame
+        for i in range(n):
+            over_starts[i] = 0
+        for z in range(s.starts):
+            factor = weights[k] * s.start_weight[z] * exp(v * (origin - s.start[z]))
+            term = s.log_terms + z * n
+            for i in range(n):
+                over_starts[i] += factor * term[i]
+        for i in range(n):
+            total[i] += over_starts[i] * exp(
+                log_weight(position[i] - origin, t[i], v, 0, 0.5) - result[i]
+            )
+    for i in range(n):
+        result[i] += largest[i] + log(total[i])
+
+
+cdef inline bint can_stand_apart(Solved* s, In drifts, Py_ssize_t count) noexcept nogil:
+    """Whether `reweight_apart` is quicker, and its factors are sure not to overflow."""
+    cdef Py_ssize_t k
+    cdef double fastest = 0, furthest = 0
+    for k in range(count):
+        fastest = at_least(fabs(drifts[k] + s.frame), fastest)
+    for k in range(s.starts):
+        furthest = at_least(fabs(s.start[k] - s.start[0]), furthest)
+    return s.starts > 1 and fastest * furthest < WIDEST_EXPONENT
+
+
 cdef cloned reweight(Solved* s, In drifts, In weights, Py_ssize_t count, double sd,
                      double* result, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t bound
+    while weights[count - 1] == 0:
+        count -= 1
+    cdef bint apart = count > 2 and sd == 0 and can_stand_apart(s, drifts, count)
     for bound in range(2):
-        reweight_bound(s, drifts, weights, count, sd, bound, result + bound * width)
+        if apart:
+            reweight_apart(s, drifts, weights, count, bound, result + bound * width)
+        else:
+            reweight_bound(s, drifts, weights, count, sd, bound, result + bound * width)
 
 
 @cython.final
@@ -117,6 +177,7 @@ cdef class Batch:
         s.log_terms = scratch.doubles(self.drifts.shape[1] * starts * n)
         s.largest = scratch.doubles(n)
         s.total = scratch.doubles(n)
+        s.over_starts = scratch.doubles(n)
 
     cdef void group(self) noexcept nogil:
         link(self.problems_of_process, &self.process[0], self.process.shape[0], self.processes)

@@ -65,6 +65,7 @@ cdef extern from *:
     const double WIDEST_REFINED "0.85"  # more, or each seam would call for the next
 
     const double START_GAP "1.1"  # between start points, in SDs of the paths that a bound sweeps
+    const double CROWDED "0.97"  # of their reach: beyond it, a rule's nearness to the bound decides
 
 
 cdef struct Derivatives:
@@ -317,7 +318,7 @@ cdef inline double start_spacing(Probes* p) noexcept nogil:
     if p.start_reach > 0:
         for i in range(p.first, p.last):
             front = 1 + (p.lead[i] - 1) * p.spread[i] / p.start_reach  # 1 at the outermost start
-            if front < 1:  # Gauss nodes crowd towards the ends
+            if front < CROWDED:  # Gauss nodes crowd towards the ends
                 spacing = at_most(
                     spacing, START_GAP * p.spread[i] / sqrt(1 - square(at_least(front, 0)))
                 )
