@@ -1,4 +1,4 @@
-"""Puts problems that were solved on unlike meshes onto one, so that they can be combined."""
+"""Puts problems that were solved on unlike meshes onto one, and mixes them there."""
 
 from libc.math cimport INFINITY
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from density_table cimport STENCIL, Table, fit_logs, interpolate, locate, log_density_at, set_times
 from linked_groups cimport Groups, link
-from vector cimport In, Out, at_least, at_most, cloned, exp, log
+from vector cimport In, LOG_OF_ZERO, Out, at_least, at_most, cloned, exp, log
 
 include "scratch.pxi"
 include "solution_tables.pxi"
@@ -141,5 +141,67 @@ def resample(
                     read_at(&table, &log_densities[i, bound, 0], &common[family[i], 0],
                             common_sizes[family[i]], &out[i, bound, 0])
                 i = problems_of_mesh.following[i]
+    scratch.verify()
+    return result
+
+
+cdef struct Mixture:
+    # Part d's log density is the sum over k of shares[d, k] times that of the node nodes[d, k].
+    Py_ssize_t parts, terms
+    const Py_ssize_t* nodes
+    const double* shares
+    const double* weights
+
+
+cdef cloned mix_bound(Mixture* m, In logs, Py_ssize_t stride, Py_ssize_t n, Out parts, Out total,
+                      Out result) noexcept nogil:
+    cdef Py_ssize_t d, k, i
+    cdef double share
+    cdef In node
+    for i in range(n):
+        result[i], total[i] = LOG_OF_ZERO, 0
+    for d in range(m.parts):
+        for i in range(n):
+            parts[d * n + i] = 0 if m.weights[d] > 0 else LOG_OF_ZERO
+        for k in range(m.terms):
+            node, share = logs + m.nodes[d * m.terms + k] * stride, m.shares[d * m.terms + k]
+            for i in range(n):
+                parts[d * n + i] += share * node[i]
+        for i in range(n):
+            result[i] = at_least(parts[d * n + i], result[i])
+    for d in range(m.parts):
+        share = m.weights[d]
+        for i in range(n):
+            total[i] += share * exp(parts[d * n + i] - result[i])
+    for i in range(n):
+        result[i] += log(total[i])
+
+
+def mix(
+    const double[:, :, :, ::1] log_densities,  # source, node, bound, point
+    const Py_ssize_t[::1] sizes,  # source
+    const Py_ssize_t[::1] source,  # mixture
+    const Py_ssize_t[:, :, ::1] nodes,  # mixture, part, term
+    const double[:, :, ::1] shares,
+    const double[:, ::1] weights,  # mixture, part
+):
+    """Each mixture's log densities. Those of its parts are interpolated from its source's nodes."""
+    cdef Py_ssize_t width = log_densities.shape[3], i, bound
+    result = np.zeros((source.shape[0], 2, width))
+    cdef double[:, :, ::1] out = result
+    cdef double* parts = NULL
+    cdef double* total = NULL
+    cdef Mixture m
+    m.parts, m.terms = nodes.shape[1], nodes.shape[2]
+    cdef Scratch scratch = Scratch()
+    while scratch.carving():
+        parts = scratch.doubles(m.parts * width)
+        total = scratch.doubles(width)
+    with nogil:
+        for i in range(source.shape[0]):
+            m.nodes, m.shares, m.weights = &nodes[i, 0, 0], &shares[i, 0, 0], &weights[i, 0]
+            for bound in range(2):
+                mix_bound(&m, &log_densities[source[i], 0, bound, 0], 2 * width, sizes[source[i]],
+                          parts, total, &out[i, bound, 0])
     scratch.verify()
     return result

@@ -11,9 +11,6 @@ include "scratch.pxi"
 cdef enum:
     RUN = 64  # times that are worked out together, within the fastest cache
 
-cdef extern from *:
-    const double ERROR_PER_DEPTH "1e-4"  # that is allowed besides, for each unit below `faint`
-
 
 cdef struct Grid:
     Py_ssize_t axes, count, nodes  # `count` on each axis, and `nodes` in all
@@ -93,7 +90,7 @@ cdef cloned interpolate_run(Grid* g, In readings, Py_ssize_t stride, In faint, P
             reduce_line(g, g.readings + k * g.count * RUN, g.readings + k * RUN, errors)
     for j in range(size):
         found[j] = -INFINITY if largest[j] == -INFINITY else g.readings[j]
-        allowed[j] = g.allowed + ERROR_PER_DEPTH * at_least(faint[j] - found[j], 0)
+        allowed[j] = g.allowed * at_least(1 + faint[j] - found[j], 1)
     for axis in range(g.axes):
         for j in range(size):
             share = g.errors[axis * RUN + j] / allowed[j] if fabs(found[j]) < INFINITY else INFINITY
@@ -108,7 +105,7 @@ def interpolate(
     const double[:, ::1] to_coefficients,
     const double[:, ::1] to_errors,
     double allowed,  # error
-    const double[::1] faint,  # time: the reading below which more error is allowed
+    const double[::1] faint,  # time: each unit of a reading below this allows as much again
 ):
     """The reading for each row and time, and for each axis and time the largest estimated error of
     any row, as a share of what is allowed. A reading of -inf at every node has no error."""

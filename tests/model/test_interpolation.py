@@ -94,7 +94,7 @@ def errors(seed):
         solved = predictor(values, latest=6)
         logs, cdfs = solved.log_density(times), solved.cdf(times)
         direct = solved.decide(values)
-        with mock.patch.object(leaky_drifts, "MOST_NODES", 0):
+        with mock.patch.object(leaky_drifts, "MOST_PANELS", 0):
             # With so few times in each condition, each is convolved on its own.
             exact_logs, exact_cdfs = (direct.read(times, each) for each in (LOG_DENSITY, CDF))
         likely = np.maximum(logs, exact_logs) > np.log(RAREST)

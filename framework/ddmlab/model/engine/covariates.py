@@ -10,7 +10,7 @@ import numpy as np
 
 from ddmlab.language.labels import is_numeric
 from ddmlab.model.engine import _cells, nondecision
-from ddmlab.model.engine.grid import Axes, Decide, Grid
+from ddmlab.model.engine.grid import FULL, ROUGH, Axes, Decide, Grid
 from ddmlab.model.engine.grouping import Grouping
 from ddmlab.model.engine.layout import ETA, ST, TER, Layout, V
 from ddmlab.model.engine.times import Times
@@ -55,7 +55,8 @@ class Covariates:
         """The reading for each row of `values`. `decide` solves any values with the same rows."""
         shifted = bool(self._moved_means)
         truncated = shifted and nondecision.is_truncated(self._layout, values)
-        axes = Axes(self._layout, self._axes + self._moved_means * truncated, shifted, rough)
+        columns = self._axes + self._moved_means if truncated else self._axes
+        axes = Axes(self._layout, columns, shifted, ROUGH if rough else FULL)
         result = np.empty((len(values), len(times)))
         grouping, direct = self._first_plan(values, times, axes.nodes)
         for _ in range(_MOST_HALVINGS + 1):
@@ -65,7 +66,7 @@ class Covariates:
             result[:, grouping.places], errors = grid.read(decide, reading)
             if not (unsure := errors.sum(axis=0) > 1).any():
                 break
-            failed = _with_neighbours(grouping.times, unsure)
+            failed = np.flatnonzero(unsure) if rough else _with_neighbours(grouping.times, unsure)
             places, group = grouping.places[failed], grouping.times.condition[failed]
             halved = Grouping.of(times, places, group, grid.halves(errors, failed))
             grouping, few = halved.repaying(times, axes.nodes)

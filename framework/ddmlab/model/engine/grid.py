@@ -14,13 +14,23 @@ from ddmlab.model.engine.interpolation import chebyshev, place
 from ddmlab.model.engine.layout import A, Layout
 from ddmlab.model.engine.times import Times
 
-_NODES, _ROUGH_NODES = 8, 4  # on each axis
-_LOG_ERROR, _CDF_ERROR = 1e-4, 2.5e-6  # that the estimates may reach
-_ROUGH_LOG_ERROR, _ROUGH_CDF_ERROR = 0.3, 0.02
-_FAINT = -14  # the log of a density × its time, below which the error may be a share of the log
 _MOST_READINGS = 1_000_000  # that are held at once
 
 Decide = Callable[[np.ndarray], Decisions]
+
+
+@attrs.frozen
+class Accuracy:
+    count: int
+    """The nodes on each axis."""
+    log_error: float
+    cdf_error: float
+    """These two are what the estimates may reach."""
+    faint: float
+    """The log of a density × its time, below which more error is allowed."""
+
+
+FULL, ROUGH = Accuracy(8, 1e-4, 2.5e-6, -14), Accuracy(4, 0.5, 0.02, -4)
 
 
 @attrs.frozen
@@ -30,15 +40,11 @@ class Axes:
     """The values across which readings are interpolated."""
     shifted: bool
     """Whether the conditions of a group differ in their mean non-decision time."""
-    rough: bool
-
-    @property
-    def count(self) -> int:
-        return _ROUGH_NODES if self.rough else _NODES
+    accuracy: Accuracy
 
     @property
     def nodes(self) -> int:
-        return self.count ** len(self.columns)
+        return self.accuracy.count ** len(self.columns)
 
 
 class Grid:
@@ -46,7 +52,7 @@ class Grid:
 
     def __init__(self, axes: Axes, values: np.ndarray, grouping: Grouping) -> None:
         self._axes, self._values, self._grouping = axes, values, grouping
-        self._polynomial = chebyshev(axes.count)
+        self._polynomial = chebyshev(axes.accuracy.count)
         family, examples = grouping.family, grouping.examples
         alike = values[:, None, grouping.members[examples]]
         self._nodes = alike.repeat(axes.nodes, axis=1)  # row, node, group, column
@@ -59,7 +65,9 @@ class Grid:
             self._places[i] = place(own, low.take(family, axis=1), high.take(family, axis=1))
             nodes = self._polynomial.between(low, high).swapaxes(1, 2)[..., family[examples]]
             nodes = np.exp(nodes) if column == A else nodes
-            self._nodes[..., column] = nodes[:, _crossed(axes.count, len(axes.columns))[:, i]]
+            self._nodes[..., column] = nodes[
+                :, _crossed(axes.accuracy.count, len(axes.columns))[:, i]
+            ]
         # Values that some condition has each of need not be possible together.
         self._faults = validity.faults(axes.layout, self._nodes)
         if self._faults is not None:
@@ -94,10 +102,9 @@ class Grid:
     ) -> tuple[np.ndarray, np.ndarray]:
         axes, polynomial = self._axes, self._polynomial
         if reading == LOG_DENSITY:
-            allowed = _ROUGH_LOG_ERROR if axes.rough else _LOG_ERROR
-            faint = _FAINT - np.log(times.rts)
+            allowed, faint = axes.accuracy.log_error, axes.accuracy.faint - np.log(times.rts)
         else:
-            allowed, faint = _ROUGH_CDF_ERROR if axes.rough else _CDF_ERROR, np.zeros(len(times))
+            allowed, faint = axes.accuracy.cdf_error, np.full(len(times), -np.inf)
         readings = decisions.read(self._shifted(times, member) if axes.shifted else times, reading)
         readings = readings.reshape(len(self._values), axes.nodes, -1)
         matrices = polynomial.to_coefficients, polynomial.to_errors

@@ -7,7 +7,7 @@ import numpy as np
 
 from ddmlab.model.engine.times import Times
 
-_COST_OF_CELL = 300  # solving and tabulating it, in readings
+_COST_OF_CELL = 2000  # solving and tabulating it, in readings
 
 
 @attrs.frozen(eq=False)

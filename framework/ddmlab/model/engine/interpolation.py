@@ -1,7 +1,8 @@
 """Chebyshev interpolation across a parameter. See "Interpolation" in docs/numerics.md."""
 
-from functools import cache
+from functools import cache, cached_property
 
+import attrs
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
@@ -24,16 +25,43 @@ class Chebyshev:
         """The nodes of each range, along a new last axis."""
         return low[..., None] + (high - low)[..., None] * (self.nodes + 1) / 2
 
-    def weights(self, places: np.ndarray) -> np.ndarray:
-        """What each node's reading counts for at each place, along a new last axis."""
-        return chebvander(places, self.count - 1) @ self.to_coefficients
-
-    def error(self, readings: np.ndarray) -> np.ndarray:
-        """An estimate of the largest error between the nodes, which are the last axis but one."""
-        return np.abs(self.to_errors @ readings).max(axis=-2)
-
 
 chebyshev = cache(Chebyshev)
+
+
+@attrs.frozen
+class Panels:
+    """A range cut into equal panels, each with its own polynomial. Neighbours share a node."""
+
+    polynomial: Chebyshev
+    count: int
+
+    @property
+    def nodes(self) -> int:
+        return self._own_nodes[-1, -1] + 1
+
+    def between(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """The nodes of each range, along a new last axis."""
+        edges = np.linspace(low, high, self.count + 1, axis=-1)
+        nodes = np.empty((*low.shape, self.nodes))
+        nodes[..., self._own_nodes] = self.polynomial.between(edges[..., :-1], edges[..., 1:])
+        return nodes
+
+    def shares(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each place's panel and, along a new last axis, its nodes and what each counts for."""
+        across = (places + 1) / 2 * self.count
+        panel = across.astype(np.intp).clip(0, self.count - 1)
+        terms = chebvander(2 * (across - panel) - 1, self.polynomial.count - 1)
+        return panel, self._own_nodes[panel], terms @ self.polynomial.to_coefficients
+
+    def errors(self, readings: np.ndarray) -> np.ndarray:
+        """The estimated errors. Panels take the place of nodes, as the last axis but one."""
+        return np.abs(self.polynomial.to_errors @ readings[..., self._own_nodes, :]).max(axis=-2)
+
+    @cached_property
+    def _own_nodes(self) -> np.ndarray:
+        each = self.polynomial.count
+        return (each - 1) * np.arange(self.count)[:, None] + np.arange(each)
 
 
 def place(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:

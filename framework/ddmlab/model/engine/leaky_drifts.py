@@ -1,26 +1,26 @@
 """With a leak, no solve can be reweighted to another drift. So a process is solved at a few drifts,
 and its log densities are interpolated to all that `eta` and the conditions ask for."""
 
-import math
-
 import attrs
 import numpy as np
 
 from ddmlab.interfaces.solver import Solution
 from ddmlab.model.engine import solutions
 from ddmlab.model.engine.batch import Batch, Solve
-from ddmlab.model.engine.interpolation import chebyshev, place
+from ddmlab.model.engine.interpolation import Panels, chebyshev, place
 from ddmlab.model.engine.layout import ETA, LEAK, A, V
 from ddmlab.model.engine.problems import ProblemBuilder
 from ddmlab.model.engine.shapes import Rules
 
-_FIRST_NODES, _FIRST_ROUGH_NODES = 9, 4
-MOST_NODES = 40
-_MASS_ERROR, _LOG_ERROR = 4e-6, 2e-4  # that the estimates may reach
-_ROUGH_TOLERANCE = 1e4  # in units of those
-_FAINT = 1e-5  # of the probability, in an e-fold of time: fainter densities may be less accurate
+_NODES, _ROUGH_NODES = 9, 4  # of a panel
+MOST_PANELS, _MOST_ROUGH_PANELS = 16, 3
+_MOST_CUTS = 4  # of a panel, at one time
+_MASS_ERROR, _LOG_ERROR = 1e-5, 4e-4  # that the estimates may reach
+_ROUGH_TOLERANCE = 3e4  # in units of those
+_FAINT = 1e-4  # of the probability, in an e-fold of time: fainter densities may be less accurate
 _WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drifts, which leaves about ten of them
-_MOST_DRIFTS = 10_000  # that are held at once
+_RAREST, _RAREST_TO_RACE = 1e-7, 2e-3  # weights of a drift
+_MOST_CELLS = 400  # whose drifts are held at once
 
 
 @attrs.frozen
@@ -30,29 +30,27 @@ class LeakyDrifts:
     """It takes batches that have no `eta`, and a process for each cell."""
 
     def __call__(self, batch: Batch) -> Solution:
-        count = _FIRST_NODES if batch.effort >= 1 else _FIRST_ROUGH_NODES
-        if not self.builder.has["eta"] and len(batch.cells) <= count * len(batch.examples):
+        panels = Panels(chebyshev(_NODES if batch.effort >= 1 else _ROUGH_NODES), 1)
+        if not self.builder.has["eta"] and len(batch.cells) <= panels.nodes * len(batch.examples):
             return self.solve_parts(batch.apart())
-        return batch.in_chunks(lambda chunk: self._refined(chunk, count), _MOST_DRIFTS // 20)
+        return batch.in_chunks(lambda chunk: self._refined(chunk, panels), _MOST_CELLS)
 
-    def _refined(self, batch: Batch, count: int) -> Solution:
-        """From `count` solves of each process, and from more wherever that is too few."""
+    def _refined(self, batch: Batch, panels: Panels) -> Solution:
+        """From solves at the nodes of these panels, and of more wherever they are too few."""
         drifts, weights = self._drifts(batch)
-        if count > MOST_NODES or count * len(batch.examples) >= drifts.size:
+        if panels.count > MOST_PANELS or panels.nodes * len(batch.examples) >= drifts.size:
             return self._direct(batch.apart(), drifts, weights)
-        solution, errors = self._interpolated(batch, drifts, weights, count)
-        failed = np.isin(batch.follows, batch.follows[~(errors <= 1)])
-        if not failed.any():
-            return solution
-        # Each node takes about as much off the error as those before it, from where it is 1e5.
-        gained = math.log(1e5 / np.fmin(errors[failed].max(), 9e4))
-        count = max(math.ceil(count * math.log(3e5) / gained), count + 3)
-        again = np.flatnonzero(failed)
-        pieces = [
-            (np.arange(len(failed)), solution),
-            (again, self._refined(batch.only(again), count)),
-        ]
-        return solutions.joined(pieces)
+        solution, errors = self._interpolated(batch, drifts, weights, panels)
+        # Errors fall as a power of a panel's width.
+        cuts = np.fmin(np.ceil(errors ** (1 / panels.polynomial.count)), _MOST_CUTS)
+        counts = (panels.count * cuts[batch.family[batch.follows]]).astype(int)
+        if batch.effort < 1:
+            counts = np.where(counts > 1, _MOST_ROUGH_PANELS, 1)
+        pieces = [(np.arange(len(counts)), solution)]
+        for count in set(counts.tolist()) - {panels.count}:
+            again, finer = np.flatnonzero(counts == count), attrs.evolve(panels, count=count)
+            pieces.append((again, self._refined(batch.only(again), finer)))
+        return solutions.joined(pieces) if len(pieces) > 1 else solution
 
     def _direct(self, batch: Batch, drifts: np.ndarray, weights: np.ndarray) -> Solution:
         if drifts.shape[1] == 1 and not batch.cells[:, ETA].any():
@@ -60,26 +58,42 @@ class LeakyDrifts:
         return solutions.mixed(self._solved_at(batch, drifts), weights)
 
     def _interpolated(
-        self, batch: Batch, drifts: np.ndarray, weights: np.ndarray, count: int
+        self, batch: Batch, drifts: np.ndarray, weights: np.ndarray, panels: Panels
     ) -> tuple[Solution, np.ndarray]:
-        """The solution, and each cell's estimated error as a share of what is allowed."""
-        polynomial, family, processes = chebyshev(count), batch.family, batch.one_of_each_process()
+        """The solution, and by how many times each family's estimated error is too large."""
+        family, processes = batch.family, batch.one_of_each_process()
         low, high = np.full((2, len(batch.leaders)), [[np.inf], [-np.inf]])
         np.minimum.at(low, family, drifts.min(axis=1))
         np.maximum.at(high, family, drifts.max(axis=1))
         # The fastest drifts must be followed for as long as trials last at the slowest.
         lasting = np.fmin(self.builder.after(processes.cells, tau=10)[0], 1e5).max()
         processes.latest = max(batch.latest, lasting)
-        nodes = self._solved_at(processes, polynomial.between(low, high)[batch.leader])
+        solved = self._solved_at(processes, panels.between(low, high)[batch.leader])
+        panel, nodes, shares = panels.shares(place(drifts, low[family, None], high[family, None]))
+        mixed = solutions.interpolated(solved, batch.process, nodes, shares, weights)
 
-        logs = nodes.log_densities.reshape(len(batch.examples), count, -1)
-        shares = polynomial.weights(place(drifts, low[family, None], high[family, None]))
-        parts = (shares @ logs[batch.process]).reshape(*drifts.shape, 2, -1)
-        solution = Solution(
-            nodes.times, nodes.sizes, family, solutions.log_of_mixture(parts, weights)
+        # The highest that the log densities may be: each panel's error is added as one more node.
+        lead, logs = np.unique(batch.follows), solved.log_densities
+        leading = logs[batch.leaders]
+        doubts = panels.errors(leading.reshape(*leading.shape[:2], -1))
+        leading = np.hstack([leading, doubts.reshape(len(leading), -1, *logs.shape[2:])])
+        highest = solutions.interpolated(
+            Solution(solved.times, solved.sizes, np.arange(len(leading)), leading),
+            family[lead],
+            np.dstack([nodes[lead], panels.nodes + panel[lead]]),
+            np.dstack([shares[lead], np.ones(panel[lead].shape)]),
+            weights[lead],
         )
-        errors = _relative_errors(solution, polynomial.error(logs)[batch.process])
-        return solution, errors if batch.effort >= 1 else errors / _ROUGH_TOLERANCE
+        spans, errors = _spans(solved), np.ones(len(batch.leaders))
+        excess = _excess(mixed.log_densities[lead], highest, spans[family[lead]])
+        np.maximum.at(errors, family[lead], excess / (_ROUGH_TOLERANCE if batch.effort < 1 else 1))
+
+        if batch.effort < 1:  # a search must gain nothing from probability that error has made up
+            at_nodes = _masses(logs, spans[batch.leader, None])[batch.process[:, None, None], nodes]
+            true = np.vecdot(weights, np.vecdot(shares, at_nodes))
+            made_up = _masses(mixed.log_densities, spans[family]) / true
+            mixed.log_densities -= np.log(made_up)[:, None, None]
+        return mixed, errors
 
     def _solved_at(self, batch: Batch, drifts: np.ndarray) -> Solution:
         parts = batch.cells[:, None].repeat(drifts.shape[1], axis=1)
@@ -99,21 +113,33 @@ class LeakyDrifts:
         spacing = np.maximum(spacing, _WIDE_ENOUGH_TO_RACE if rough else 0)
         shapes = self.builder.drift_shapes
         nodes, weights = shapes.rules(cells, lambda shape, i: shape.rules(spacing[i]))
-        weights[weights < (1e-4 if rough else 1e-7)] = 0
+        weights[weights < (_RAREST_TO_RACE if rough else _RAREST)] = 0
         used = weights.any(axis=0)
         nodes, weights = np.where(weights > 0, nodes, 0)[:, used], weights[:, used]
-        return cells[:, V, None] + cells[:, ETA, None] * nodes, weights / weights.sum(1)[:, None]
+        weights /= weights.sum(axis=1, keepdims=True)
+        if rough:  # the rest must make up the variance of those that were dropped
+            nodes -= np.vecdot(weights, nodes)[:, None]
+            nodes /= np.sqrt(np.maximum(np.vecdot(weights, nodes**2), 0.5))[:, None]
+        return cells[:, V, None] + cells[:, ETA, None] * nodes, weights
 
 
-def _relative_errors(solution: Solution, errors: np.ndarray) -> np.ndarray:
-    """From errors in log densities: each problem's worst, as a share of what is allowed."""
-    times, sizes = solution.times[solution.mesh, None], solution.sizes[solution.mesh]
-    errors = errors.reshape(solution.log_densities.shape)
-    per_e_fold = np.exp(np.maximum(solution.log_densities + errors.clip(max=5), -600)) * times
-    per_e_fold *= np.arange(times.shape[-1]) < sizes[:, None, None]
-    in_mass = (errors * per_e_fold)[..., 1:] * np.diff(np.log(times))
-    in_logs = errors * np.minimum(per_e_fold / _FAINT, 1)
-    worst = np.maximum(
-        in_mass.sum(axis=(1, 2)) / _MASS_ERROR, in_logs.max(axis=(1, 2)) / _LOG_ERROR
-    )
-    return np.where(sizes > 0, worst, np.inf)
+def _spans(solution: Solution) -> np.ndarray:
+    """The time that each point of each mesh stands for, or 0 past its end."""
+    steps = np.diff(np.log(solution.times), append=0)
+    steps *= np.arange(1, steps.shape[1] + 1) < solution.sizes[:, None]
+    return solution.times * (steps + np.roll(steps, 1, axis=1)) / 2
+
+
+def _masses(logs: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    return np.vecdot(np.exp(logs.clip(-600, 600)).sum(axis=-2), spans)
+
+
+def _excess(logs: np.ndarray, highest: Solution, spans: np.ndarray) -> np.ndarray:
+    """By how much the highest that they may be exceeds each problem's log densities, at worst, as
+    a share of what is allowed. It is infinite for a problem that is unsolved."""
+    times, high = highest.times[highest.mesh] * (spans > 0), highest.log_densities
+    in_mass = _masses(high, spans) - _masses(logs, spans)
+    per_e_fold = np.exp(high.clip(-600, 50)) * times[:, None]
+    in_logs = ((high - logs) * np.minimum(per_e_fold / _FAINT, 1)).max(axis=(1, 2))
+    worst = np.maximum(in_mass / _MASS_ERROR, in_logs / _LOG_ERROR)
+    return np.where(spans.any(axis=1), worst, np.inf)

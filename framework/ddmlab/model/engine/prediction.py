@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 QUANTILES = Binning().quantiles
 RESPONSES = ("upper", "lower")
+_MANY_CONDITIONS = 200  # whose CDFs are interpolated, where a covariate allows it
+_SOON = 1e-3  # seconds
 
 
 class Prediction:
@@ -30,11 +32,12 @@ class Prediction:
     probability, which includes the timeouts, but no distribution.
     """
 
-    def __init__(self, predictor: Predictor, values: np.ndarray) -> None:
+    def __init__(self, predictor: Predictor, values: np.ndarray, direct: bool = False) -> None:
         validity.check(predictor.layout, values)
         self._predictor, self._values, self._window = predictor, values, predictor.window
         self.conditions = predictor.layout.conditions
-        self._solved = predictor.solved(values)
+        many = not direct and len(self.conditions) > _MANY_CONDITIONS and predictor.interpolates
+        self._solved = predictor.solved(values, _SOON if many else 0)
         self.solvers_used = predictor.solvers_used
         self._shape = len(self.conditions), 2
         self._latest = predictor.ends[:, 1, None, None]
@@ -62,7 +65,7 @@ class Prediction:
         """The log of `pdf`, which stays finite where that underflows."""
         times = self._spread(times)
         inside = np.isfinite(times) & (times >= self._window.earliest) & (times <= self._latest)
-        solved = self._predictor.solved(self._values, max(times[inside].max(initial=0), 1e-3))
+        solved = self._predictor.solved(self._values, max(times[inside].max(initial=0), _SOON))
         logs = _read(solved.log_density, np.where(inside, times, 0))
         return np.where(
             inside, logs - np.log(self._seen), np.where(np.isnan(times), np.nan, -np.inf)
@@ -79,10 +82,13 @@ class Prediction:
         if not shares.size or not ((shares > 0) & (shares < 1)).all():
             raise UserError("Quantiles are shares between 0 and 1, such as 0.1 or 0.5.")
         with np.errstate(all="ignore"):
-            return self._invert(self._timed[..., None] * shares)
+            direct = self._direct
+            return direct._invert(direct._timed[..., None] * shares)
 
     @cached_property
     def mean_rt(self) -> np.ndarray:
+        if self._direct is not self:
+            return self._direct.mean_rt
         ends = self._spread(np.minimum(self._predictor.ends, self._end)[:, None])
         with np.errstate(all="ignore"):
             moments = ends * _read(self._solved.cdf, ends) - _read(
@@ -123,6 +129,15 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         return self.table.to_html(index=False)
+
+    @property
+    def _direct(self) -> "Prediction":
+        """With every condition solved on its own, as the times of a rare response need."""
+        return self if self._solved.direct is not None else self._solved_anew
+
+    @cached_property
+    def _solved_anew(self) -> "Prediction":
+        return Prediction(self._predictor, self._values, direct=True)
 
     @cached_property
     def _end(self) -> float:

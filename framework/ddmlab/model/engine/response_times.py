@@ -30,7 +30,6 @@ class Predictor:
         self.layout, self.window, self.solving = layout, window, Solving(layout)
         self.builder, self.solvers_used = self.solving.builder, self.solving.solvers_used
         self._efforts = _checking_efforts(layout)
-        self._many_conditions = len(layout.conditions) > _FEW_CONDITIONS
         if window.untimed and layout.has["ter_gap"]:
             raise UserError(
                 "A response that is withheld has no time, so there is no gap to tell. Remove it.",
@@ -47,7 +46,7 @@ class Predictor:
         In each `block` of rows, all but the first differ from it by finite-difference steps.
         `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
         """
-        if latest and self._many_conditions and self.covariates.are_needed:
+        if latest and self.interpolates:
             return ResponseTimes(self, values, block, latest, effort)
         decisions = Decisions(self.solving, values, block, latest, effort)
         return ResponseTimes(self, values, block, latest, effort, decisions)
@@ -78,6 +77,11 @@ class Predictor:
     @property
     def failed_solves(self) -> int:
         return self.solving.failures
+
+    @cached_property
+    def interpolates(self) -> bool:
+        """Whether it reads through `covariates` when it is given a `latest` time."""
+        return len(self.layout.conditions) > _FEW_CONDITIONS and self.covariates.are_needed
 
     @cached_property
     def covariates(self) -> Covariates:
@@ -130,8 +134,7 @@ class ResponseTimes:
 
     @property
     def decisions(self) -> Decisions:
-        if self.direct is None:
-            self.direct = self.decide(self.values)
+        assert self.direct is not None, "these were solved only to be read"
         return self.direct
 
     def decide(self, values: np.ndarray) -> Decisions:
@@ -220,7 +223,8 @@ class ResponseTimes:
         if self.direct is not None:
             return self.direct.read(times, reading)
         covariates, rough = self.predictor.covariates, self.effort < 1
-        return covariates.read(self.decide, self.values, times, reading, rough)
+        result = covariates.read(self.decide, self.values, times, reading, rough)
+        return np.maximum(result, 0, out=result) if reading == CDF else result
 
     def _contaminated(
         self,

@@ -1,6 +1,5 @@
 """Making one solution out of several, whichever solver they came from."""
 
-import attrs
 import numpy as np
 
 from ddmlab.interfaces.solver import Solution
@@ -39,13 +38,24 @@ def on_common_meshes(parts: Solution, family: np.ndarray) -> Solution:
 
 
 def mixed(parts: Solution, weights: np.ndarray) -> Solution:
-    """The mixture of parts that are on common meshes."""
-    return attrs.evolve(parts, log_densities=log_of_mixture(parts.log_densities, weights))
+    """Each problem's mixture of its parts, which are on common meshes."""
+    count, each = parts.log_densities.shape[:2]
+    own = np.tile(np.arange(each)[:, None], (count, 1, 1))
+    weights = np.broadcast_to(weights, (count, each))
+    return interpolated(parts, np.arange(count), own, np.ones(own.shape), weights)
 
 
-def log_of_mixture(logs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The axes of `logs` are problem, part, bound and time. `weights` end in part."""
-    largest = logs.max(axis=1)
-    shares = np.maximum(logs - largest[:, None], -600)  # below which exp is slow
-    shares = np.exp(shares, out=shares).reshape(*logs.shape[:2], -1)
-    return largest + np.log(weights[..., None, :] @ shares).reshape(largest.shape)
+def interpolated(
+    sources: Solution,
+    source: np.ndarray,
+    nodes: np.ndarray,
+    shares: np.ndarray,
+    weights: np.ndarray,
+) -> Solution:
+    """Mixtures of parts whose log densities are sums of shares of those of their source's parts.
+
+    The axes of `nodes` and `shares` are mixture, part and term. `weights` have the first two.
+    """
+    arrays = map(np.ascontiguousarray, (source, nodes, shares, weights))
+    logs = _common_mesh.mix(sources.log_densities, sources.sizes[sources.mesh], *arrays)
+    return Solution(sources.times, sources.sizes, sources.mesh[source], logs)
