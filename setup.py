@@ -17,6 +17,7 @@ KERNELS = {
     "ddmlab.model.engine._common_mesh": "response_times/common_mesh.pyx",
     "ddmlab.model.engine._grid": "response_times/grid.pyx",
     "ddmlab.model.engine._response_times": "response_times/response_times.pyx",
+    "ddmlab.fitting.search._box": "search/box.pyx",
     "ddmlab.fitting.search._descent": "search/descent.pyx",
     "ddmlab.fitting._residuals": "search/residuals.pyx",
     "ddmlab_plugins.solvers._mesh": "solvers/mesh.pyx",

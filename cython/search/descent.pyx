@@ -28,6 +28,10 @@ cdef extern from *:
     const double NOTICEABLE "0.1"  # the share of the curvature at which it begins to shorten a step
     const double LIGHT_DAMPING "4.0"  # in tolerances, for judging all that is left to gain
 
+    # Mending a step that left a curved valley
+    const double MENDING_DAMPING "3.0"  # times the step's own: it is to go back down, and not on
+    const double WORTH_MENDING "0.2"  # the least share of the step's foreseen gain that it may save
+
     # Stopping
     const double EXACT_FIT "1e-10"  # the least tolerance, for a sum of squares that nears 0
     const double SMALL_VALUE "10.0"  # below this sum of squares, the tolerance shrinks with it
@@ -40,6 +44,14 @@ cdef extern from *:
 
 cpdef enum State:
     RUNNING, CONVERGED, STALLED, DROPPED
+
+
+cdef struct Quadratic:
+    # The objective about a point
+    const double* point
+    const double* gradient
+    const double* curvature
+    const double* correction  # to the curvature, or NULL
 
 
 cdef inline double cube(double x) noexcept nogil:
@@ -67,7 +79,7 @@ cdef class Descent:
     cdef readonly Py_ssize_t running, block, rounds
     cdef Py_ssize_t size
     cdef bint squared
-    cdef double tolerance, margin
+    cdef double tolerance, margin, first_damping, last_leader
     cdef const double[::1] scale
     cdef const Py_ssize_t[::1] colour, offsets
     cdef const Py_ssize_t[:, ::1] touched
@@ -75,7 +87,7 @@ cdef class Descent:
     cdef double[:, ::1] point, trial, gradient
     cdef double[:, :, ::1] curvature, correction
     cdef double[::1] value, damping, expected, hoped
-    cdef Py_ssize_t[::1] state, corrected, steps
+    cdef Py_ssize_t[::1] state, corrected, mended, steps
     # For the start in hand
     cdef Scratch scratch
     cdef Py_ssize_t longest  # group of terms
@@ -102,23 +114,28 @@ cdef class Descent:
         double tolerance,
         double margin,  # a start that cannot hope to come this near the best is dropped
         double damping,
+        bint spare=False,  # whether to keep a last place free, for `enter`
     ):
+        cdef Py_ssize_t i
+        self.running = len(starts)
+        starts = np.concatenate([starts, starts[:spare]])
         count, n = starts.shape
         self.scale, self.colour, self.touched, self.offsets = scale, colour, touched, offsets
         self.squared, self.tolerance, self.margin = squared, tolerance, margin
-        self.size, self.running, self.block = n, count, touched.shape[1] + 1
-        self.point = self.points_reached = np.array(starts)
+        self.size, self.first_damping, self.block = n, damping, touched.shape[1] + 1
+        self.last_leader = INFINITY
+        self.point = self.points_reached = starts
         self.value = self.values_reached = np.full(count, np.inf)
         self.state = self.states_reached = np.zeros(count, np.intp)
-        self.trial, self.gradient = np.array(starts), np.zeros((count, n))
+        self.state[self.running :] = DROPPED
+        self.trial, self.gradient = starts.copy(), np.zeros((count, n))
         self.curvature, self.correction = np.zeros((2, count, n, n))
         self.damping, self.expected, self.hoped = np.full((3, count), damping)
-        self.corrected, self.steps = np.zeros((2, count), np.intp)
-        self.longest = np.diff(offsets).max()
+        self.corrected, self.mended, self.steps = np.zeros((3, count), np.intp)
+        self.longest = max([offsets[i + 1] - offsets[i] for i in range(offsets.shape[0] - 1)])
         self.scratch = Scratch()
         while self.scratch.carving():
             self.carve(self.scratch)
-        cdef Py_ssize_t i
         for i in range(self.longest):
             self.ones[i] = 1
 
@@ -139,6 +156,28 @@ cdef class Descent:
         self.active.matrix = scratch.doubles(n * n)
         self.active.move = scratch.doubles(n)
 
+    def new_leader(self):
+        """The best point, if the spare place is free and that point has nearly arrived.
+
+        After one has been given, the next must beat it by the margin.
+        """
+        cdef Py_ssize_t spare = self.state.shape[0] - 1, best = 0, s
+        for s in range(spare + 1):
+            best = s if self.value[s] < self.value[best] else best
+        if self.state[spare] == DROPPED and self.hoped[best] < self.margin:
+            if self.value[best] < self.last_leader - self.margin:
+                self.last_leader = self.value[best]
+                return self.points_reached[best]
+
+    def enter(self, const double[::1] start):
+        """Run a new start in the spare place."""
+        cdef Py_ssize_t s = self.state.shape[0] - 1
+        self.trial[s, :] = start
+        self.correction[s, :, :] = 0
+        self.state[s], self.value[s], self.damping[s] = RUNNING, INFINITY, self.first_damping
+        self.corrected[s] = self.mended[s] = self.steps[s] = 0
+        self.running += 1
+
     def points(self):
         """For each running start, its trial point and then that point nudged in each colour."""
         result = np.empty((self.running * self.block, self.size))
@@ -158,9 +197,7 @@ cdef class Descent:
         with nogil:
             for s in range(self.state.shape[0]):
                 if self.state[s] == RUNNING:
-                    self.judge(s, self.differentiate(s, &terms[first, 0], terms.shape[1]))
-                    if self.state[s] == RUNNING:
-                        self.propose(s)
+                    self.advance(s, self.differentiate(s, &terms[first, 0], terms.shape[1]))
                     first += self.block
             self.rounds += 1
             self.drop_losers()
@@ -206,6 +243,30 @@ cdef class Descent:
             if not isfinite(curvature[p * size + p]):
                 return INFINITY
         return value if isfinite(value) else INFINITY
+
+    cdef void advance(self, Py_ssize_t s, double value) noexcept nogil:
+        """Choose the next trial point, given the value at this one."""
+        self.mended[s] = not self.mended[s] and self.mend(s, value)
+        if not self.mended[s]:
+            self.judge(s, value)
+            if self.state[s] == RUNNING:
+                self.propose(s)
+
+    cdef bint mend(self, Py_ssize_t s, double value) noexcept nogil:
+        """Step on from a trial point that is worse, if that promises one that is better.
+
+        A straight step along a curved valley ends on its side, from where the floor is near.
+        """
+        if not self.value[s] < value < INFINITY:
+            return False
+        cdef Quadratic here = Quadratic(
+            &self.trial[s, 0], self.new_gradient, self.new_curvature, NULL
+        )
+        cdef double foreseen = value - self.best_step(here, MENDING_DAMPING * self.damping[s])
+        if not self.value[s] - foreseen > WORTH_MENDING * self.expected[s]:
+            return False
+        self.take_step(s, here.point)
+        return True
 
     cdef void judge(self, Py_ssize_t s, double value) noexcept nogil:
         """Move to the trial point if it is better, and set the damping by how it was foreseen."""
@@ -287,37 +348,46 @@ cdef class Descent:
 
     cdef void propose(self, Py_ssize_t s) noexcept nogil:
         """Choose the next trial point, or stop where too little is left to gain."""
-        cdef Py_ssize_t p
+        cdef Quadratic plain = Quadratic(
+            &self.point[s, 0], &self.gradient[s, 0], &self.curvature[s, 0, 0], NULL
+        )
+        cdef Quadratic chosen = plain
         cdef double tolerance = self.tolerance
+        if self.corrected[s]:
+            chosen.correction = &self.correction[s, 0, 0]
         if self.squared:  # exact predictions can be fitted down to 0
             tolerance = at_most(tolerance, EXACT_FIT + self.value[s] * self.tolerance / SMALL_VALUE)
         self.damping[s] = at_least(self.damping[s], tolerance)
-        self.hoped[s] = self.best_step(s, LIGHT_DAMPING * tolerance, False)
-        self.expected[s] = self.best_step(s, self.damping[s], self.corrected[s])
+        self.hoped[s] = self.best_step(plain, LIGHT_DAMPING * tolerance)
+        self.expected[s] = self.best_step(chosen, self.damping[s])
         if not self.expected[s] >= 0:
-            self.expected[s] = self.best_step(s, self.damping[s], False)
-        for p in range(self.size):
-            self.trial[s, p] = at_most(at_least(self.point[s, p] + self.step[p], 0), 1)
+            self.expected[s] = self.best_step(plain, self.damping[s])
+        self.take_step(s, plain.point)
         if self.hoped[s] < tolerance:
             self.state[s] = CONVERGED
         elif not self.expected[s] > tolerance / FUTILE_STEPS:
             self.state[s] = CONVERGED if self.expected[s] >= 0 else STALLED
 
-    cdef double best_step(self, Py_ssize_t s, double damping, bint corrected) noexcept nogil:
+    cdef void take_step(self, Py_ssize_t s, const double* origin) noexcept nogil:
+        cdef Py_ssize_t p
+        for p in range(self.size):
+            self.trial[s, p] = at_most(at_least(origin[p] + self.step[p], 0), 1)
+
+    cdef double best_step(self, Quadratic about, double damping) noexcept nogil:
         """Put the damped step in `step`. Returns the gain it foresees, or -1 if it has none."""
-        cdef Py_ssize_t n = self.size, p, q
+        cdef Py_ssize_t n = self.size, p
         cdef double* full = self.damped_curvature
         cdef double* pull = self.pull
         cdef double gain = 0
+        for p in range(n * n):
+            full[p] = about.curvature[p] + (about.correction[p] if about.correction else 0)
         for p in range(n):
-            pull[p] = -self.gradient[s, p]
-            for q in range(n):
-                full[p * n + q] = self.curvature[s, p, q] + corrected * self.correction[s, p, q]
+            pull[p] = -about.gradient[p]
             full[p * n + p] += damping / square(self.scale[p])
-        if not minimise_in_box(full, pull, &self.point[s, 0], n, self.step, &self.active):
+        if not minimise_in_box(full, pull, about.point, n, self.step, &self.active):
             return -1
         for p in range(n):
-            gain += self.step[p] * (pull[p] - self.gradient[s, p]) / 2
+            gain += self.step[p] * (pull[p] - about.gradient[p]) / 2
             gain += damping * square(self.step[p] / self.scale[p]) / 2
         return gain
 

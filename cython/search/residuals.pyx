@@ -4,13 +4,14 @@ from libc.math cimport sqrt
 
 import numpy as np
 
-from vector cimport WIDEST_CLONE, In, Out, at_least, cloned, log, square
+from vector cimport WIDEST_CLONE, In, Out, at_least, at_most, cloned, log, square
 
 include "scratch.pxi"  # for `active_checks`
 
 cdef extern from *:
     const double FEWEST_EXPECTED "1e-12"  # keeps an impossible bin's residual finite
     const double NEAR_FIT "1e-5"  # a squared excess below which the log cancels, unlike its series
+    const double STRAY_MASS "0.005"  # the most probability that a coarse mesh may gain or lose
 
 
 cdef cloned deviance(In observed, Out values, Py_ssize_t count) noexcept nogil:
@@ -27,8 +28,27 @@ cdef cloned deviance(In observed, Out values, Py_ssize_t count) noexcept nogil:
         )
 
 
+def rescale(double[:, :, :, ::1] cdfs):  # row, condition, response, edge; the last is infinity
+    """Divide out the total probability that a coarse mesh has gained or lost, and return it."""
+    cdef Py_ssize_t last = cdfs.shape[3] - 1, row, c, side, k
+    result = np.empty((cdfs.shape[0], cdfs.shape[1]))
+    cdef double[:, ::1] totals = result
+    cdef double factor
+    for row in range(cdfs.shape[0]):
+        for c in range(cdfs.shape[1]):
+            totals[row, c] = at_most(
+                at_least(cdfs[row, c, 0, last] + cdfs[row, c, 1, last], 1 - STRAY_MASS),
+                1 + STRAY_MASS,
+            )
+            factor = 1 / totals[row, c]
+            for side in range(2):
+                for k in range(last + 1):
+                    cdfs[row, c, side, k] *= factor
+    return result
+
+
 def residuals(
-    const double[:, :, :, ::1] cdfs,  # row, condition, response, edge
+    const double[:, :, :, ::1] cdfs,  # row, condition, response, edge; any spare edges come last
     const double[:, :] timeouts,  # row, condition
     const double[:, :] seen,  # the probability of all that is counted
     const double[:, ::1] observed,  # condition: the upper bins, the lower bins, the timeouts
@@ -36,8 +56,8 @@ def residuals(
     bint pearson,
 ):
     """A residual for each observed count, with a row for each set of parameters."""
-    cdef Py_ssize_t rows = cdfs.shape[0], conditions = cdfs.shape[1], bins = cdfs.shape[3] - 1
-    cdef Py_ssize_t width = observed.shape[1], count = conditions * width, row, c, side, k
+    cdef Py_ssize_t rows = cdfs.shape[0], conditions = cdfs.shape[1], width = observed.shape[1]
+    cdef Py_ssize_t bins = width // 2, count = conditions * width, row, c, side, k
     result = np.empty((rows, count))
     cdef double[:, ::1] out = result
     cdef const double* counts = &observed[0, 0]

@@ -2,6 +2,7 @@ import numpy as np
 
 Array = np.ndarray
 
+def rescale(cdfs: Array) -> Array: ...
 def residuals(
     cdfs: Array, timeouts: Array, seen: Array, observed: Array, kept: Array, pearson: bool
 ) -> Array: ...

@@ -11,11 +11,11 @@ from ddmlab.data.bins import average_samples, bin_samples
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
+from ddmlab.fitting.remembering import laid_out
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.fitting.strays import has_fast_guess, has_straggler
 from ddmlab.fitting.time_scales import scales_of_data
 from ddmlab.language.labels import Label, fold
-from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 
 FEWEST_TRIALS, TRIALS_PER_PARAMETER = 20, 3
@@ -135,7 +135,7 @@ def _most_parameters(models: Mapping[str, Model], sample: Sample) -> int:
     counts = [0]
     for name, model in models.items():
         with located("models", name):
-            counts.append(len(Layout(model, sample.conditions).free))
+            counts.append(len(laid_out(model, sample.conditions).free))
     return max(counts)
 
 

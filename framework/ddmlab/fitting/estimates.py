@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from ddmlab.fitting.objectives import Dataset, Objective, make_objective
+from ddmlab.fitting.remembering import remembered
 from ddmlab.fitting.search.nesting import contains, embed, flattened
-from ddmlab.fitting.search.race import DESCEND, RACE, Optimum, Search
+from ddmlab.fitting.search.race import DESCEND, POLISH, RACE, Optimum, Search
 from ddmlab.fitting.search.reduced import reduced
 from ddmlab.fitting.search.starts import blind_starts
 from ddmlab.fitting.settings import FitSettings
@@ -70,8 +71,9 @@ class Fitter:
 
     def _search(self, objective: Objective, others: Sequence[Model]) -> Estimate:
         model, search = objective.layout.model, Search(objective)
-        flat = [each] if (each := flattened(model)) else []
-        inner = flat + [other for other in others if other not in flat and contains(model, other)]
+        flat = [each] if (each := remembered(flattened, model)) else []
+        contained = [other for other in others if remembered(contains, model, other)]
+        inner = flat + [other for other in contained if other not in flat]
         nested = [self._fit(each, others) for each in inner]
         embedded = [
             embed(search.space, layout, layout.values(fit.free[None])) for layout, fit in nested
@@ -83,12 +85,14 @@ class Fitter:
         finalists, lead = racing.race(np.concatenate([starts, *embedded]))
         found = search.past_cusps(search.finish(finalists))
 
-        for point, (_, fit) in zip(embedded, nested, strict=True):
-            if fit.value < found.value:
+        pairs = zip(embedded, (fit for _, fit in nested), strict=True)
+        for point, fit in sorted(pairs, key=lambda pair: -pair[1].value):  # the best has last say
+            if fit.value < found.value + _SAME_MODEL:
                 again = search.finish(point)
                 if fit.value < again.value < fit.value + _SAME_MODEL:
                     again = Optimum(point[0], fit.value, fit.converged)
-                found = min(found, again, key=lambda each: each.value)
+                if again.value < found.value + POLISH.tolerance:  # a tie goes to the simpler
+                    found = again
                 if found.value > fit.value + _SAME_MODEL:  # it could not be solved there
                     found = attrs.evolve(found, converged=False)
         return _estimate(search, found, found.value + (lead if racing is search else np.inf))

@@ -11,6 +11,7 @@ from ddmlab.fitting.determinacy import exact_trade_offs
 from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.intervals import Bootstrap, interval
 from ddmlab.fitting.objectives import Dataset
+from ddmlab.fitting.remembering import laid_out
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Failure, Job, Runner
 from ddmlab.model.engine.layout import Layout, Slot
@@ -64,7 +65,7 @@ class Fit(FitTask):
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.model, self.dataset.bins.conditions)
+        return laid_out(self.model, self.dataset.bins.conditions)
 
     @property
     def free(self) -> dict[str, float]:

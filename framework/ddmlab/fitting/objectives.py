@@ -1,6 +1,7 @@
 """How badly a batch of parameter values fits a data set, term by term."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from ddmlab.data.bins import Binning, Bins, average_samples, bin_sample
 from ddmlab.data.sample import TIMEOUT, Sample
 from ddmlab.fitting import _residuals
+from ddmlab.fitting.remembering import laid_out
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.fitting.ticks import Ticks
 from ddmlab.fitting.time_scales import time_scale
 from ddmlab.model.engine import validity
-from ddmlab.model.engine.layout import ST, Layout
+from ddmlab.model.engine.layout import ST
 from ddmlab.model.engine.response_times import Predictor, ResponseTimes, Times
 from ddmlab.model.spec.model import Model
 
@@ -44,8 +46,16 @@ class Objective(ABC):
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self.bins = bins = dataset.bins
-        self.layout, self.time_scale = Layout(model, bins.conditions), time_scale(bins)
+        self.layout, self.time_scale = laid_out(model, bins.conditions), time_scale(bins)
         self.predictor = Predictor(self.layout, bins.window, bins.rt_extent)
+
+    @cached_property
+    def knows_total(self) -> bool:
+        """Whether each condition's total probability is cheap to read.
+
+        Most of a coarse mesh's error is in that total, so it is then divided out.
+        """
+        return not self.bins.window.untimed and (self.squared or not self.predictor.interpolates)
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
         """A row for each row of `values`: NaN for any block that is impossible or unsolved."""
@@ -57,7 +67,8 @@ class Objective(ABC):
             return np.empty((0, self.offsets[-1]))
         faults = validity.faults(self.layout, values)
         if faults is None:
-            return self._terms(self.predictor(values, block, self.latest, effort))
+            rescaled = effort < 1 and self.knows_total
+            return self._terms(self.predictor(values, block, self.latest, effort), rescaled)
         terms = np.full((len(values), self.offsets[-1]), np.nan)
         valid = (faults < 0).reshape(len(values) // block, -1).all(axis=1).repeat(block)
         if valid.any():
@@ -76,7 +87,7 @@ class Objective(ABC):
         return np.fmin(np.vecdot(terms, terms) if self.squared else terms.sum(axis=1), np.inf)
 
     @abstractmethod
-    def _terms(self, distributions: ResponseTimes) -> np.ndarray: ...
+    def _terms(self, distributions: ResponseTimes, rescaled: bool = False) -> np.ndarray: ...
 
 
 class Binned(Objective):
@@ -87,18 +98,22 @@ class Binned(Objective):
     def __init__(self, model: Model, dataset: Dataset, pearson: bool) -> None:
         super().__init__(model, dataset)
         bins, count = self.bins, len(self.bins.conditions)
-        edges = np.full((count, 2, bins.edges.shape[2] + 2), bins.window.earliest)
-        edges[..., 1:-1], edges[..., -1] = bins.edges, np.inf
-        self._times = Times.grid(np.minimum(edges, self.predictor.ends[:, 1, None, None]))
+        edges = np.full((count, 2, bins.edges.shape[2] + 3), bins.window.earliest)
+        edges[..., 1:-2], edges[..., -2] = bins.edges, np.inf
+        edges = np.minimum(edges, self.predictor.ends[:, 1, None, None])
+        edges[..., -1] = np.inf
+        self._times = Times.grid(edges)
         self._observed = np.column_stack([bins.counts.reshape(count, -1), bins.timeouts])
         self._shape, self._pearson = (-1, *edges.shape), pearson
         self._kept = np.ascontiguousarray(bins.kept, np.uint8)
         self.group_conditions = np.arange(count)
         self.offsets = np.arange(count + 1) * self._observed.shape[1]
 
-    def _terms(self, distributions: ResponseTimes) -> np.ndarray:
+    def _terms(self, distributions: ResponseTimes, rescaled: bool = False) -> np.ndarray:
         cdfs = distributions.cdf(self._times).reshape(self._shape)
-        seen, timeouts = distributions.seen(cdfs[..., 0], cdfs[..., -1])
+        if rescaled:
+            _residuals.rescale(cdfs)
+        seen, timeouts = distributions.seen(cdfs[..., 0], cdfs[..., -2])
         return _residuals.residuals(cdfs, timeouts, seen, self._observed, self._kept, self._pearson)
 
 
@@ -118,7 +133,8 @@ class Likelihood(Objective):
         """Which of the sample's trials each of the first terms is."""
         self._times = Times(rt[order], np.searchsorted(cell[order], np.arange(2 * count + 1)))
         self._timed_out = np.sort(sample.condition[~answered])
-        self._ends = Times.grid(self.predictor.ends[:, None].repeat(2, axis=1))
+        ends = np.column_stack([self.predictor.ends, np.full(count, np.inf)])
+        self._ends = Times.grid(ends[:, None].repeat(2, axis=1))
         self.latest = float(rt.max(initial=1e-3)) + sample.tick / 2
         condition = np.concatenate([self._times.condition, self._timed_out])
         self.offsets = np.flatnonzero(np.diff(condition, prepend=-1, append=-1))
@@ -132,13 +148,17 @@ class Likelihood(Objective):
             values[..., ST] = np.where(values[..., ST] == 0, 2e-6, values[..., ST])
         return super().terms(values, block, effort)
 
-    def _terms(self, distributions: ResponseTimes) -> np.ndarray:
+    def _terms(self, distributions: ResponseTimes, rescaled: bool = False) -> np.ndarray:
         if self._ticks:
             logs = self._ticks.log_density(distributions)
         else:
             logs = distributions.log_density(self._times)
-        if self.bins.window.rt_range or len(self._timed_out):
-            ends = distributions.cdf(self._ends).reshape(len(logs), -1, 2, 2)
+        windowed = self.bins.window.rt_range or len(self._timed_out)
+        if windowed or rescaled:
+            ends = distributions.cdf(self._ends).reshape(len(logs), -1, 2, 3)
+        if rescaled:
+            logs -= np.log(_residuals.rescale(ends)).take(self._times.condition, axis=1)
+        if windowed:
             seen, timeouts = distributions.seen(ends[..., 0], ends[..., 1])
             logs = np.hstack([logs, np.log(timeouts[:, self._timed_out] + 1e-12)])
             logs -= np.log(seen + 1e-12)[:, self._condition]

@@ -16,6 +16,7 @@ from ddmlab.data.sample import Conditions, Window
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit, FitTask
 from ddmlab.fitting.objectives import Dataset
+from ddmlab.fitting.remembering import laid_out
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.response_times import Predictor
@@ -92,7 +93,7 @@ class Replicate:
         predictors: dict[tuple[Conditions, Window], Predictor] = {}
         for subject in experiment.subjects:
             if (key := (subject.conditions, subject.window)) not in predictors:
-                layout = Layout(source.model, subject.conditions)
+                layout = laid_out(source.model, subject.conditions)
                 predictors[key] = Predictor(layout, subject.window, subject.rt_extent)
         own = [predictors[subject.conditions, subject.window] for subject in experiment.subjects]
         layouts = [predictor.layout for predictor in own]

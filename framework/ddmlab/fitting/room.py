@@ -12,7 +12,7 @@ ROOM_INPUTS = {"sb": ("a", "zr", "sz"), "sz": ("a", "zr", "sb"), "st": ("ter", "
 def room_for(name: str, layout: Layout, values: np.ndarray) -> np.ndarray:
     """The most that this spread can be, in each row and condition of the values."""
     # An unbounded shape needs no room, and is given as much as a uniform one has.
-    below, above, before = (x + 0.5 * (x == 0) for x in layout.reaches(values))
+    below, above, before = [x + 0.5 * (x == 0) for x in layout.reaches(values)]
     if name == "st":
         return quicker_mean(layout, values) / before
     down = values[..., A] * values[..., ZR]

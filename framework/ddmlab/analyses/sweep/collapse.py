@@ -105,7 +105,7 @@ def _simulate_and_fit(
     settings: FitSettings,
 ) -> tuple[SubjectFits, dict[str, float]]:
     """The variants' fits to one of the sweep's subjects, and the true share lost at each level."""
-    model, rng = origin.generating.at(origin.numbers), seeded(*origin.key(replicate))
+    model, rng = origin.model, seeded(*origin.key(replicate))
     data = Replicate.simulated(Known(model), experiment, settings, rng)
     truth = traced(data.refit({"": model}, ()), variants.by)
     lost = {level: trace.share_lost.item() for level, trace in truth.items()}

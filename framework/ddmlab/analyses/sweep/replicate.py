@@ -1,6 +1,7 @@
 """A sweep's job: make one data set, fit it, and give the rows that it adds to the tables."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -32,6 +33,10 @@ class Origin:
     repeat: int
     """How many earlier points have the same numbers."""
     seed: int
+
+    @cached_property
+    def model(self) -> Model:
+        return self.generating.at(self.numbers)
 
     def key(self, replicate: int) -> tuple[Any, ...]:
         point = sorted(self.numbers.items()), self.repeat
@@ -82,7 +87,7 @@ def run_replicate(
 
     Where `overall` is given, the outcome has those predictions too.
     """
-    model, settings = origin.generating.at(origin.numbers), treatment.settings
+    model, settings = origin.model, treatment.settings
     generated = None
     if overall is not None:
         data, generated = _exact(model, overall, settings)

@@ -1,6 +1,5 @@
 """Descending from many starts to the best optimum. See "The search" in docs/numerics.md."""
 
-from functools import cached_property
 from typing import NoReturn
 
 import attrs
@@ -8,6 +7,7 @@ import numpy as np
 
 from ddmlab.errors import UserError
 from ddmlab.fitting.objectives import Objective
+from ddmlab.fitting.remembering import remembered
 from ddmlab.fitting.search._descent import Descent, State
 from ddmlab.fitting.search.rugged import crossed, dips_along_steps, wide_starts, wide_starts_needed
 from ddmlab.fitting.search.space import Space, spread_evenly
@@ -16,12 +16,13 @@ from ddmlab.model.engine import validity
 MOST_ROUNDS = 200
 LAST_ROUNDS = 3  # in which a failed solve may be what stopped a descent
 MOST_CHALLENGES, CROSSES = 4, 16  # heats of crosses with the winner, and the crosses in each
+ROUGH, ROUGHEST = 0.42, 0.33  # efforts, without and with the total probability divided out
 NEAR = 0.3  # coarse grids cannot be trusted to order optima that are this close
 
 
 @attrs.frozen
 class Pace:
-    effort: float
+    rough: bool
     tolerance: float
     """A start has converged when it foresees a smaller gain."""
     margin: float
@@ -29,9 +30,9 @@ class Pace:
     damping: float
 
 
-RACE = Pace(effort=0.42, tolerance=0.02, margin=1, damping=0.1)
+RACE = Pace(rough=True, tolerance=0.02, margin=1, damping=0.1)
 CHALLENGE = attrs.evolve(RACE, margin=6)
-DESCEND = Pace(effort=1, tolerance=0.001, margin=0.02, damping=0.1)
+DESCEND = Pace(rough=False, tolerance=0.001, margin=0.02, damping=0.1)
 POLISH = attrs.evolve(DESCEND, damping=0.001)
 PAST_CUSPS = attrs.evolve(POLISH, tolerance=0.01, margin=np.inf)
 
@@ -48,15 +49,17 @@ class Search:
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.layout = objective, objective.layout
-        self.space = Space(self.layout, objective.time_scale)
+        self.space = remembered(
+            Space, self.layout, objective.time_scale, conditions=len(self.layout.conditions)
+        )
         self._blocked = False
 
     def race(self, points: np.ndarray) -> tuple[np.ndarray, float]:
         """The optima worth finishing, and by how much the best beat any other, on coarse grids."""
-        raced = self.descend(points, RACE)
+        raced = self.descend(points, RACE, rematches=True)
         if not np.isfinite(raced.values_reached).any():
-            raced = self.descend(self._feasible(points), RACE)
-        heats = [raced, *self._rematch(_winner([raced])[0])]
+            raced = self.descend(self._feasible(points), RACE, rematches=True)
+        heats = [raced]
         if count := wide_starts_needed(self.objective):
             self._challenge(heats, count)
         reached, values, states = (
@@ -87,17 +90,6 @@ class Search:
             return found
         return min(found, self.finish(dips, PAST_CUSPS), key=lambda each: each.value)
 
-    def _rematch(self, winner: np.ndarray) -> list[Descent]:
-        """Race the winner against itself with `sz` at the other end of its room.
-
-        A start can lose its wide range of starts before the other parameters have arrived.
-        """
-        ranges = self.space.names == "sz"
-        if not ranges.any():
-            return []
-        other = np.where(ranges, np.where(winner < 0.3, 0.7, 0.02), winner)
-        return [self.descend(np.array([winner, other]), RACE)]
-
     def _challenge(self, heats: list[Descent], count: int) -> None:
         """Add a heat of wide starts, and then of crosses between them and the winner so far."""
         starts = wide_starts(self.objective, self.space, count + CROSSES * MOST_CHALLENGES)
@@ -108,29 +100,38 @@ class Search:
             if _winner(heats)[1] > value - NEAR:
                 break
 
-    @cached_property
-    def _colouring(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.space.colouring(self.objective.group_conditions)
-
-    def descend(self, points: np.ndarray, pace: Pace) -> Descent:
-        objective = self.objective
+    def descend(self, points: np.ndarray, pace: Pace, rematches: bool = False) -> Descent:
+        objective, (colours, touched) = self.objective, self.space.colouring
+        effort = (ROUGHEST if objective.knows_total else ROUGH) if pace.rough else 1
+        rematches = rematches and "sz" in self.space.names
         descent = Descent(
             points,
             self.space.moves_near(points[0]),
-            *self._colouring,
+            colours,
+            touched[objective.group_conditions],
             objective.offsets,
             objective.squared,
             pace.tolerance,
             pace.margin,
             pace.damping,
+            spare=rematches,
         )
         failed_solves = []
         while descent.running and descent.rounds < MOST_ROUNDS:
             failed_solves.append(objective.predictor.failed_solves)
             values = self.space.decode(descent.points())[1]
-            descent.update(objective.terms(values, descent.block, pace.effort))
+            descent.update(objective.terms(values, descent.block, effort))
+            if rematches and (leader := descent.new_leader()) is not None:
+                descent.enter(self._rematch(leader))
         self._blocked = objective.predictor.failed_solves > min(failed_solves[-LAST_ROUNDS:])
         return descent
+
+    def _rematch(self, leader: np.ndarray) -> np.ndarray:
+        """The leader, with `sz` at the other end of its room.
+
+        A start can lose its wide range of starts before the other parameters have arrived.
+        """
+        return np.where(self.space.names == "sz", np.where(leader < 0.3, 0.7, 0.02), leader)
 
     def _feasible(self, points: np.ndarray) -> np.ndarray:
         """When every start is impossible: the best of many, each partly moved across the box."""

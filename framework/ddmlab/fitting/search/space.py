@@ -1,12 +1,12 @@
 """The unit box in which a model's free parameters are searched."""
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from ddmlab.fitting.room import ROOM_INPUTS, room_for
-from ddmlab.model.engine.layout import Layout
+from ddmlab.fitting.search._box import Box, Scale
+from ddmlab.model.engine.layout import Layout, Slot
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
 
@@ -21,40 +21,38 @@ class Space:
         self.layout, self.time_scale = layout, time_scale
         self.names = names = np.array([slot.name for slot in layout.free], dtype=str)
         ranges = np.array([slot.parameter.range for slot in layout.free], float).reshape(-1, 2)
-        self.low, self.high = ranges.T
-        self._squared = np.array([name in SPREADS for name in names], bool)
-        self._logged = (self.low > 0) & (self.high >= 20 * self.low) & ~self._squared
-        self._log_ratio = np.log(self.high[self._logged] / self.low[self._logged])
+        self.low, self.high = ranges.T.copy()
+        self._scales = np.array([_scale(slot) for slot in layout.free], np.intp)
         self._records = layout.model.standard | layout.model.bound_parameters
         self._members = np.array([slot.conditions for slot in layout.free], bool)
         self._roomed = [
-            (name, np.flatnonzero(names == name)) for name in ROOM_INPUTS if name in names
+            (name, np.flatnonzero(names == name).tolist()) for name in ROOM_INPUTS if name in names
         ]
+        columns = np.array([layout.column[name] for name in names], np.intp)
+        members = self._members.reshape(len(names), len(layout.conditions)).view(np.uint8)
+        self._box = Box(self.low, self.high, self._scales, columns, members)
 
-    def decode(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The free parameters at each point of the box, and the values that they give."""
-        shares = np.where(self._squared, np.sqrt(points), points)
-        free = self.low + shares * (self.high - self.low)
-        free[:, self._logged] = self.low[self._logged] * np.exp(
-            points[:, self._logged] * self._log_ratio
-        )
-        return self._within_room(free, lambda i, width: self.low[i] + shares[:, i] * width)
+    def decode(self, points: np.ndarray, confine: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The free parameters at each point of the box, and the values that they give.
+
+        With `confine`, the points' shares of whole ranges are first turned into shares of the room.
+        """
+        layout, free = self.layout, self._box.free_at(points)
+        values = layout.values(free)
+        for name, slots in self._roomed:
+            room = room_for(name, layout, values)
+            if confine:
+                self._box.confine(slots, room, points)
+            self._box.fill(slots, room, points, free, values)
+            if layout.expressions or layout.timed_parameters:  # which may follow the spread
+                values = layout.values(free)
+        return free, values
 
     def encode(self, free: np.ndarray) -> np.ndarray:
         """The point nearest to each row of free parameters."""
-        free = np.clip(free, self.low, self.high)
-        shares = (free - self.low) / (self.high - self.low)
-
-        def note_share(i: np.ndarray, width: np.ndarray) -> np.ndarray:
-            shares[:, i] = np.minimum((free[:, i] - self.low[i]) / np.maximum(width, 1e-300), 1)
-            return self.low[i] + shares[:, i] * width
-
-        self._within_room(free.copy(), note_share)
-        points = np.where(self._squared, shares**2, shares)
-        points[:, self._logged] = (
-            np.log(free[:, self._logged] / self.low[self._logged]) / self._log_ratio
-        )
-        return np.clip(points, 0, 1)
+        points = self._box.points_at(free)
+        self.decode(points, confine=True)
+        return points
 
     def moves_near(self, point: np.ndarray) -> np.ndarray:
         """The size of an unremarkable step in each coordinate, by which steps are damped.
@@ -99,7 +97,7 @@ class Space:
         for i, name in enumerate(self.names):
             unit = self.unit(name) * (self.layout.model.noise if name in ("v", "eta") else 1)
             width = (self.high[i] - self.low[i]) / unit
-            if self._logged[i]:
+            if self._scales[i] == Scale.LOGGED:
                 moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
             elif name == "eta":
                 moves[i] = 2 / width**2
@@ -109,16 +107,17 @@ class Space:
                 moves[i] *= np.ptp(self.usual_box[:, i])
         return np.minimum(moves, 0.3)
 
-    def colouring(self, group_conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    @cached_property
+    def colouring(self) -> tuple[np.ndarray, np.ndarray]:
         """Colours for coordinates, alike only where they touch no condition in common, and the
-        coordinate of each colour (or -1) that touches each of these conditions."""
+        coordinate of each colour (or -1) that touches each condition."""
         touches = self._members.copy()
         for name, slots in self._roomed:
             deciding = *ROOM_INPUTS[name], *self.layout.model.shape_parameters
             inputs = set().union(*map(self.layout.inputs, deciding)) - {name}
             for i in (i for i, each in enumerate(self.names) if each in inputs):
                 reached = (self._members[slots] & touches[i]).any(axis=1)
-                touches[i] |= self._members[slots[reached]].any(axis=0)
+                touches[i] |= self._members[slots][reached].any(axis=0)
         colours, columns = [], list[np.ndarray]()
         for i, touched in enumerate(touches):
             fitting = (c for c, column in enumerate(columns) if column[touched].max() < 0)
@@ -126,31 +125,25 @@ class Space:
                 columns.append(np.full(len(touched), -1))
             columns[colour][touched] = i
             colours.append(colour)
-        return np.array(colours), np.ascontiguousarray(np.array(columns).T[group_conditions])
+        return np.array(colours), np.ascontiguousarray(np.array(columns).T)
 
-    def _within_room(
-        self, free: np.ndarray, choose: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Set each spread in turn, by `choose(its slots, the width of the range left to them)`."""
-        for _, slots in self._roomed:
-            free[:, slots] = self.low[slots]
-        values = self.layout.values(free)
-        for name, slots in self._roomed:
-            room = room_for(name, self.layout, values)
-            if len(slots) == 1:
-                room = room.min(axis=1, keepdims=True)
-            else:
-                room = np.where(self._members[slots], room[:, None], np.inf).min(axis=2)
-            width = np.maximum(np.minimum(room, self.high[slots]) - self.low[slots], 0)
-            free[:, slots] = choose(slots, width)
-            if name == "sb":  # which takes room from `sz`
-                values = self.layout.values(free)
-        return free, self.layout.values(free) if self._roomed else values
+
+def _scale(slot: Slot) -> Scale:
+    if slot.name in SPREADS:
+        return Scale.ROOMED if slot.name in ROOM_INPUTS else Scale.SQUARED
+    assert slot.parameter.range
+    low, high = slot.parameter.range
+    return Scale.LOGGED if low > 0 and high >= 20 * low else Scale.EVEN
 
 
 def spread_evenly(count: int, size: int) -> np.ndarray:
     """Points of the unit box that keep apart, the first of them its centre (Roberts' sequence)."""
+    return (0.5 + np.outer(np.arange(count), _strides(size))) % 1
+
+
+@cache
+def _strides(size: int) -> np.ndarray:
     root = 2.0
     for _ in range(20):
         root = (1 + root) ** (1 / (size + 1))
-    return (0.5 + np.outer(np.arange(count), root ** -np.arange(1.0, size + 1))) % 1
+    return root ** -np.arange(1.0, size + 1)

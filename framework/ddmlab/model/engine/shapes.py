@@ -67,7 +67,7 @@ class Shape:
         """
         if not self.bounded:
             return 0.0, 0.0
-        low, high = (round(abs(end) * SD_OF_RANGE, 8) for end in self.support)
+        low, high = (round(abs(float(end)) * SD_OF_RANGE, 8) for end in self.support)
         return low, high
 
     def rules(self, spacing: np.ndarray) -> Rules:
