@@ -85,6 +85,13 @@ def test_the_status_gives_the_objective_or_why_there_is_none():
     assert explorer.status.startswith("G² is")
 
 
+def test_the_responses_have_the_names_that_the_data_give():
+    trials = ddmlab.simulate(TRUTH, CONDITIONS, trials=200)
+    trials["key"] = np.where(trials.pop("response"), "left", "right")
+    explorer = explore(TRUTH, ddmlab.read_trials(trials, response="key", upper="left"))
+    assert {"left", "right"} <= {x.get_text() for ax in explorer.figure.axes for x in ax.texts}
+
+
 def test_a_covariate_is_pooled_within_panels():
     conditions = {"coherence": list(range(1, 31)), "cue": ["left", "right"]}
     times, densities = curve(explore(TRUTH, conditions=conditions), "cue left")

@@ -85,7 +85,7 @@ def _scene_of(setup: Setup, name: str | None, subject: Any, by: Sequence[str] | 
     if name not in models:
         raise UserError(f"There is no model `{name}`. {suggestion(name, models)}")
     if setup.trials is not None:
-        return Scene.of_fit(_fit(setup, name, subject), by)
+        return Scene.of_fit(_fit(setup, name, subject), setup.trials.response_names, by)
     if subject is not None:
         raise UserError("There are no data, so there is no subject to choose. Leave it out.")
     conditions = conditions_for({name: models[name]}, setup)

@@ -78,5 +78,6 @@ class Panels:
         ax.set(yticks=[], xlabel="Response time (s)" * is_low, ylabel="Density" * is_left)
         ax.tick_params(labelbottom=is_low)
         if ax is self._axes[0]:
-            for name, y, edge in (("upper", 0.98, "top"), ("lower", 0.02, "bottom")):
+            upper, lower = (text(name, 16) for name in self._scene.responses)
+            for name, y, edge in ((upper, 0.98, "top"), (lower, 0.02, "bottom")):
                 ax.text(1, y, name, transform=ax.transAxes, ha="right", va=edge, color=GREY)

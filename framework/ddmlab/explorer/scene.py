@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.fit.histograms import Histogram, histogram
+from ddmlab.data.response_names import BY_BOUND
 from ddmlab.data.sample import Conditions, Window
 from ddmlab.errors import UserError, suggestion
 from ddmlab.explorer.knobs import Knob, adjustable, knob_for
@@ -46,8 +47,9 @@ class Scene:
         known: Mapping[str, float],
         by: Sequence[str] | None,
         fit: Fit | None = None,
+        responses: tuple[str, str] = BY_BOUND,
     ) -> None:
-        self.title, self.fit, self._predictor = title, fit, predictor
+        self.title, self.fit, self.responses, self._predictor = title, fit, responses, predictor
         self._layout = layout = predictor.layout
         self.knobs: list[Knob] = [
             knob_for(slot, layout.model, known.get(slot.label)) for slot in layout.free
@@ -65,12 +67,12 @@ class Scene:
             self.observed = Histogram(bars.edges, densities)
 
     @classmethod
-    def of_fit(cls, fit: Fit, by: Sequence[str] | None) -> "Scene":
+    def of_fit(cls, fit: Fit, responses: tuple[str, str], by: Sequence[str] | None) -> "Scene":
         unit = "average of" if fit.dataset.averaged else "subject"
         whose = f", {unit} {fit.subject}" if fit.dataset.averaged or fit.subject != "all" else ""
         bins = fit.dataset.bins
         predictor = Predictor(adjustable(fit.layout), bins.window, bins.rt_extent)
-        return cls(fit.name + whose, predictor, _given(fit.layout) | fit.free, by, fit)
+        return cls(fit.name + whose, predictor, _given(fit.layout) | fit.free, by, fit, responses)
 
     @classmethod
     def of_model(
