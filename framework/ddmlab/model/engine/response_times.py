@@ -75,11 +75,6 @@ class Predictor:
             raise failures.refusal(self.builder, checked.cells[faulty[0]], latest, condition)
 
     @property
-    def interpolates(self) -> bool:
-        """Whether log densities are read through `Covariates`."""
-        return self._many_conditions and self.covariates.are_needed
-
-    @property
     def failed_solves(self) -> int:
         return self.solving.failures
 
