@@ -55,8 +55,8 @@ def _longest_period(rt: np.ndarray) -> float:
 
 def _histogram(rt: np.ndarray, most_bars: int) -> tuple[np.ndarray, float]:
     """Counts, and the width of their bars: whole milliseconds, so that rounding makes no waves."""
-    bar = _MILLISECOND * (1 + int((rt[-1] - rt[0]) / (_MILLISECOND * most_bars)))
-    return np.bincount(((rt - (rt[0] - bar / 2)) / bar).astype(np.intp)), bar
+    bar = _MILLISECOND * (1 + int((rt.item(-1) - rt.item(0)) / (_MILLISECOND * most_bars)))
+    return np.bincount(((rt - (rt.item(0) - bar / 2)) * (1 / bar)).astype(np.intp)), bar
 
 
 def _frames(rt: np.ndarray, tick: float) -> np.ndarray:

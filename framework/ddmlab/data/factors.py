@@ -36,9 +36,11 @@ class Factor:
         }
         recoded = np.array([*(place.get(key, -1) for key in keys), -1])
         levels = [spelling[key] for key in place]
+        if not np.array_equal(recoded[:-1], np.arange(len(keys))):
+            codes = recoded[codes]
         if key_of is name_key:
-            return cls(recoded[codes], np.array(list(map(as_name, levels)), object))
-        return cls(recoded[codes], level_array(levels))
+            return cls(codes, np.array(list(map(as_name, levels)), object))
+        return cls(codes, level_array(levels))
 
     @property
     def twins(self) -> list[Any]:

@@ -25,8 +25,10 @@ def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[s
     known = np.ones(len(table), bool)
     for factor in factors:
         known &= factor.codes >= 0
-    subject = np.full(len(table), -1)
-    subject[known], levels = combine(factors, known)
+    subject, levels = combine(factors, known)
+    if not known.all():
+        subject, of_known = np.full(len(table), -1), subject
+        subject[known] = of_known
 
     parts = [tuple(map(str, each)) for each in zip(*levels, strict=True)] or [("all",)]
     groups: list[str | None] = [each[0] if settings.group else None for each in parts]
