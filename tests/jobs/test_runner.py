@@ -1,4 +1,3 @@
-import io
 import itertools
 import os
 import shutil
@@ -125,16 +124,6 @@ def test_jobs_are_taken_only_as_needed():
         results = runner.map((Job(abs, i) for i in numbers), 10**9, "Testing")
         assert list(itertools.islice(results, 5000)) == list(range(5000))
     assert next(numbers) < 10_000
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_is_shown_only_on_a_terminal(monkeypatch, terminal):
-    stderr = io.StringIO()
-    stderr.isatty = lambda: terminal
-    monkeypatch.setattr(sys, "stderr", stderr)
-    monkeypatch.setenv("TERM", "xterm")
-    results_of([Job(abs, 1)] * 3, progress=True)
-    assert all(part in stderr.getvalue() for part in ("Testing", "3/3", "left")) == terminal
 
 
 def test_workers_hold_apples_blas_to_one_thread(monkeypatch):

@@ -1,11 +1,10 @@
 """The one runner of all repeated work."""
 
-import sys
 import weakref
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any, Self
 
 from ddmlab.errors import UserError
@@ -14,7 +13,7 @@ from ddmlab.jobs.encoding import decode
 from ddmlab.jobs.fingerprints import Fingerprinter
 from ddmlab.jobs.job import Failure, Job, JobResult, run_jobs
 from ddmlab.jobs.pools import DaskPool, LocalPool, Pool
-from ddmlab.jobs.progress import progress_bar
+from ddmlab.jobs.progress import Progress
 from ddmlab.jobs.store import Store
 
 _IMPORT_SECONDS = 0.5  # what a process spends on imports before or in its first job
@@ -45,7 +44,7 @@ class Runner:
         self.failures: list[Failure] = []
         self._workers = workers
         self._store = store
-        self._progress = progress and sys.stderr.isatty()
+        self._progress = Progress(progress)
         self._maps: weakref.WeakSet[Generator] = weakref.WeakSet()
         self._pool: Pool | None = None
         if executor is not None:
@@ -73,14 +72,13 @@ class Runner:
 
     def _with_progress(self, jobs: Iterable[Job], total: int, title: str) -> Generator:
         reused_before = self.reused
-        with progress_bar(title, total) if self._progress else nullcontext() as show:
+        with self._progress.stage(title, total) as stage:
             tickets = self._tickets(jobs)
             for count, ticket in enumerate(self._finish(tickets, total), start=1):
                 if isinstance(ticket.result, Failure):
                     self.failures.append(ticket.result)
-                if show:
-                    reused = self.reused - reused_before
-                    show(max(0, count - reused), reused)
+                reused = self.reused - reused_before
+                stage.done, stage.total = max(0, count - reused), total - reused
                 yield ticket.result
 
     def _tickets(self, jobs: Iterable[Job]) -> Iterator[Ticket]:
