@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import codecs
 import gc
 import io
@@ -10,7 +9,8 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +31,17 @@ _FILES = 'a file, a folder, or a pattern in quotes such as "data/*.csv"'
 _data_option = click.option(
     "--data", metavar="FILE", help=f"Trials to use in place of the study's own: {_FILES}."
 )
+
+
+@contextmanager
+def _without_sweeping() -> Iterator[None]:
+    """Work that is mostly imports leaves no garbage, yet the search for it takes much time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class _Commands(click.Group):
@@ -127,13 +138,13 @@ def run(
 @main.command()
 @click.argument("studies", metavar="STUDY...", nargs=-1, required=True)
 @_data_option
+@_without_sweeping()
 def check(studies: tuple[str, ...], data: str | None) -> None:
     """Check studies and their data, and say what a run would do."""
     from ddmlab.study.checked import open_study
     from ddmlab.study.finder import find_studies
     from ddmlab.study.outline import data_lines, work_lines
 
-    atexit.register(gc.freeze)  # or Python takes a fifth of the time sweeping up as it exits
     for index, path in enumerate(path for name in studies for path in find_studies(name)):
         with open_study(path, data) as study:
             _show([study.title, *data_lines(study), *work_lines(study)], gap=index > 0)

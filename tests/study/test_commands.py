@@ -1,5 +1,6 @@
 """The commands, as a user types them."""
 
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -155,3 +156,16 @@ def test_plugins_are_listed_with_the_packages_that_did_not_load(
 def test_a_new_plugin_comes_with_a_sound_study(cli, kind):
     assert f"mine_{kind}.py" in cli("new", kind, "mine")
     cli("check", f"mine_{kind}.yaml")
+
+
+def test_check_forecasts_the_time_of_a_run(cli, write):
+    def forecast(replicates):
+        study = f"""
+            design: {{trials: 200}}
+            models: {{truth: {{parameters: {{a: 1.5, v: 1, ter: 0.3}}}}, fitted: {{}}}}
+            sweep: {{replicates: {replicates}}}
+            """
+        return cli("check", write("sweep.yaml", study)).split("Time: ")[1]
+
+    assert forecast(1).startswith("a few seconds")
+    assert re.match(r"about \d+ (second|minute|hour)s on one core", forecast(100_000))

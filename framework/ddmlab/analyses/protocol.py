@@ -61,6 +61,10 @@ class Plan(ABC):
     def count_fits(self) -> int:
         return 0
 
+    def forecast(self) -> float:
+        """Roughly the seconds that `run` takes on one core. It must itself take next to none."""
+        return 0.0
+
     def outline(self) -> Iterable[str]:
         """What `ddmlab check` says that it will do."""
         return ()

@@ -79,7 +79,7 @@ class Fitter:
             embed(search.space, layout, layout.values(fit.free[None])) for layout, fit in nested
         ]
 
-        racing = self._on_reduced_sample(search)
+        racing = on_reduced_sample(search, self.dataset, self.settings)
         flat_values = racing.space.decode(embedded[0])[1] if flat else None
         starts = blind_starts(racing.objective, racing.space, flat_values)
         finalists, lead = racing.race(np.concatenate([starts, *embedded]))
@@ -97,16 +97,17 @@ class Fitter:
                     found = attrs.evolve(found, converged=False)
         return _estimate(search, found, found.value + (lead if racing is search else np.inf))
 
-    def _on_reduced_sample(self, search: Search) -> Search:
-        if search.objective.squared:
-            return search
-        model, (sample,) = search.layout.model, self.dataset.samples
-        if (smaller := reduced(sample, model)) is sample:
-            return search
-        dataset = Dataset.of([smaller], self.settings.binning)
-        rough = Search(make_objective(model, dataset, self.settings))
-        same = [slot.label for slot in rough.layout.free] == [s.label for s in search.layout.free]
-        return rough if same else search
+
+def on_reduced_sample(search: Search, dataset: Dataset, settings: FitSettings) -> Search:
+    """The search in which to race."""
+    if search.objective.squared:
+        return search
+    model, (sample,) = search.layout.model, dataset.samples
+    if (smaller := reduced(sample, model)) is sample:
+        return search
+    rough = Search(make_objective(model, Dataset.of([smaller], settings.binning), settings))
+    same = [slot.label for slot in rough.layout.free] == [s.label for s in search.layout.free]
+    return rough if same else search
 
 
 def _estimate(search: Search, found: Optimum, runner_up: float = np.inf) -> Estimate:

@@ -1,13 +1,17 @@
 """A checked study in plain words: its data, and what a run would do."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ddmlab.analyses.protocol import Setup
+from ddmlab.errors import UserError
 from ddmlab.language.labels import BASE
 from ddmlab.report.words import count
 from ddmlab.study.checked import Study
 
 _MOST_LISTED = 12
+_A_FEW_SECONDS = 8
+_UNITS = ("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)
 
 
 def data_lines(study: Study, with_skipped: bool = True) -> Iterator[str]:
@@ -34,6 +38,20 @@ def work_lines(study: Study) -> Iterator[str]:
     }
     yield from (f"Scenario {name}: {count(n, 'fit')}" for name, n in fits.items() if name != BASE)
     yield f"In all: {count(sum(fits.values()), 'fit')}"
+    with suppress(UserError):  # what stops a forecast may spare other subjects, or other points
+        yield f"Time: {_roughly(forecast(study))}"
+
+
+def forecast(study: Study) -> float:
+    """The seconds of a run's work on one core, with no stored fits and no report."""
+    return sum(plan.forecast() for setup in study.setups.values() for plan in setup.plans.values())
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < _A_FEW_SECONDS:
+        return "a few seconds"
+    unit, size = next((unit, size) for unit, size in _UNITS if seconds >= 1.5 * size)
+    return f"about {count(int(float(f'{seconds / size:.1g}')), unit)} on one core, or less on more"
 
 
 def _ledger_lines(setup: Setup) -> Iterator[str]:

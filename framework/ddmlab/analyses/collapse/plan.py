@@ -11,10 +11,16 @@ from ddmlab.analyses.collapse import tables
 from ddmlab.analyses.collapse.contrasts import Contraster
 from ddmlab.analyses.collapse.evidence import Evidence, Individual, Population
 from ddmlab.analyses.collapse.settings import FEWEST_TO_POOL, CollapseSection
-from ddmlab.analyses.collapse.subjects import SubjectFits, fit_subject, refit_replicate
+from ddmlab.analyses.collapse.subjects import (
+    SubjectFits,
+    fit_subject,
+    refit_replicate,
+    seconds_for_subject,
+)
 from ddmlab.analyses.collapse.variants import Variants
 from ddmlab.analyses.protocol import Plan, Setup
 from ddmlab.fitting.datasets import Datasets
+from ddmlab.fitting.forecast import typical
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.jobs import Failure, Job, Runner
 from ddmlab.language.labels import natural_order
@@ -59,6 +65,11 @@ class CollapsePlan(Plan):
         sizes, each = Counter(self._groups.values()).values(), len(self.variants.each)
         alone = sum(size for size in sizes if size < FEWEST_TO_POOL)
         return sum(sizes) * (1 + each) + alone * self.section.replicates * each
+
+    def forecast(self) -> float:
+        sample = typical(self.datasets.by_subject.values()).samples[0]
+        seconds = seconds_for_subject(self.variants, sample, self.section.fit_settings)
+        return seconds * self.count_fits() / (1 + len(self.variants.each))
 
     def outline(self) -> Iterator[str]:
         yield f"Collapse: of {self.section.model}, under {first_few(self.variants.names)}"

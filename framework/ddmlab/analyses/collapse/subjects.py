@@ -12,6 +12,7 @@ from ddmlab.errors import UserError
 from ddmlab.fitting.curves import decision_times, heights_at
 from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.fit import Fit, FitTask
+from ddmlab.fitting.forecast import seconds_to_fit
 from ddmlab.fitting.levels import levels_of
 from ddmlab.fitting.misfit import chi_square
 from ddmlab.fitting.objectives import Dataset
@@ -88,6 +89,15 @@ def fit_subject(variants: Variants, sample: Sample, settings: FitSettings) -> Su
         t_half,
         [fit.free for fit in fits],
         frozenset().union(*(fit.estimate.solvers for fit in fits)),
+    )
+
+
+def seconds_for_subject(variants: Variants, sample: Sample, settings: FitSettings) -> float:
+    """A forecast for `fit_subject`."""
+    dataset = _dataset(sample, settings)
+    return seconds_to_fit(variants.fixed, dataset, settings) + sum(
+        seconds_to_fit(each.model, dataset, settings, from_nearby=each.is_built_in)
+        for each in variants.each
     )
 
 

@@ -47,6 +47,10 @@ class ComparePlan(Plan):
             for dataset in self.fit_plan.datasets.by_subject.values()
         )
 
+    def forecast(self) -> float:
+        each = [self.fit_plan.seconds_each[name] for pair in self.section.pairs for name in pair]
+        return self.count_fits() * sum(each) / max(len(each), 1)
+
     def outline(self) -> Iterator[str]:
         pairs = first_few(" with ".join(pair) for pair in self.section.pairs)
         yield f"Compare: {pairs}, by {first_few(each.name for each in self.choices)}"

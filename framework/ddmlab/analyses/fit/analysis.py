@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import attrs
@@ -18,6 +18,7 @@ from ddmlab.analyses.running import Models, by_name, run_call
 from ddmlab.data.sample import union
 from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.fitting.fit import Fit, FitTask, fit_each
+from ddmlab.fitting.forecast import seconds_to_fit, typical
 from ddmlab.fitting.levels import MOST_VALUES
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.search.nesting import contains
@@ -65,6 +66,15 @@ class FitPlan(Plan):
     def count_fits(self) -> int:
         own = len(self.models) * len(self.datasets.by_subject) * (1 + self.section.intervals)
         return own + self.pooling.count_fits(len(self.models))
+
+    def forecast(self) -> float:
+        return self.count_fits() * sum(self.seconds_each.values()) / len(self.models)
+
+    @cached_property
+    def seconds_each(self) -> dict[str, float]:
+        """For one fit of each model."""
+        dataset, settings = typical(self.datasets.by_subject.values()), self.section.settings
+        return {name: seconds_to_fit(x, dataset, settings) for name, x in self.models.items()}
 
     def outline(self) -> Iterator[str]:
         datasets = self.datasets.by_subject.values()

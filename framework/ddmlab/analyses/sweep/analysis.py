@@ -49,6 +49,9 @@ class SweepPlan(Plan):
     def count_fits(self) -> int:
         return self.schedule.n_fits + (self.collapse.n_fits if self.collapse else 0)
 
+    def forecast(self) -> float:
+        return self.schedule.forecast() + (self.collapse.forecast() if self.collapse else 0)
+
     def outline(self) -> Iterator[str]:
         section, design = self.section, self.setup.design
         data = "exact predictions" if section.exact else count(section.replicates, "replicate")

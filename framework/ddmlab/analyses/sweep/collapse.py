@@ -12,7 +12,7 @@ import numpy as np
 from ddmlab.analyses.collapse.evidence import Population
 from ddmlab.analyses.collapse.rule import verdict_shares
 from ddmlab.analyses.collapse.settings import FEWEST_TO_POOL
-from ddmlab.analyses.collapse.subjects import SubjectFits, fit_subject, traced
+from ddmlab.analyses.collapse.subjects import SubjectFits, fit_subject, seconds_for_subject, traced
 from ddmlab.analyses.collapse.variants import (
     Variants,
     make_variants,
@@ -53,6 +53,10 @@ class CollapseSweep:
     @property
     def n_fits(self) -> int:
         return self.n_subjects * (1 + len(self.variants.each))
+
+    def forecast(self) -> float:
+        sample = self.schedule.typical_data().samples[0]
+        return self.n_subjects * seconds_for_subject(self.variants, sample, self.keys.fit_settings)
 
     def tables(self, runner: Runner, seed: int) -> Iterator[tuple[Table, Rows]]:
         outcomes = runner.map(self._jobs(seed), self.n_subjects, "Fitting variants")

@@ -83,17 +83,7 @@ def run_replicate(
     experiment: Experiment | None,
     overall: SubjectDesign | None,
 ) -> ReplicateRows:
-    """Fit trials from `experiment`, or with none, the exact predictions for `overall`.
-
-    Where `overall` is given, the outcome has those predictions too.
-    """
-    model, settings = origin.model, treatment.settings
-    generated = None
-    if overall is not None:
-        data, generated = _exact(model, overall, settings)
-    if experiment is not None:
-        rng = seeded(*origin.key(replicate))
-        data = Replicate.simulated(Known(model), experiment, settings, rng)
+    data, generated = make_data(origin, treatment, replicate, experiment, overall)
     fits = data.refit(treatment.models, tuple(treatment.models.values()), treatment.from_truth)
     winners = []
     if treatment.selectors:
@@ -104,6 +94,26 @@ def run_replicate(
     solvers += [(each.name, each.estimate.solvers) for each in fits]
     rows = [_refit(each, *data.mean_subject) for each in fits]
     return ReplicateRows(rows, winners, generated, solvers)
+
+
+def make_data(
+    origin: Origin,
+    treatment: Treatment,
+    replicate: int,
+    experiment: Experiment | None,
+    overall: SubjectDesign | None,
+) -> tuple[Replicate, Columns | None]:
+    """Trials from `experiment`, or with none, the exact predictions for `overall`.
+
+    Where `overall` is given, those predictions come as rows too.
+    """
+    generated = None
+    if overall is not None:
+        data, generated = _exact(origin.model, overall, treatment.settings)
+    if experiment is not None:
+        rng = seeded(*origin.key(replicate))
+        data = Replicate.simulated(Known(origin.model), experiment, treatment.settings, rng)
+    return data, generated
 
 
 def _exact(model: Model, design: SubjectDesign, settings: FitSettings) -> tuple[Replicate, Columns]:

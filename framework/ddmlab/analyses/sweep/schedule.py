@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -10,8 +11,10 @@ import numpy as np
 from ddmlab.analyses.sweep.experiments import SweptDesign
 from ddmlab.analyses.sweep.generating import Generating
 from ddmlab.analyses.sweep.grid import TRIALS, Point
-from ddmlab.analyses.sweep.replicate import Origin, Treatment, run_replicate
+from ddmlab.analyses.sweep.replicate import Origin, Treatment, make_data, run_replicate
 from ddmlab.analyses.sweep.settings import SweepSection
+from ddmlab.fitting.forecast import seconds_to_fit
+from ddmlab.fitting.objectives import Dataset
 from ddmlab.jobs import Job
 from ddmlab.model.engine.layout import Slot
 
@@ -61,6 +64,22 @@ class Schedule:
                 identity = generating.name, *numbers.items()
                 yield index, Origin(generating, numbers, seen[identity], seed)
                 seen[identity] += 1
+
+    def typical_data(self) -> Dataset:
+        """A data set from the middle of the grid."""
+        _, origin = next(islice(self.origins(0), self.n_points // 2 * len(self.generating), None))
+        design = self.design_of(origin)
+        experiment = None if self.settings.exact else design.of_replicate(1)
+        return make_data(origin, self.treatments[0], 1, experiment, design.overall)[0].dataset
+
+    def forecast(self) -> float:
+        dataset = self.typical_data()
+        each = [
+            seconds_to_fit(model, dataset, treatment.settings, treatment.from_truth)
+            for treatment in self.treatments
+            for model in treatment.models.values()
+        ]
+        return self.n_fits * sum(each) / len(each)
 
     def design_of(self, origin: Origin) -> SweptDesign:
         return self.experiments[origin.numbers.get(TRIALS)]

@@ -100,7 +100,13 @@ class Search:
             if _winner(heats)[1] > value - NEAR:
                 break
 
-    def descend(self, points: np.ndarray, pace: Pace, rematches: bool = False) -> Descent:
+    def descend(
+        self,
+        points: np.ndarray,
+        pace: Pace,
+        rematches: bool = False,
+        most_rounds: int = MOST_ROUNDS,
+    ) -> Descent:
         objective, (colours, touched) = self.objective, self.space.colouring
         effort = (ROUGHEST if objective.knows_total else ROUGH) if pace.rough else 1
         rematches = rematches and "sz" in self.space.names
@@ -117,7 +123,7 @@ class Search:
             spare=rematches,
         )
         failed_solves = []
-        while descent.running and descent.rounds < MOST_ROUNDS:
+        while descent.running and descent.rounds < most_rounds:
             failed_solves.append(objective.predictor.failed_solves)
             values = self.space.decode(descent.points())[1]
             descent.update(objective.terms(values, descent.block, effort))
