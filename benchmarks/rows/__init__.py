@@ -10,6 +10,7 @@ from benchmarks.rows import (
     plugins,
     predictions,
     processes,
+    reports,
     simulation,
     sizes,
 )
@@ -39,4 +40,5 @@ ROWS: dict[str, Callable[[], Iterator[Row]]] = {
     "workers": processes.workers,
     "memory": processes.memory,
     "report": processes.report,
+    "report-of-six": reports.six_models,
 }

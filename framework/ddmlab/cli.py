@@ -69,6 +69,7 @@ def main() -> None:
 
     Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
     """
+    atexit.register(gc.freeze)  # or Python takes up to a fifth of the time sweeping up as it exits
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")  # nothing here is large; idle threads spin
     codecs.register_error("spelled_out", _spelled_out)
@@ -176,6 +177,7 @@ def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""
     from ddmlab.study.running import REPORT, report_again
 
+    gc.set_threshold(50_000)  # drawing makes many objects and little garbage
     click.echo(f"{report_again(folder).report.text()}\nReport: {folder / REPORT}")
 
 

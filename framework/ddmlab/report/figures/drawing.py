@@ -1,6 +1,7 @@
 """Laying out a figure's panels, and its bytes as PNG and SVG."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
 from itertools import accumulate
@@ -12,12 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from ddmlab.report.figures import style
 from ddmlab.report.figures.panels import WIDTH, PanelFigure
 
 NARROW = 4.8  # inches
 DPI = 200
+_CHARACTERS_PER_INCH = 17
 _LEGEND_ROW, _LEGEND_CHARACTERS = 0.17, 120
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8,
@@ -52,7 +55,7 @@ def images(plan: PanelFigure) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader has more fonts
         figure = _figure(plan)
         png, svg = io.BytesIO(), io.BytesIO()
-        figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+        figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return {"png": png.getvalue(), "svg": svg.getvalue()}
 
@@ -72,15 +75,45 @@ def _figure(plan: PanelFigure) -> Figure:
         style.few_ticks(ax, 3 if plan.row_names else 4 if columns > 3 else 6)
     if plan.alike:
         style.make_alike(axes, columns)
+    for ax in axes:
+        _fix_ticks(ax)
+        ax.set_ylabel(_within(ax.get_ylabel(), plan.height))
     legend = _legend(figure, axes, NARROW if plan.row_names and columns < 4 else width)
     if plan.row_names:
         _as_matrix(plan, figure, np.reshape(np.array(axes), (rows, columns)), legend)
     else:
         figure.set_size_inches(width, total := rows * plan.height + legend)
-        TightLayoutEngine(
-            pad=0.6, h_pad=1.2, w_pad=1.4, rect=(0, 0, 1, 1 - legend / total)
-        ).execute(figure)
+        _fit_margins(figure, axes, top=1 - legend / total)
     return figure
+
+
+def _fit_margins(figure: Figure, axes: Sequence[Axes], top: float) -> None:
+    """Each label keeps the distance from its panel that this measures, to spare measuring again."""
+    corners = [ax.bbox.frozen().p0 for ax in axes]
+    TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4, rect=(0, 0, 1, top)).execute(figure)
+    for ax, (left, bottom) in zip(axes, corners, strict=True):
+        x, y = ax.yaxis.label.get_position()[0], ax.xaxis.label.get_position()[1]
+        ax.xaxis.set_label_coords(0.5, (y - bottom) / ax.bbox.height)
+        ax.yaxis.set_label_coords((x - left) / ax.bbox.width, 0.5)
+
+
+def _within(label: str, height: float) -> str:
+    """An upright label, on two lines if it would reach the next panel."""
+    room = max(int(_CHARACTERS_PER_INCH * (height - 0.3)), len(label) // 2 + 4)
+    return label if "\n" in label else textwrap.fill(label, room, break_long_words=False)
+
+
+def _fix_ticks(ax: Axes) -> None:
+    """Or matplotlib would choose and word them anew each time that it measures or draws."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if isinstance(axis.get_major_locator(), MaxNLocator):
+            ticks, (low, high) = axis.get_majorticklocs(), sorted(axis.get_view_interval())
+            formatter = axis.get_major_formatter()
+            labels = np.array(formatter.format_ticks(list(ticks)))
+            shown = (ticks >= low - 1e-10 * (high - low)) & (ticks <= high + 1e-10 * (high - low))
+            if not formatter.get_offset():
+                axis.set_major_locator(FixedLocator(ticks[shown].tolist()))
+                axis.set_major_formatter(FixedFormatter(labels[shown].tolist()))
 
 
 def _as_matrix(plan: PanelFigure, figure: Figure, axes: np.ndarray, legend: float) -> None:

@@ -145,6 +145,7 @@ def make_alike(axes: Sequence[Axes], columns: int) -> None:
         ax.set_ylim(own.min(), own.max())
         if i % columns and quantity == quantities[i - 1]:
             ax.set_ylabel("")
+            ax.tick_params(labelleft=False)
         if i < len(axes) - columns:
             ax.set_xlabel("")
 

@@ -12,7 +12,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
-from ddmlab.report.rows import condition_columns, distinct, select, split
+from ddmlab.report.rows import condition_columns, distinct, select
 
 SIGNS = {"upper": 1, "lower": -1, "correct": 1, "error": -1}
 _BARS, _SHOWN = 40, 0.99
@@ -71,7 +71,7 @@ def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[
         )
         by_model = exact.groupby("model", sort=False)
         return [Trace(name, model_pen(view, name), rows) for name, rows in by_model]
-    bars = in_condition(select(view["histograms"], subject=subject, model=model), condition)
+    bars = in_condition(select(view["histograms"], model=model, subject=subject), condition)
     bars = view.by_accuracy(bars)
     keys = ["subject", *condition_columns(bars), "response"]
 
@@ -92,16 +92,20 @@ def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[
 
 def _pooled(rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Times, and each response's CDF there, as a mean over conditions and then over subjects."""
-    subjects = ["subject"] if "subject" in rows else []
-    means = rows.groupby([*subjects, "response", "rt"], as_index=False)["cdf"].mean()
-    times = np.unique(means["rt"])
+    keys = ["response", *["subject"] * ("subject" in rows)]
+    means = rows.groupby([*keys, "rt"], as_index=False)["cdf"].mean()
+    rt, cdf, places = means["rt"].to_numpy(), means["cdf"].to_numpy(), means.groupby(keys).indices
+    times = np.unique(rt)
     if len(distinct(rows, "subject")) > 1:  # each has bars of its own
-        slowest = means.groupby("subject")["rt"].max().quantile(0.5)
-        times = np.linspace(times[0], slowest, _BARS + 1)
+        times = np.linspace(
+            times[0], np.median([rt[own[-1]] for own in places.values()]), _BARS + 1
+        )
     curves: dict[str, list[np.ndarray]] = {response: [] for response in responses_of(rows)}
-    for (*_, response), own in split(means, [*subjects, "response"]):
-        curves[response].append(np.interp(times, own["rt"], own["cdf"]))
-    return times, {name: pd.DataFrame(each).mean().to_numpy() for name, each in curves.items()}
+    for own in places.values():
+        curves[means["response"].iloc[own[0]]].append(np.interp(times, rt[own], cdf[own]))
+    return times, {
+        name: pd.DataFrame(np.array(each)).mean().to_numpy() for name, each in curves.items()
+    }
 
 
 def draw_bars(ax: Axes, heights: np.ndarray, edges: np.ndarray, label: str) -> None:
