@@ -197,7 +197,7 @@ def test_it_can_be_turned_off(tmp_path):
         (
             study({"v": "k * x", "k": {"range": [0, 5]}}, fit={"objective": "likelihood"}),
             {"x": lambda trials: trials.x + trials.index / 1e4},
-            "objective: likelihood",
+            "Use `collapse: {objective: likelihood}`",
         ),
         (study({}), {"response": 1}, "any collapse would fit"),
     ],

@@ -5,6 +5,7 @@ import textwrap
 
 import pandas as pd
 import pytest
+from pages import page_of
 
 import ddmlab
 from ddmlab import plot
@@ -48,10 +49,6 @@ def ddmlab_bounds():
 def simulated(models, factors=None, **sections):
     design = {"factors": factors or {}, "trials": 100, "subjects": 2}
     return {"design": design, "models": {"truth": TRUTH, **models}, "simulate": {}, **sections}
-
-
-def page_of(result):
-    return (result.folder / "report.html").read_text("utf-8")
 
 
 def test_the_methods_are_those_of_the_plugins_that_did_the_work(tmp_path):

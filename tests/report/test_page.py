@@ -2,12 +2,12 @@
 
 import re
 from html import unescape
-from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from pages import figures_of, page_of, prose_of, texts_of
 
 import ddmlab
 from ddmlab.cli import main
@@ -18,23 +18,6 @@ TRUTH = {
     "bound": "hyperbolic",
     "parameters": {"a": 2, "kappa": 0.6, "t_half": 0.4, "ter": 0.3, "v": 1},
 }
-
-
-def page_of(result):
-    return (result.folder / "report.html").read_text("utf-8")
-
-
-def prose_of(result):
-    return " ".join(unescape(re.sub("<[^>]*>", "", page_of(result))).split())
-
-
-def figures_of(result):
-    return {path.stem for path in (result.folder / "figures").glob("*.png")}
-
-
-def texts_of(result, figure):
-    root = ElementTree.parse(result.folder / "figures" / f"{figure}.svg").getroot()
-    return [each.text.removeprefix("\u200b") for each in root.iterfind(".//{*}text")]
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +127,7 @@ def test_an_average_with_intervals_and_pbcm(tmp_path):
     assert re.match(r"In averaged simulated data, PBCM ", result.finding)
     assert figures_of(result) >= {"pbcm", "bounds", "pbcm_recovered", "pbcm_trade_offs"}
     assert "True bound" in texts_of(result, "bounds")
+    assert "verdicts" not in figures_of(result)  # one subject's verdicts are no chart
     prose = prose_of(result)
     assert "refitting 20 resamples of the subjects" in prose
     assert "under half of the subjects" in prose and "stretched to hold 0" in prose
@@ -161,8 +145,10 @@ def test_the_methods_follow_the_selectors_options(tmp_path):
         "simulate": {},
         "fit": {"level": "average"},
         "compare": {"selectors": ["adjusted_bic", pbcm]},
+        "scenarios": {"other": {"compare": {"selectors": [pbcm | {"replicates": 8}]}}},
     }
     prose = prose_of(ddmlab.run(study, tmp_path, jobs=1))
+    assert "pbcm (replicates 8, method uninformed" in prose and "{'" not in prose
     adjusted, pbcm = prose.rpartition("d·G² + M·ln(d·N)")[2].split("cross-fitting")
     assert "each simulated from their own fit" in adjusted
     assert "who shared one draw" in pbcm and "own fit" not in pbcm
@@ -190,6 +176,8 @@ def test_a_sweep_over_shapes(tmp_path):
     assert figures_of(result) == {"shapes", "generated", "recovery", "misses", "bias"}
     assert {"uniform", "exponential"} <= set(texts_of(result, "shapes"))
     assert MARKUP in texts_of(result, "misses")
+    assert f"`{MARKUP}` misleads the fit most" in result.finding
+    assert {"st: 0.1, 0.3", "a: 0.6 to 2"} <= set(texts_of(result, "bias"))
 
 
 def test_a_large_sweep_is_reported_without_reading_its_replicates(tmp_path):
@@ -201,3 +189,13 @@ def test_a_large_sweep_is_reported_without_reading_its_replicates(tmp_path):
         (tmp_path / f"{name}.csv").write_text("")  # reading it would be an error
     assert CliRunner().invoke(main, ["report", str(tmp_path)]).exit_code == 0
     assert figures_of(result) == {"correlations"}
+
+
+def test_the_largest_miss_is_named_in_seconds(tmp_path):
+    trials = ddmlab.simulate(ddmlab.Model(parameters={"a": 1.5, "v": 1, "ter": 0.3}), trials=2000)
+    errors = trials["rt"].where(trials["response"] == 0)
+    trials.loc[errors > errors.quantile(0.8), "rt"] += 1
+    result = ddmlab.run({"data": {}, "models": {"m": {}}}, tmp_path, data=trials, jobs=1)
+    gap = result.observed["q90"].iloc[1] - result.predictions["q90"].iloc[1]
+    miss = f"90% quantile of lower responses, which it makes too fast by {gap:.2f} s"
+    assert miss in prose_of(result)

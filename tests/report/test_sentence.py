@@ -79,6 +79,11 @@ def test_verdicts_are_counted(folder, winners, sentence):
     assert f". {sentence} The model `fixed` fits as well" in finding_with(folder, winners)
 
 
+def test_selectors_that_disagree_lessen_the_trust(folder):
+    assert "selectors disagree" in finding_with(folder, {BIC: "xxxx", AIC: "yyyx"})
+    assert "selectors disagree" not in finding_with(folder, {BIC: "xxxx", AIC: "xxxy"})
+
+
 def test_simulated_data_are_called_simulated(folder):
     assert finding_with(folder, {BIC: "xxxx"}, simulated=True).startswith(
         "In simulated data, summed over 4 subjects"

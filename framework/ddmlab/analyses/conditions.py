@@ -1,6 +1,7 @@
 """The conditions on which models are laid where nothing is fitted to the data."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from ddmlab.analyses.protocol import Setup
 from ddmlab.data.sample import Conditions, union
@@ -23,8 +24,9 @@ def conditions_for(models: Mapping[str, Model], setup: Setup) -> Conditions:
     return union([sample.conditions for sample in samples.values()])[0]
 
 
-def condition_columns_of(setup: Setup) -> list[str]:
-    """The columns by which a planned study's tables are divided."""
+def levels_by_column(setup: Setup) -> dict[str, Collection[Any]]:
+    """The columns by which a planned study's tables are divided, each with its levels."""
     if setup.recorded is None:
-        return list(setup.design.factors if setup.design else ())
-    return columns_used(setup.models, setup.recorded)
+        return dict(setup.design.factors if setup.design else {})
+    columns = columns_used(setup.models, setup.recorded)
+    return {name: setup.recorded.complete([name]).levels(name).tolist() for name in columns}

@@ -16,6 +16,7 @@ _COMMON = {
     ),
     r"\bbounds\b": "The bounds are the amounts of evidence at which a response is made.",
     r"\bdrifts?\b": "The drift is the rate at which evidence builds up.",
+    r"(relative|the) start\b": "The start is where the evidence begins, between the bounds.",
     "non-decision time": "The non-decision time is spent on perceiving and on moving.",
     r"\bRTs?\b": "An RT is a response time.",
     r"\bSDs?\b": "An SD is a standard deviation.",
@@ -49,7 +50,7 @@ class Glossary:
 def _of_plugins(view: View) -> Iterator[tuple[str, str]]:
     for plugin in view.plugins:
         if plugin.get("definition"):
-            yield re.escape(plugin["label"] or plugin["name"]), plugin["definition"]
+            yield f"(?i){re.escape(plugin['label'] or plugin['name'])}", plugin["definition"]
 
 
 def _of_parameters(view: View) -> Iterator[tuple[str, str]]:

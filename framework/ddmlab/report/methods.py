@@ -86,10 +86,10 @@ def _data(view: View) -> Iterator[str]:
                 f"excluded ({reasons})."
             )
     if data and not view.run["simulated"]:
-        yield f"The upper bound stood for the value {data['upper']} of `{data['response']}`."
+        yield f"The upper bound stood for the value `{data['upper']}` of `{data['response']}`."
     if side := view.run.get("side"):
         source = f", as given by `{data['stimulus']}`" if data else ""
-        yield f"`{side}` was +1 where the upper response was right and −1 otherwise{source}."
+        yield f"`{side}` was +1 where the upper response was correct and −1 otherwise{source}."
     if rt_range := data.get("rt_range"):
         yield (
             f"Response times outside {rt_range[0]:g} to {rt_range[1]:g} s were excluded, and the "

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ddmlab.data.roles import words_of
-from ddmlab.language.labels import natural_order
+from ddmlab.language.labels import natural_order, same_label
 
 # Words that stand on a scale, which the alphabet would shuffle. Any other word is in the middle.
 _SCALE = {
@@ -17,13 +17,11 @@ _SCALE = {
 _PLACES = {word: place for place, own in _SCALE.items() for word in own.split(", ")}
 
 
-def level_order(level: Any, first: Sequence[str] = ()) -> list[tuple]:
-    """A sort key for a level such as `low` or `HC, 0`. The labels in `first` keep their order."""
-    return [
-        (first.index(part) if part in first else len(first), _place(part), natural_order(part))
-        for part in filter(None, str(level).split(", "))
-    ]
+def level_order(level: Any, listed: Sequence[Any] = ()) -> list[tuple]:
+    """A sort key for a level such as `low` or `HC, 0`. The `listed` labels keep their order."""
+    return [_place(part, listed) for part in filter(None, str(level).split(", "))]
 
 
-def _place(label: str) -> int:
-    return _PLACES.get(words_of(label), 0)
+def _place(label: str, listed: Sequence[Any]) -> tuple:
+    in_list = next((i for i, each in enumerate(listed) if same_label(each, label)), len(listed))
+    return in_list, _PLACES.get(words_of(label), 0), natural_order(label)

@@ -90,7 +90,7 @@ class View:
         return level_order(level, self._listed_labels)
 
     @cached_property
-    def _listed_labels(self) -> list[str]:
+    def _listed_labels(self) -> list[Any]:
         factors = (self.setting("design", "factors") or {}).values()
         return [*self.choices.order, *(x for own in factors for x in own if isinstance(x, str))]
 

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from ddmlab import registry
-from ddmlab.analyses.conditions import condition_columns_of
+from ddmlab.analyses.conditions import levels_by_column
 from ddmlab.analyses.protocol import Analysis, Setup
 from ddmlab.errors import UserError, located
 from ddmlab.language.document import Document
@@ -87,7 +87,7 @@ def _checked(content: Mapping[str, Any], path: Path, data: Any, stack: ExitStack
     setups = {BASE: _plan(sections, path.parent, data)}
     if sections.report:
         with located("report"):
-            sections.report.check(condition_columns_of(setups[BASE]), sections.models)
+            sections.report.check(levels_by_column(setups[BASE]), sections.models)
     scenarios = sections.scenarios
     own = {name for name in scenarios if depth_written(scenarios[name], ("data", "file")) == 2}
     for name, changes in scenarios.items():

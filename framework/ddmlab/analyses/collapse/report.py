@@ -10,6 +10,7 @@ from ddmlab.analyses.collapse.messages import fit_of_best, percent_with_interval
 from ddmlab.analyses.collapse.methods import method_sentences
 from ddmlab.analyses.collapse.rule import Verdict
 from ddmlab.analyses.collapse.tables import CASE
+from ddmlab.analyses.collapse.variants import BUILT_IN
 from ddmlab.analyses.fit.misfits import fits_poorly
 from ddmlab.analyses.fit.terms import TERMS
 from ddmlab.analyses.fit.view import OBJECTIVES
@@ -29,6 +30,9 @@ COLLAPSE_TERMS = TERMS | {
     "variant": (
         "A variant is the model under another assumption that could pass for a collapse. It "
         "stands unless it fits decisively worse than the best one."
+    ),
+    r"\bvariants?\b": words.sentence(
+        words.listed(f"`{name}` has {assumption}" for name, assumption in BUILT_IN.items())
     ),
 }
 

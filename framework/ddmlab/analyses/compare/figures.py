@@ -53,10 +53,10 @@ def of_cross_fitting(view: FitView) -> Iterator[PanelFigure]:
         chosen = {"subject": subject, "selector": selector, "pair": pair}
         panels.append(panel(plots.pbcm, view, ", ".join(title), **chosen))
     caption = (
-        "The difference in fit between two models, in data simulated from each. The real data "
-        "(the triangle) speak for the model on whose side of the criterion they fall. Where the "
-        "histograms overlap, the models mimic each other. The outer bars include the most extreme "
-        f"0.5%.{words.first_of(len(panels), len(runs), 'comparison')}"
+        f"The difference in {view.objective} between two models, in data simulated from each. The "
+        "observed difference speaks for the model on whose side of the criterion it falls. Where "
+        "the histograms overlap, the models mimic each other. The outer bars include the most "
+        f"extreme 0.5%.{words.first_of(len(panels), len(runs), 'comparison')}"
     )
     if panels:
         yield PanelFigure("pbcm", caption, panels, columns=2, height=2.6)
@@ -64,7 +64,7 @@ def of_cross_fitting(view: FitView) -> Iterator[PanelFigure]:
 
 def of_mimicry(view: FitView) -> Iterator[PanelFigure]:
     pair = _main_pair(view)
-    if set(pair) <= set(view.ranked) and quantile_columns(view["observed"]):
+    if set(pair) == set(view.ranked) and quantile_columns(view["observed"]):
         caption = (
             "How alike two models' predictions are. Each point is an RT quantile of one response "
             "in one condition. On the grey diagonal, the models predict the same."

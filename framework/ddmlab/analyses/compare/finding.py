@@ -21,7 +21,7 @@ def of_comparison(view: FitView) -> list[str]:
             agreeing.setdefault(preference, []).append(view.plugin_label(selector))
     clauses = [
         f"{listed(who)} {f'each {verb}' if len(who) > 1 else _SINGULAR[verb]} {rest}"
-        for (verb, rest), who in agreeing.items()
+        for (verb, rest), who in sorted(agreeing.items(), key=lambda each: -len(each[1]))
     ]
     return words.shortened(clauses, "comparison") + _of_scenarios(view)
 

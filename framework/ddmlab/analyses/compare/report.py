@@ -8,6 +8,7 @@ from ddmlab.analyses.compare.text_tables import verdicts
 from ddmlab.analyses.fit.report import grouped_notes
 from ddmlab.analyses.fit.terms import TERMS
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.interfaces.selector import Verdict
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter, Check
 from ddmlab.report.figures.panels import PanelFigure
@@ -32,9 +33,13 @@ class CompareChapter(FitView, Chapter):
         return of_comparison(self) if self.has("comparison") else []
 
     def checks(self) -> Iterator[Check]:
-        """How often each selector that simulates found the model that it had simulated from."""
-        if "accuracy" not in (rows := self["comparison"]):
+        if (rows := self["comparison"]).empty:
             return
+        decided = rows[rows["winner"] != Verdict.UNDECIDED]
+        favourites = decided.groupby([*PAIR, "selector"])["winner"].agg(lambda x: x.mode().iloc[0])
+        if (favourites.groupby(PAIR).nunique() > 1).any():
+            yield Check("the selectors disagree, so the better model is a matter of the rule")
+        rows = rows.reindex(columns=["selector", "accuracy"])
         for selector, accuracy in rows.groupby("selector")["accuracy"].mean().dropna().items():
             yield Check(
                 f"{self.plugin_label(selector)} picks the true model for {words.percent(accuracy)} "

@@ -119,8 +119,8 @@ def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
     close = CLOSE_RIVAL / (len(fitted.dataset.samples) or 1)
     if fitted.estimate.runner_up - fitted.value < close and not meaningless:
         message = (
-            "Another start ended at different estimates that fit almost as well: rely on the "
-            "model's predictions more than on single parameters."
+            "A search from another first guess found different estimates that fit almost as well: "
+            "rely on the model's predictions more than on single parameters."
         )
         yield "starts_disagreed", "", message
 

@@ -26,9 +26,9 @@ class Effect:
     sentence: str
 
 
-def of_population(view: FitView) -> list[str]:
+def of_population(view: FitView, effects: list[Effect]) -> list[str]:
     """The contrasts that were asked for, and the clearest effects. Failing those, some means."""
-    clauses = written_contrasts(view) + [each.sentence for each in clear_effects(view)]
+    clauses = list(_written(view)) + [each.sentence for each in effects]
     clauses = clauses or [*_means(view), *_no_effect(view)]
     if clauses and len(view.subjects) > 1:
         fitted = view["fits"].groupby("model").size()
@@ -44,21 +44,14 @@ def clear_effects(view: FitView) -> list[Effect]:
     return found[:_MOST_EFFECTS]
 
 
-def has_telling_effect(view: FitView) -> bool:
-    return any(not view.sets_drift(each.model, each.parameter) for each in clear_effects(view))
-
-
-def written_contrasts(view: FitView) -> list[str]:
-    if not view.has("contrasts"):
-        return []
+def _written(view: FitView) -> Iterator[str]:
+    if not (formulas := view.setting("fit", "contrasts")) or not view.has("contrasts"):
+        return
     rows = _of_best_models(view, view["contrasts"][view["contrasts"]["level_a"] == ""])
-    formulas = view.setting("fit", "contrasts")
-    return [
-        f"the contrast `{row.parameter}`, which is `{formulas[row.parameter]}`, "
-        f"comes to {_sizes(view, rows, row, 'difference')}"
-        + ("" if row.group or np.isnan(row.p) else f" ({words.p_equals(row.p)})")
-        for row in rows.drop_duplicates("parameter").head(2 * _MOST_EFFECTS).itertuples()
-    ]
+    for row in rows.drop_duplicates("parameter").head(2 * _MOST_EFFECTS).itertuples():
+        p = "" if row.group or np.isnan(row.p) else f" ({words.p_equals(row.p)})"
+        contrast = f"the contrast `{row.parameter}`, which is `{formulas[row.parameter]}`"
+        yield f"{contrast}, comes to {_sizes(view, rows, row, 'difference')}{p}"
 
 
 def _level_contrasts(view: FitView) -> pd.DataFrame:

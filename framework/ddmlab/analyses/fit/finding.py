@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ddmlab.analyses.fit import effects
+from ddmlab.analyses.fit.effects import Effect, of_population
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.words import count, listed, names, number
@@ -11,18 +11,17 @@ from ddmlab.report.words import count, listed, names, number
 _MOST_ESTIMATES = 6
 
 
-def of_fits(view: FitView) -> list[str]:
-    population = effects.of_population(view)
-    ranking = list(_of_ranking(view))
-    clauses = ranking + population if leads_with_ranking(view) else population + ranking
+def of_fits(view: FitView, effects: list[Effect]) -> list[str]:
+    population, ranking = of_population(view, effects), list(_of_ranking(view))
+    clauses = ranking + population if leads_with_ranking(view, effects) else population + ranking
     return clauses or ([] if view.has("comparison") else list(_of_few_fits(view)))
 
 
-def leads_with_ranking(view: FitView) -> bool:
-    """Three models or more are a contest. Of two, one is there to show what the other lacks."""
-    if len(view.ranking) < 2 or effects.written_contrasts(view):
+def leads_with_ranking(view: FitView, effects: list[Effect]) -> bool:
+    """Three models or more are a contest. Of two, one may be there to show an effect."""
+    if len(view.ranking) < 2 or view.setting("fit", "contrasts"):
         return False
-    return len(view.ranking) > 2 or not effects.has_telling_effect(view)
+    return len(view.ranking) > 2 or all(view.sets_drift(x.model, x.parameter) for x in effects)
 
 
 def _of_ranking(view: FitView) -> Iterator[str]:

@@ -16,6 +16,7 @@ from ddmlab.report.rows import condition_columns, condition_label, distinct, qua
 def of_misfit(view: FitView) -> Iterator[Check]:
     """Of the model that misfits least, since no model here does better."""
     if "p_misfit" not in view["fits"] or (fits := view["fits"].dropna(subset="p_misfit")).empty:
+        yield Check("no model was tested for misfit, so judge the fit by the figures")
         return
     misfits = (fits["p_misfit"] <= MISFIT).groupby(fits["model"]).sum()
     model = min((name for name in view.ranked if name in misfits), key=misfits.__getitem__)

@@ -1,10 +1,13 @@
 """What the fits add to a report."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
 from ddmlab.analyses.fit import finding, text_tables
+from ddmlab.analyses.fit.effects import Effect, clear_effects
 from ddmlab.analyses.fit.methods import fitting_sentences, interval_sentences, pooling_sentences
 from ddmlab.analyses.fit.misfit_finding import of_misfit
 from ddmlab.analyses.fit.terms import TERMS
@@ -34,8 +37,12 @@ class FitChapter(FitView, Chapter):
     terms = TERMS
     is_about_data = True
 
+    @cached_property
+    def _effects(self) -> list[Effect]:
+        return clear_effects(self)
+
     def finding(self) -> list[str]:
-        return finding.of_fits(self)
+        return finding.of_fits(self, self._effects)
 
     def checks(self) -> Iterator[Check]:
         yield from of_misfit(self)
@@ -48,14 +55,14 @@ class FitChapter(FitView, Chapter):
                 yield from (f"{note}." for note in grouped_notes(self, rows))
 
     def figures(self) -> Iterator[PanelFigure]:
-        from ddmlab.analyses.fit.figures import estimates, predictions
+        from ddmlab.analyses.fit.figures import bounds, estimates, predictions
 
-        ranking, parameters = list(estimates.of_ranking(self)), list(estimates.of_parameters(self))
-        yield from (
-            ranking + parameters if finding.leads_with_ranking(self) else parameters + ranking
-        )
+        openers = [estimates.of_parameters(self, self._effects), estimates.of_ranking(self)]
+        if finding.leads_with_ranking(self, self._effects):
+            openers.reverse()
+        yield from chain(*openers)
         yield from predictions.of_predictions(self)
-        yield from estimates.of_bounds(self)
+        yield from bounds.of_bounds(self)
 
     def tables(self) -> Iterator[TextTable]:
         if len(self.ranking):
@@ -80,7 +87,8 @@ def convergence(fits: pd.DataFrame, whose: str = "the search") -> Check:
     search, total = f"{whose} for the best estimates", count(len(fits), "fit")
     if stopped := (~fits["converged"].astype(bool)).sum():
         return Check(f"{search} did not converge in {stopped:,} of {total}")
-    return Check(f"{search} converged" + f" in all {total}" * (len(fits) > 1), passed=True)
+    where = {1: "", 2: " in both fits"}.get(len(fits), f" in all {total}")
+    return Check(f"{search} converged{where}", passed=True)
 
 
 def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:

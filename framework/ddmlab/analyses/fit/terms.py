@@ -13,7 +13,7 @@ TERMS = {
     r"`df`": "The degrees of freedom (df) are about the G² that a true model would have.",
     "[Ss]elector": "A selector is a rule for choosing between two models.",
     "bootstrap interval": "A bootstrap refits the model to many data sets like the real one.",
-    r"share.lost|[Ss]hare of the bound": (
+    "share.lost": (
         "The share lost is how much of their height the bounds lose, from when 10% of decisions "
         "have ended to when 90% have."
     ),

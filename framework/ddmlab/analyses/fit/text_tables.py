@@ -9,7 +9,7 @@ from ddmlab.report.sections import Section
 from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, number, with_interval
 
-MOST_SUBJECT_ROWS, _MOST_FITS_SIDE_BY_SIDE, _MOST_MODELS = 24, 4, 8
+MOST_SUBJECT_ROWS, _MOST_FITS_SIDE_BY_SIDE, _MOST_COLUMNS = 24, 4, 4
 
 
 def estimates(view: FitView) -> TextTable:
@@ -30,14 +30,14 @@ def estimates(view: FitView) -> TextTable:
         order["columns"] = sorted(distinct(rows, "model"), key=lambda name: _rank(view, name))
     else:
         caption = f"Median estimates over {count(len(view.subjects), view.unit)}, with quartiles"
-        order["columns"] = distinct(view["fits"], "model")
+        order["columns"] = view.ranked
         values = rows.groupby(["model", "parameter"])["estimate"]
         shares = {"estimate": 0.5, "lower": 0.25, "upper": 0.75}
         rows = pd.DataFrame({key: values.quantile(x) for key, x in shares.items()}).reset_index()
     rows["cell"] = list(map(with_interval, rows["estimate"], rows["lower"], rows["upper"]))
     wide = rows.pivot(index="parameter", columns="model", values="cell").reindex(**order)
-    shown = wide.iloc[:, :_MOST_MODELS].rename_axis("").reset_index()
-    caption += "." + words.first_of(shown.shape[1] - 1, wide.shape[1], "model")
+    shown = wide.iloc[:, :_MOST_COLUMNS].rename_axis("").reset_index()
+    caption += "." + words.first_of(shown.shape[1] - 1, wide.shape[1], "column")
     if view.moving_models:
         caption += (
             " An estimate that cannot be negative is above 0 on average even where the truth is 0, "
@@ -76,7 +76,7 @@ def ranking(view: FitView) -> TextTable:
 
 def differences(view: FitView, name: str, what: str) -> TextTable:
     """The table `contrasts` or `groups`."""
-    rows = view[name]
+    rows = view[name].sort_values("model", key=lambda x: x.map(view.ranked.index), kind="stable")
     intervals = list(map(with_interval, rows["difference"], rows["lower"], rows["upper"]))
     frame = rows.drop(columns=["lower", "upper"]).assign(difference=intervals)
     caption = f"{what}. The p values are not corrected for their number."

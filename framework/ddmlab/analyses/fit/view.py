@@ -78,6 +78,13 @@ class FitView(View):
         return distinct(self["observed"], "subject")
 
     @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The subjects of each, if the data have any."""
+        if not self.fitted or "group" not in self["fits"]:
+            return {}
+        return {x: distinct(own, "subject") for x, own in self["fits"].groupby("group") if x}
+
+    @cached_property
     def moving_models(self) -> list[str]:
         """The fitted models whose bounds are not fixed."""
         fitted = distinct(self["collapse"], "model")

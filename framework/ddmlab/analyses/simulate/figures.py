@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.figures.arrangement import arrange
-from ddmlab.analyses.fit.figures.predictions import MOST_PANELS, in_panels
+from ddmlab.analyses.fit.figures.predictions import MOST_DISTRIBUTIONS, in_panels
 from ddmlab.analyses.fit.plots.distributions import draw_bars, mirror
 from ddmlab.analyses.fit.plots.traces import in_condition
 from ddmlab.analyses.fit.view import FitView
@@ -31,7 +31,7 @@ def histograms(view: FitView, ax: Axes, *, subject: Any = None, condition: Any =
 
 
 def of_trials(view: FitView) -> Iterator[PanelFigure]:
-    laid_out = arrange(view, view["trials"], None, MOST_PANELS)
+    laid_out = arrange(view, view["trials"], None, MOST_DISTRIBUTIONS)
     caption = (
         "The RTs of the simulated trials of all subjects, without the slowest 0.5%. Lower "
         f"responses are drawn downwards.{laid_out.note}"

@@ -32,9 +32,9 @@ def of_sweep(view: SweepView) -> Iterator[PanelFigure]:
         yield from _recovery(view)
     estimates = view.in_all_scenarios("bias")["replicates"]
     if len(view.points) <= _FEW_POINTS and estimates.sum() <= MOST_REPLICATE_ROWS:
-        yield from _mimicry(view)
         if view.setting("sweep", "replicates") >= 10:
             yield from of_replicates(view, "")
+        yield from _mimicry(view)
     if view.setting("sweep", "replicates") >= 10:
         yield from _correlations(view)
 
@@ -198,8 +198,8 @@ def _mimicry(view: SweepView) -> Iterator[PanelFigure]:
         chosen = {"generating": case["generating"], "point": case["point"]}
         panels.append(panel(generating.mimicry, view, title, **chosen))
     caption = (
-        "Quantile-probability plots of each generating model's exact predictions (circles), and of "
-        "the models fitted to it (lines)"
+        "How closely the fits mimic the truth. Each response's RT quantiles stand at its "
+        "probability, for each generating model (circles) and the models fitted to it (lines)"
         + ", averaged over replicates" * (view.setting("sweep", "replicates") > 1)
         + f".{words.first_of(len(panels), len(cases), 'case')}"
     )

@@ -40,8 +40,9 @@ class SweepChapter(SweepView, Chapter):
             yield Check("the predictions are exact, so chance plays no part", passed=True)
         else:
             replicates = self.setting("sweep", "replicates")
-            rests_on = f"each result rests on {count(replicates, 'simulated data set')}"
-            yield Check(rests_on, passed=replicates >= _ENOUGH_REPLICATES)
+            are_few = replicates < _ENOUGH_REPLICATES
+            basis = "only " * are_few + count(replicates, "simulated data set")
+            yield Check(f"each result rests on {basis}", passed=not are_few)
         if _count_fits(self) <= _MOST_SWEEP_FITS:
             yield convergence(self[self.sweep_table("fits")], "the sweep's search")
 

@@ -12,9 +12,9 @@ from ddmlab.report import words
 from ddmlab.report.figures.panels import Panel, panel
 from ddmlab.report.figures.style import Plot
 from ddmlab.report.rows import condition_label
+from ddmlab.report.settings import MOST_PANELS
 
 FEW_SUBJECTS = 3
-_MOST_CHOSEN = 24
 Parts = dict[str, dict[str, Any]]
 """Each panel's title, and the selectors that give it."""
 
@@ -24,13 +24,13 @@ class Arrangement:
     view: FitView
     parts: Parts
     pooled: list[str]
+    is_mean: bool
+    """Whether a panel holds several subjects."""
     note: str
     """What a caption should say of it."""
 
     def panels(self, plot: Plot, **selectors: Any) -> list[Panel]:
-        return [
-            panel(plot, self.view, title, **own, **selectors) for title, own in self.parts.items()
-        ]
+        return [panel(plot, self.view, x, **own, **selectors) for x, own in self.parts.items()]
 
 
 def x_axis(view: FitView, table: pd.DataFrame) -> str | None:
@@ -41,44 +41,64 @@ def x_axis(view: FitView, table: pd.DataFrame) -> str | None:
 
 def arrange(view: FitView, table: pd.DataFrame, x: str | None, most: int) -> Arrangement:
     """The panels that the study asks for, or else at most `most`, for every column but `x`."""
-    columns = [name for name in varying(table) if name != x]
+    columns, people = [name for name in varying(table) if name != x], divisions(view, table)
     if view.choices.panels is None:
         shown = _with_room(view, table, columns, most)
     else:
-        known = columns + ["subject"] * (view.fitted and len(view.subjects) > 1)
-        shown = [name for name in view.choices.panels if name in known]
+        shown = [name for name in view.choices.panels if name in columns + people]
     every = parts_by(view, table, shown)
-    parts = dict(islice(every.items(), _MOST_CHOSEN))
+    parts = dict(islice(every.items(), MOST_PANELS))
     pooled = [name for name in columns if name not in shown]
+    is_mean = len(view.subjects) > 1 and "subject" not in shown
+    whom = (
+        f"each group's {view.unit}s"
+        if "group" in set(people) & set(shown)
+        else words.count(len(view.subjects), view.unit)
+    )
     note = words.first_of(len(parts), len(every), "panel")
-    if len(view.subjects) > 1 and "subject" not in shown:
-        note += f" Data and models are means over {words.count(len(view.subjects), view.unit)}."
+    note += f" Data and models are means over {whom}." * is_mean
     note += f" The levels of {words.names(pooled)} are pooled." * bool(pooled)
-    return Arrangement(view, parts, pooled, note)
+    return Arrangement(view, parts, pooled, is_mean, note)
+
+
+def divisions(view: FitView, table: pd.DataFrame) -> list[str]:
+    """The ways in which the subjects can be given panels, the finest first."""
+    has_groups = len(view.groups) > 1 and "group" not in table
+    return ["subject"] * (len(view.subjects) > 1) + ["group"] * has_groups
 
 
 def _with_room(view: FitView, table: pd.DataFrame, columns: list[str], most: int) -> list[str]:
-    """The manipulations, without those with the most levels if need be, and a few subjects."""
+    """The manipulations, less those with the most levels if need be, by subject or group."""
     shown = [x for x in columns if x != view.run.get("side") and not is_covariate(table[x])]
     while len(combinations(view, table, shown)) > most:
         shown.remove(max(shown, key=lambda name: table[name].nunique()))
-    with_subjects = ["subject", *shown]
-    are_few = 1 < len(view.subjects) <= FEW_SUBJECTS
-    return (
-        with_subjects
-        if are_few and len(combinations(view, table, with_subjects)) <= most
-        else shown
-    )
+    for division in divisions(view, table):
+        is_legible = division == "group" or len(view.subjects) <= FEW_SUBJECTS
+        if is_legible and len(parts_by(view, table, [division, *shown])) <= most:
+            return [division, *shown]
+    return shown
 
 
 def parts_by(view: FitView, table: pd.DataFrame, columns: list[str]) -> Parts:
+    """`columns` may include the `divisions`."""
+    if by_group := "group" in columns and "group" not in table:
+        group_of = {subject: name for name, own in view.groups.items() for subject in own}
+        table = table.assign(group=table["subject"].map(group_of))
     parts = {}
     for condition in combinations(view, table, columns):
-        own = {"subject": condition.pop("subject")} if "subject" in condition else {}
-        title = [*map(view.title_of, own.values()), condition_label(condition)]
-        parts[", ".join(filter(None, title))] = own | (
-            {"condition": condition} if condition else {}
-        )
+        own: dict[str, Any] = {}
+        title = []
+        if by_group:
+            group = condition.pop("group")
+            own["subject"] = view.groups[group]
+            title.append(f"Group {group}")
+        if "subject" in condition:
+            own["subject"] = condition.pop("subject")
+            title.append(view.title_of(own["subject"]))
+        if condition:
+            own["condition"] = condition
+            title.append(condition_label(condition))
+        parts[", ".join(title)] = own
     return parts
 
 

@@ -12,21 +12,22 @@ from ddmlab.analyses.fit.figures.arrangement import (
     columns_for,
     x_axis,
 )
+from ddmlab.analyses.fit.figures.conflict import of_conflict
 from ddmlab.analyses.fit.misfit_finding import largest_miss
-from ddmlab.analyses.fit.plots import agreement, conflict, distributions, fits
-from ddmlab.analyses.fit.plots.factors import combinations, is_covariate, is_scale, varying
+from ddmlab.analyses.fit.plots import agreement, distributions, fits
+from ddmlab.analyses.fit.plots.factors import is_covariate, is_scale, varying
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.figures.style import Plot
-from ddmlab.report.rows import condition_label, quantile_columns
+from ddmlab.report.rows import quantile_columns
 
-_MOST_ROWS, MOST_PANELS = 6, 12
+_MOST_ROWS, MOST_DISTRIBUTIONS = 6, 12
 
 
 def of_predictions(view: FitView) -> Iterator[PanelFigure]:
     table = view["observed" if view.fitted else "predictions"]
-    yield from _of_conflict(view)
+    yield from of_conflict(view)
     if quantile_columns(table) and not any(is_covariate(table[x]) for x in varying(table)):
         yield _quantiles(view, table)
     if x := x_axis(view, table):
@@ -37,14 +38,7 @@ def of_predictions(view: FitView) -> Iterator[PanelFigure]:
 
 
 def _quantiles(view: FitView, table: pd.DataFrame) -> PanelFigure:
-    """Only a scale is joined by lines, if every other level can have a panel with its name."""
-    x = x_axis(view, table)
-    if x and not is_scale(table[x]) and x != view.choices.x and view.choices.panels is None:
-        x = (
-            x
-            if x != view.run.get("side") and x in arrange(view, table, None, _MOST_ROWS).pooled
-            else None
-        )
+    x = _joined_by_lines(view, table)
     laid_out = arrange(view, table, x, _MOST_ROWS)
     first, second = map(view.name_of, view.responses_in(table))
     shares = words.listed(f"{name[1:]}%" for name in quantile_columns(table))
@@ -57,10 +51,19 @@ def _quantiles(view: FitView, table: pd.DataFrame) -> PanelFigure:
         + (largest_miss(view, (view.drawn_models or view.ranked)[0]) if view.fitted else "")
     )
     panels = laid_out.panels(fits.quantiles, model=view.drawn_models, x=x, pool=laid_out.pooled)
-    height = 3.2 if len(panels) < 3 else 2.6
+    height = 3.2 if len(panels) < 3 else 2.6 if len(panels) == 3 else 2
     return PanelFigure(
         "quantiles", caption, panels, columns_for(laid_out.parts), height, alike=True
     )
+
+
+def _joined_by_lines(view: FitView, table: pd.DataFrame) -> str | None:
+    """Levels that are no scale each get a panel with their name, if there is room."""
+    x = x_axis(view, table)
+    if x is None or is_scale(table[x]) or x == view.choices.x:
+        return x
+    has_no_room = x in arrange(view, table, None, _MOST_ROWS).pooled
+    return x if has_no_room and x != view.run.get("side") else None
 
 
 def _means(view: FitView, table: pd.DataFrame, x: str) -> PanelFigure:
@@ -74,11 +77,7 @@ def _means(view: FitView, table: pd.DataFrame, x: str) -> PanelFigure:
     caption = f"Choices and mean RTs by `{x}`."
     caption += " Its values are cut into bins of equal numbers." * is_covariate(table[x])
     caption += _notes(view, laid_out, table[["mean_rt"]])
-    if (
-        view.fitted
-        and len(view.subjects) > 1
-        and "subject" not in next(iter(laid_out.parts.values()))
-    ):
+    if laid_out.is_mean:
         caption += " Bars reach one standard error of the mean either way."
     height = 2.1 if len(laid_out.parts) < 3 else 1.5
     return PanelFigure("means", caption, panels, 1 + len(timed), height, alike=True)
@@ -88,7 +87,7 @@ def _notes(view: FitView, laid_out: Arrangement, times: pd.DataFrame) -> str:
     notes = laid_out.note + _models_note(view)
     if view.fitted and times.isna().any(axis=None):
         notes += " A response that is too rare has no RTs."
-        if "means over" in notes:
+        if laid_out.is_mean:
             notes += (
                 " If only some subjects lack one, the others' mean is corrected for who they are."
             )
@@ -102,7 +101,7 @@ def _models_note(view: FitView) -> str:
 
 def _of_distributions(view: FitView) -> Iterator[PanelFigure]:
     table = view["histograms" if view.fitted else "distributions"]
-    laid_out = arrange(view, table, None, MOST_PANELS)
+    laid_out = arrange(view, table, None, MOST_DISTRIBUTIONS)
     note = laid_out.note + _models_note(view)
     if view.fitted and len(varying(table)) < len(varying(view["observed"])):
         note += " The conditions are so many that all are pooled."
@@ -142,32 +141,3 @@ def _agreement(view: FitView, table: pd.DataFrame) -> PanelFigure:
         f"they agree.{_models_note(view)}"
     )
     return PanelFigure("agreement", caption, panels, height=2.3, folded=True)
-
-
-def _of_conflict(view: FitView) -> Iterator[PanelFigure]:
-    if not any(each["drift_changes"] for each in view.run["models"].values()):
-        return
-    table = view["histograms" if view.fitted else "distributions"]
-    if not (by := conflict.two_level_column(table)):
-        return
-    mean = " Points and lines are means over subjects, and bars reach one standard error." * (
-        len(view.subjects) > 1
-    )
-    first, models = view.name_of(view.responses_in(table)[0]), view.drawn_models
-    caption = (
-        f"The effect of `{by}` on each RT quantile of the {first} response (a delta plot).{mean}"
-    )
-    yield PanelFigure(
-        "delta", caption, [panel(conflict.delta, view, by=by, model=models)], height=2.8
-    )
-    panels = [
-        panel(
-            conflict.conditional_accuracy, view, condition_label(own), condition=own, model=models
-        )
-        for own in combinations(view, table, [by])
-    ]
-    caption = (
-        f"The share of {first} responses among the fastest fifth of the RTs, the next fifth, and "
-        f"so on. Each stands at its fifth's median RT, as interpolated from the tables.{mean}"
-    )
-    yield PanelFigure("conditional_accuracy", caption, panels, height=2.5, alike=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from ddmlab.analyses.fit.plots.factors import is_covariate
 from ddmlab.analyses.fit.plots.traces import Trace, as_condition, summaries
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.rows import check_choice, condition_columns, quantile_columns, select
 
 _FEWEST_BINS, _MOST_BINS, _TRIALS_PER_BIN = 5, 10, 1000
@@ -30,16 +31,18 @@ def averages(
     """
     table = view.need("predictions", "a fit, or a study with `predict`")
     columns, condition = condition_columns(table), as_condition(table, condition)
+    pool = [pool] if isinstance(pool, str) else pool
     for name in (*pool, *condition, *filter(None, [x])):
         check_choice("condition", name, columns)
     pooled = {*pool, view.run.get("side")} - {x, *condition}
-    by_bound = response is not None and response not in view.responses_in(table)
-    key = repr((subject, model, sorted(filter(None, pooled)), list(condition), by_bound))
+    kept = [name for name in columns if name not in pooled]
+    binned = [name for name in columns if is_covariate(table[name]) and name not in condition]
+    by_accuracy = view.responses_in(table) != BY_BOUND and response not in BY_BOUND
+    key = repr((subject, model, kept, binned, by_accuracy))
     if key not in view.averages:
         traces = summaries(view, subject, model, None, response)
-        binned = [name for name in columns if is_covariate(table[name]) and name not in condition]
-        if binned or pooled & set(columns):
-            traces = _pooled(traces, [name for name in columns if name not in pooled], binned)
+        if binned or kept != columns:
+            traces = _pooled(traces, kept, binned)
         view.averages[key] = _over_subjects(view, traces) if traces[0].is_data else traces
     return [attrs.evolve(each, rows=select(each.rows, **condition)) for each in view.averages[key]]
 
@@ -52,29 +55,27 @@ def _pooled(traces: list[Trace], kept: list[str], binned: list[str]) -> list[Tra
     first = traces[0].rows
     subject = ["subject"] * ("subject" in first)
     own = [*subject, *condition_columns(first)]
-    cells = first[[*own, "response"]].assign(trials=_trials(first, own))
-    keys = cells[[*subject, *kept, "response"]].copy()
-    for name in set(binned) & set(kept):
-        keys[name] = _bin_means(keys[name], cells["trials"].sum() / 2)
+    cells, trials = first[[*own, "response"]], _trials(first, own)
+    keys = [
+        _bin_means(cells[name], trials.sum() / 2) if name in binned else cells[name]
+        for name in (*subject, *kept, "response")
+    ]
     times = ["mean_rt", *([] if binned else quantile_columns(first))]
     pooled = []
     for each in traces:
         rows = cells.merge(each.rows, how="left").set_axis(cells.index)
-        responses = rows["trials"] * rows["probability"]
+        responses = trials * rows["probability"]
         weights = rows[times].notna().mul(responses, axis=0)
-        weights["probability"] = rows["trials"].where(responses.notna())
-        values = rows[list(weights)]
-        sums, totals = (
-            x.groupby([keys[k] for k in keys]).sum() for x in (weights * values, weights)
-        )
-        pooled.append(attrs.evolve(each, rows=(sums / totals).reset_index()))
+        weights["probability"] = trials.where(responses.notna())
+        means = (weights * rows[list(weights)]).groupby(keys).sum() / weights.groupby(keys).sum()
+        pooled.append(attrs.evolve(each, rows=means.reset_index()))
     return pooled
 
 
-def _trials(rows: pd.DataFrame, condition: list[str]) -> Any:
+def _trials(rows: pd.DataFrame, condition: list[str]) -> pd.Series:
     """How many each row's condition has, timeouts included. Exact predictions count alike."""
     if "n" not in rows:
-        return 1
+        return pd.Series(1, rows.index)
     sums = rows.groupby(condition)[["n", "probability"]].transform("sum")
     return (sums["n"] / sums["probability"]).fillna(0)
 

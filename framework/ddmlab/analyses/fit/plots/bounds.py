@@ -30,7 +30,7 @@ def bounds(
 
     One subject has a 95% band if there are intervals. Several have their median and middle half.
     """
-    table = select(view.need("bounds", "a fit"), subject=subject, model=model)
+    table = select(view.need("bounds", "a fit"), model=model, subject=subject)
     if level is not None:  # a bound without levels holds at each of them
         table = pd.concat([table[table["level"] == ""], select(table, level=level)])
     marks = view["collapse"].merge(table[["model", "subject", "level"]].drop_duplicates())

@@ -31,7 +31,8 @@ def parameters(view: FitView, ax: Axes, *, parameter: str = "a", model: Any = No
     width = 0.7 / cases.ngroups
     for i, ((name, group), rows) in enumerate(cases):
         pen = style.pen(groups.index(group)) if group else model_pen(view, name)
-        label = text(", ".join(filter(None, [name, group])))
+        is_named = not group or table["model"].nunique() > 1
+        label = text(", ".join(filter(None, [name * is_named, group])))
         places = pd.Series(np.arange(len(levels)) + width * (i + 0.5) - 0.35, levels)
         if rows["subject"].nunique() < FEWEST_SUBJECTS:
             _draw_subjects(ax, places, rows, width / 2, pen.joined(4) | {"label": label}, True)

@@ -53,9 +53,9 @@ def quantile_probability(
                     continue
                 line = style.broken(rows["probability"].to_numpy(), times)
                 if each.is_data:
-                    look = each.pen.points(
-                        4.5 if len(rows) < 12 else 3, response == first, zorder=3
-                    )
+                    # With no line to show it, a model's marker would hide behind the data's.
+                    size, layer = (6.5, 1) if len(rows) == 1 else (4.5 if len(rows) < 12 else 3, 3)
+                    look = each.pen.points(size, response == first, zorder=layer)
                     label = text(f"{each.label}, {view.name_of(response)}")
                 else:
                     look = each.pen.joined(3.2, response == first)
@@ -115,7 +115,7 @@ def mean_rt(
 
 def _default_x(view: FitView, condition: Any, pool: Collection[str]) -> str | None:
     rows = in_condition(view.need("predictions", "a fit, or a study with `predict`"), condition)
-    return main_factor(view, rows, pool)
+    return main_factor(view, rows, [pool] if isinstance(pool, str) else pool)
 
 
 def _along(

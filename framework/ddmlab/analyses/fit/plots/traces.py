@@ -60,7 +60,7 @@ def _summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[
     predicted = view.need("predictions", "a fit, or a study with `predict`")
     if "point" in predicted:
         raise UserError("A sweep has no data of its own. Use `plot.mimicry` or `plot.generated`.")
-    predicted = in_condition(select(predicted, subject=subject, model=model), condition)
+    predicted = in_condition(select(predicted, model=model, subject=subject), condition)
     traces = [
         Trace(name, model_pen(view, name), rows)
         for name, rows in predicted.groupby("model", sort=False)
