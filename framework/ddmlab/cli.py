@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import codecs
 import gc
 import io
@@ -36,7 +35,7 @@ _data_option = click.option(
 
 @contextmanager
 def _without_sweeping() -> Iterator[None]:
-    """Work that is mostly imports leaves no garbage, yet the search for it takes much time."""
+    """Imports and brief work leave little garbage, yet the search for it takes much time."""
     gc.disable()
     try:
         yield
@@ -70,7 +69,6 @@ def main() -> None:
 
     Try `ddmlab run quickstart`, then `ddmlab new study NAME --data FILE`.
     """
-    atexit.register(gc.freeze)  # or Python takes up to a fifth of the time sweeping up as it exits
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")  # nothing here is large; idle threads spin
     codecs.register_error("spelled_out", _spelled_out)
@@ -174,11 +172,11 @@ def explore(
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
+@_without_sweeping()
 def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""
     from ddmlab.study.running import REPORT, report_again
 
-    gc.set_threshold(50_000)  # drawing makes many objects and little garbage
     click.echo(f"{report_again(folder).report.text()}\nReport: {folder / REPORT}")
 
 

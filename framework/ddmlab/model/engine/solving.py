@@ -36,8 +36,7 @@ class Solving:
 
     @cached_property
     def is_pointwise(self) -> bool:
-        """Whether it is worth asking for log densities with no solution. Of the built-in solvers,
-        only the series gives them."""
+        """Whether it is worth asking for log densities with no solution. Few solvers give them."""
         layout = self.layout
         if any(layout.has[name] for name in ("st", "sb", "leak")):
             return False
