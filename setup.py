@@ -20,6 +20,7 @@ KERNELS = {
     "ddmlab.fitting.search._box": "search/box.pyx",
     "ddmlab.fitting.search._descent": "search/descent.pyx",
     "ddmlab.fitting._residuals": "search/residuals.pyx",
+    "ddmlab.analyses.hierarchical.sampler._laplace": "sampler/laplace.pyx",
     "ddmlab_plugins.solvers._mesh": "solvers/mesh.pyx",
     "ddmlab_plugins.solvers._series": "solvers/series.pyx",
     "ddmlab_plugins.solvers._volterra": "solvers/volterra.pyx",

@@ -2,6 +2,7 @@ from . import plot as plot
 from .analyses.collapse.analysis import collapse as collapse
 from .analyses.compare.analysis import compare as compare
 from .analyses.fit.analysis import fit as fit
+from .analyses.hierarchical.analysis import hierarchical as hierarchical
 from .analyses.predict.call import predict as predict
 from .analyses.simulate.call import simulate as simulate
 from .analyses.sweep.analysis import sweep as sweep

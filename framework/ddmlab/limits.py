@@ -17,3 +17,6 @@ UNPACKED_BYTES = 1_000_000_000  # of one compressed file or archive
 DISTRIBUTION_ROWS = 20_000_000
 SHAPES = 24  # of one variability, across the conditions; each is tabulated anew at every step
 SLIDERS, PANELS = 40, 12  # of the explorer
+EFFECTIVE_DRAWS = 20_000
+CHAINS = 64
+ITERATIONS = 1_000_000  # of one chain

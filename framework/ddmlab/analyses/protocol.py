@@ -23,6 +23,8 @@ class Need(Enum):
     NOTHING = auto()
     FIT_SETTINGS = auto()
     """It makes fits of its own, for which the keys of `fit` hold."""
+    TRIALS = auto()
+    """It fits the data in its own way, so they get the usual fits only if those are asked for."""
     FITS = auto()
     """It works on the study's fits to its data, and so implies them."""
 
@@ -68,6 +70,10 @@ class Plan(ABC):
     def outline(self) -> Iterable[str]:
         """What `ddmlab check` says that it will do."""
         return ()
+
+    def files(self) -> Mapping[str, Callable[[Path], None]]:
+        """What a results folder holds besides the tables. Each writer is called after `run`."""
+        return {}
 
     def kept(self) -> Mapping[str, Any]:
         """What the results of a call from Python offer besides the tables."""

@@ -167,6 +167,12 @@ class Trials:
         """A column's levels in all the rows that were read, used or not."""
         return self._source.factor(self._source.find(name)).levels
 
+    def values_in(self, sample: Sample, name: str) -> list:
+        """The levels that a column has in one of the `samples`, without any blank."""
+        (factor,) = self._factors([name]).values()
+        codes = np.unique(factor.codes[sample.rows])
+        return factor.levels[codes[codes >= 0]].tolist()
+
     def varying_in(self, sample: Sample) -> list[str]:
         """The `columns` that differ between the trials of one of the `samples`.
 

@@ -32,13 +32,13 @@ def curves(fitted: Fit) -> Iterator[Curve]:
     layout, predictor = fitted.layout, fitted.predictor
     discrete = columns_behind_bound(layout)
     for level, members in levels_of(layout, discrete).items():
-        conditions, weights = _representatives(members, fitted.counts[members])
+        conditions, weights = representatives(members, fitted.counts[members])
         values = fitted.values_with_replicates(conditions)
         # A fixed bound loses nothing whenever its decisions fall, so replicates need no solving.
         solved = values[:1] if fitted.model.bound.plugin.cls.is_fixed else values
-        times = _decision_times(predictor, solved, weights, predictor.ends[conditions])
+        times = times_of_decisions(predictor, solved, weights, predictor.ends[conditions])
         t10, t50, t90, t99 = times[0].tolist()
-        lost = _share_lost(predictor, values, weights, times)
+        lost = share_lost(predictor, values, weights, times)
         curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
         band = interval(curve, fitted.bootstrap, least=0)
         spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
@@ -58,22 +58,22 @@ def curves(fitted: Fit) -> Iterator[Curve]:
 
 def decision_times(fitted: Fit, members: np.ndarray) -> list[float]:
     """The times by which 10%, 50% and 90% of the decisions in these conditions have ended."""
-    conditions, weights = _representatives(members, fitted.counts[members])
-    return _decision_times(
+    conditions, weights = representatives(members, fitted.counts[members])
+    return times_of_decisions(
         fitted.predictor, fitted.values[:, conditions], weights, fitted.predictor.ends[conditions]
     )[0, :3].tolist()
 
 
 def heights_at(fitted: Fit, members: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The bound's mean distance from the midpoint in these conditions, at each time."""
-    conditions, weights = _representatives(members, fitted.counts[members])
+    conditions, weights = representatives(members, fitted.counts[members])
     return heights(fitted.predictor, fitted.values[:, conditions], weights, times[None])[0]
 
 
-def _share_lost(
+def share_lost(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, times: np.ndarray
 ) -> np.ndarray:
-    """For each row, the share of the height at t10 that is gone by t90, given `_decision_times`."""
+    """For each row of `times_of_decisions`, the share of the height at t10 that is gone by t90."""
     early, late = heights(predictor, values, weights, times[:, [0, 2]]).T
     return 1 - late / early
 
@@ -90,7 +90,7 @@ def heights(
         return ((values[..., A] * weights / 2)[..., None] * left).sum(axis=1)
 
 
-def _decision_times(
+def times_of_decisions(
     predictor: Predictor, values: np.ndarray, weights: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
     """For each row, t10, t50, t90 and t99 of the decisions that end within the data's window."""
@@ -116,10 +116,12 @@ def _logit(shares: np.ndarray) -> np.ndarray:
     return np.log(shares / (1 - shares))
 
 
-def _representatives(members: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def representatives(
+    members: np.ndarray, counts: np.ndarray, most: int = _MOST_CONDITIONS
+) -> tuple[np.ndarray, np.ndarray]:
     """Conditions, and weights that sum to 1, which stand for these."""
     shares = counts / counts.sum()
-    if len(members) <= _MOST_CONDITIONS:
+    if len(members) <= most:
         return members, shares
-    marks = (np.arange(_MOST_CONDITIONS) + 0.5) / _MOST_CONDITIONS
+    marks = (np.arange(most) + 0.5) / most
     return members[shares.cumsum().searchsorted(marks)], np.full(len(marks), 1 / len(marks))

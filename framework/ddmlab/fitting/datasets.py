@@ -46,9 +46,12 @@ def as_trials(data: Any) -> Trials:
     return trials
 
 
-def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) -> Datasets:
+def prepare(
+    models: Mapping[str, Model], trials: Trials, settings: FitSettings, has_prior: bool = False
+) -> Datasets:
     """The data sets for these models, which all share their conditions and bins.
 
+    With a prior beside the likelihood, one response is enough.
     Mistakes in a model are placed at ("models", its name).
     """
     columns = columns_used(models, trials)
@@ -61,6 +64,7 @@ def prepare(models: Mapping[str, Model], trials: Trials, settings: FitSettings) 
         if id(sample.conditions) not in parameters:
             parameters[id(sample.conditions)] = _most_parameters(models, sample)
         needed = max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * parameters[id(sample.conditions)])
+        needed = 1 if has_prior else needed
         if (responses := np.count_nonzero(sample.rt > 0)) < needed:
             skipped[subject] = f"has {responses} responses, and a fit needs at least {needed}"
     if len(skipped) == len(samples):
@@ -183,8 +187,13 @@ def _check_strays(model: Model, samples: Mapping[str, Sample], trials: Trials) -
     if "lapse" in model.named:
         return
     ter_is_free = isinstance(model.parameters["ter"].value, str | None)
+    everybody = np.sort(np.concatenate([each.rt for each in samples.values()]))
     for subject, sample in samples.items():
         rts = np.sort(sample.rt[sample.rt > 0])
+        if len(rts) < FEWEST_TRIALS:  # too few to judge by, without the others' in the same span
+            rts = everybody[(everybody >= rts[0]) & (everybody <= rts[-1])]
+        if len(rts) < FEWEST_TRIALS:
+            continue
         if ter_is_free and "guess" not in model.standard and has_fast_guess(rts):
             trial, edge = np.nanargmin(sample.rt), rts[len(rts) // 10]
             how = f"faster than the rest, nine in ten of which take {edge:.3g} s or more"

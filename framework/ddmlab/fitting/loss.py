@@ -45,7 +45,8 @@ class Loss:
 def objective(model: Model, data: Any, objective: str = "g2", **keys: Any) -> Loss:
     """The function that a fit of `model` to one subject, or one average, would minimise."""
     settings = structure(FitSettings, {"objective": objective, **keys})
-    prepared = prepare({model.name: model}, as_trials(data), settings)
+    may_have_prior = objective == "likelihood"
+    prepared = prepare({model.name: model}, as_trials(data), settings, may_have_prior)
     model, datasets = model.widened(prepared.time_scales), prepared.by_subject
     if len(datasets) > 1:
         raise UserError(

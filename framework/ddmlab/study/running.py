@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
+from posixpath import splitext
 from typing import Any
+from urllib.parse import quote
 
 import attrs
 
 from ddmlab.analyses.running import file_names, tables_of
 from ddmlab.jobs import Runner
+from ddmlab.language.labels import BASE
 from ddmlab.language.yaml_text import dump
 from ddmlab.results.folder import ResultsFolder
 from ddmlab.results.results import Results, failure_note
@@ -91,6 +94,9 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
                     spool.add(name, made(rows))
             for name in spool.names:
                 folder.write_table(f"{name}.csv", spool.parts(name))
+            for name, write in _own_files(study).items():
+                with folder.writing(name) as path:
+                    write(path)
             if (frame := study.outside_frame) is not None:
                 folder.write_table(DATA_COPY, [frame])
             folder.write_text("study.yaml", dump(filled_study(study, out)))
@@ -117,9 +123,21 @@ def _write_report(result: Results, folder: ResultsFolder) -> None:
     write_report(result.report, folder.writing)
 
 
+def _own_files(study: Study) -> dict[str, Callable[[Path], None]]:
+    """Those that the analyses write. A scenario's have its name before their ending."""
+    files = {}
+    for scenario, setup in study.setups.items():
+        mark = "" if scenario == BASE else f".{quote(scenario, safe=' ')}"
+        for name, write in (x for plan in setup.plans.values() for x in plan.files().items()):
+            stem, ending = splitext(name)
+            files[f"{stem}{mark}{ending}"] = write
+    return files
+
+
 def _reserve(folder: ResultsFolder, study: Study, report: bool) -> None:
     """Stop before any work if the results would replace a file of the user's, or the data."""
     tables = sorted(set(file_names(study.analyses).values()))
     folder.spare(path for x in study.setups.values() if x.trials for path in x.trials.files)
     folder.claim([*(f"{name}.csv" for name in tables), "study.yaml", "run.json"])
+    folder.claim(_own_files(study))
     folder.claim([REPORT] * report + [DATA_COPY] * (study.outside_frame is not None))

@@ -36,7 +36,7 @@ def read_contrasts(written: Mapping[str, str], possible: Mapping[str, Possible])
     known = dict.fromkeys(label for own in possible.values() for label in own)
     contrasts: list[Written] = []
     for name, text in written.items():
-        with located("fit", "contrasts", name):
+        with located("contrasts", name):
             if name in {label.partition("[")[0] for label in known}:
                 raise UserError("A parameter has this name. Give the contrast another.")
             expression = _parse(text, known)

@@ -15,6 +15,7 @@ from ddmlab.analyses.fit.population import FEWEST_SUBJECTS, population_rows
 from ddmlab.analyses.fit.possible import Possible, layout_for_all, level_columns, possible_values
 from ddmlab.analyses.fit.settings import FitSection
 from ddmlab.analyses.fit.tables import FitTables
+from ddmlab.errors import located
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.matching import matched_groups, matched_levels
 from ddmlab.fitting.objectives import Dataset
@@ -91,9 +92,9 @@ class Pooling:
             else {}
             for a, b in combinations(sorted(groups, key=natural_order), 2)
         }
-        return cls(
-            possible, read_contrasts(section.contrasts, possible), has_population, tiers, pairs
-        )
+        with located("fit"):
+            written = read_contrasts(section.contrasts, possible)
+        return cls(possible, written, has_population, tiers, pairs)
 
     def count_fits(self, models: int) -> int:
         for_levels = sum(len(tier.datasets) for tier in self.tiers)

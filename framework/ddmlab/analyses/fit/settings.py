@@ -37,9 +37,11 @@ def models_to_fit(setup: Setup) -> dict[str, Model]:
     dependants = [each.key for each in others if each.needs is Need.FITS]
     has_other_work = len(others) > len(dependants)
     has_trials = setup.recorded is not None or any(each.makes_trials for each in others)
-    if not (section or setup.data or dependants):
+    is_fitted_otherwise = any(each.needs is Need.TRIALS for each in others)
+    if not (section or dependants or (setup.data and not is_fitted_otherwise)):
         if not has_other_work:
-            keys = (x.key for x in setup.analyses if x.key != "fit" and x.needs is not Need.FITS)
+            on_data = Need.FITS, Need.TRIALS
+            keys = (x.key for x in setup.analyses if x.key != "fit" and x.needs not in on_data)
             raise UserError(
                 "This study has nothing to do. Add `data` to fit its models, or a "
                 f"{words.names(sorted(keys), last='or')} section."

@@ -1,0 +1,1 @@
+"""The `hierarchical` analysis: all subjects at once, as members of a population."""

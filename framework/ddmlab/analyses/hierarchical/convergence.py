@@ -1,0 +1,43 @@
+"""Whether the chains have converged, by the rank-based R-hat and ESS of arviz-stats."""
+
+import attrs
+import numpy as np
+
+MOST_RHAT = 1.01
+
+
+def effective_draws(draws: np.ndarray) -> np.ndarray:
+    """The bulk ESS of draws whose first axes are chain and draw."""
+    from arviz_stats.base import array_stats
+
+    return array_stats.ess(draws, chain_axis=0, draw_axis=1)
+
+
+def diagnosed(draws: np.ndarray) -> np.ndarray:
+    """The ESS of each quantity, and below it the R-hat."""
+    from arviz_stats.base import array_stats
+
+    with np.errstate(all="ignore"):
+        rhat = array_stats.rhat(draws, chain_axis=0, draw_axis=1)
+    is_constant = np.ptp(draws, axis=(0, 1)) < 1e-12  # as a contrast of equal levels is
+    ess = np.where(is_constant, draws[..., 0].size, effective_draws(draws))
+    return np.array([ess, np.where(is_constant, 1, rhat)])
+
+
+@attrs.frozen(eq=False)
+class Diagnosis:
+    """The arrays have an entry for each quantity."""
+
+    ess: np.ndarray
+    rhat: np.ndarray
+    wanted_ess: int
+
+    @property
+    def shortfall(self) -> np.ndarray:
+        """About how many times as long the chains must be. Under 1 is enough."""
+        by_rhat = (self.rhat - 1) / (MOST_RHAT - 1)
+        return np.nan_to_num(np.maximum(self.wanted_ess / self.ess, by_rhat), nan=np.inf)
+
+    @property
+    def has_converged(self) -> bool:
+        return bool((self.shortfall < 1).all())

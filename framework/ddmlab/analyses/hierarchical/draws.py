@@ -1,0 +1,47 @@
+"""All the draws, in the layout that ArviZ reads."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ddmlab.analyses.hierarchical.posterior import Posterior
+
+Variable = tuple[str, list[str], list[str], np.ndarray]
+"""A name, the leading dimensions, the labels of the last one, and the draws."""
+
+
+def as_tree(posterior: Posterior, subjects: Sequence[str]) -> Any:
+    """An xarray DataTree, with variables such as `v_mean`, `v_sd` and `v_subject`."""
+    import xarray
+
+    chains, length, _ = posterior.draws.population.shape
+    coordinates: dict[str, Any] = {"chain": range(chains), "draw": range(length)}
+    coordinates["subject"] = list(subjects)
+    variables = {}
+    for written, leading, labels, draws in _variables(posterior):
+        name = written.replace("/", "_")  # which would begin a group in the file
+        if labels == [""]:
+            variables[name] = leading, draws[..., 0]
+        else:
+            variables[name] = [*leading, f"{name}_level"], draws
+            coordinates[f"{name}_level"] = labels
+    dataset = xarray.Dataset(variables, coordinates, attrs={"inference_library": "ddmlab"})
+    return xarray.DataTree.from_dict({"posterior": dataset})
+
+
+def _variables(posterior: Posterior) -> Iterator[Variable]:
+    quantities, outcomes = posterior.quantities, posterior.problem.outcomes().each
+    for name, own in _by_name([f"{x.parameter}_{x.statistic}" for x in quantities]):
+        parts = ((x.group, x.level, x.versus) for x in map(quantities.__getitem__, own))
+        labels = ["; ".join(filter(None, each)) for each in parts]
+        yield name, ["chain", "draw"], labels, posterior.draws.population[..., own]
+    for name, own in _by_name([f"{each.name}_subject" for each in outcomes]):
+        labels = [outcomes[i].level for i in own]
+        yield name, ["chain", "draw", "subject"], labels, posterior.draws.subjects[..., own]
+
+
+def _by_name(names: list[str]) -> Iterator[tuple[str, list[int]]]:
+    places = sorted(range(len(names)), key=lambda i: names.index(names[i]))
+    return ((name, list(own)) for name, own in groupby(places, names.__getitem__))

@@ -1,0 +1,94 @@
+"""Running the analysis: each model's posterior, and then all that is made from it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import attrs
+
+from ddmlab.analyses.hierarchical import tables
+from ddmlab.analyses.hierarchical.draws import as_tree
+from ddmlab.analyses.hierarchical.loo import loo_of
+from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.analyses.hierarchical.predictions import prediction_rows
+from ddmlab.analyses.hierarchical.problem import Problem
+from ddmlab.analyses.hierarchical.sampling import JobFailed, Sampler
+from ddmlab.analyses.hierarchical.settings import HierarchicalSection
+from ddmlab.analyses.protocol import Plan, Setup
+from ddmlab.errors import UserError, suggestion
+from ddmlab.jobs import Runner
+from ddmlab.report.words import count, first_few
+from ddmlab.results.columns import stack
+from ddmlab.results.tables import Rows, Table
+
+
+@attrs.define(eq=False)
+class HierarchicalPlan(Plan):
+    section: HierarchicalSection
+    problems: dict[str, Problem]
+    subjects: list[str]
+    setup: Setup
+    posteriors: dict[str, Posterior] = attrs.Factory(dict)
+
+    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+        for name, problem in self.problems.items():
+            with suppress(JobFailed):
+                posterior = Sampler(
+                    name, problem, self.section, self.setup.seed, runner
+                ).posterior()
+                self.posteriors[name] = posterior
+                self.setup.solvers[name] |= posterior.solvers
+                yield from self._tables(name, posterior, runner)
+        converged = {
+            name: each for name, each in self.posteriors.items() if each.diagnosis.has_converged
+        }
+        if len(converged) > 1:
+            with suppress(JobFailed):
+                loos = {name: loo_of(name, each, runner) for name, each in converged.items()}
+                yield tables.LOO, stack(tables.loo_rows(loos))
+
+    def outline(self) -> Iterator[str]:
+        section = self.section
+        yield (
+            f"Hierarchical: {count(len(self.subjects), 'subject')}, in {section.chains} chains, "
+            f"until every ESS is {section.ess}"
+        )
+        for name, problem in self.problems.items():
+            each, own = problem.cohort.coordinates.each, problem.cohort.coordinates.own
+            shared = f"; shared: {first_few(x.label for x in each[own:])}" * (own < len(each))
+            labels = first_few((x.label for x in each[:own]), 40)
+            yield f"  {name}: for each subject: {labels}{shared}"
+
+    def files(self) -> dict[str, Callable[[Path], None]]:
+        names = self.problems
+        return {f"posterior/{quote(x, safe=' ')}.nc": partial(self._save, x) for x in names}
+
+    def kept(self) -> dict[str, Any]:
+        return {"draws": self.draws}
+
+    def draws(self, model: str | None = None) -> Any:
+        """A model's draws, as an xarray DataTree. Where there is only one, it needs no name."""
+        if model is None and len(self.posteriors) == 1:
+            (model,) = self.posteriors
+        if model not in self.posteriors:
+            raise UserError(f"Name a model that was sampled. {suggestion(model, self.posteriors)}")
+        return as_tree(self.posteriors[model], self.subjects)
+
+    def _save(self, model: str, path: Path) -> None:
+        if model in self.posteriors:
+            self.draws(model).to_netcdf(path, engine="h5netcdf")
+
+    def _tables(
+        self, name: str, posterior: Posterior, runner: Runner
+    ) -> Iterator[tuple[Table, Rows]]:
+        yield tables.POSTERIOR, stack([tables.population_rows(name, posterior)])
+        yield tables.SUBJECTS, stack([tables.subject_rows(name, posterior, self.subjects)])
+        yield tables.SAMPLING, stack([tables.sampling_row(name, posterior, self.subjects)])
+        yield tables.PRIORS, stack(tables.prior_rows(name, posterior.problem))
+        yield tables.DRAWS, lambda: stack(tables.draw_rows(name, posterior))
+        if posterior.times.of_subjects.size:
+            yield tables.BOUNDS, lambda: stack(tables.bound_rows(name, posterior))
+        yield tables.PREDICTIONS, stack([prediction_rows(name, posterior, self.setup.seed, runner)])

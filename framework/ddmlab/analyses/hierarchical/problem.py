@@ -1,0 +1,97 @@
+"""One model made ready for sampling: its coordinates, priors and regression."""
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from ddmlab.analyses.fit.contrasts import Written
+from ddmlab.analyses.fit.possible import has_both_signs
+from ddmlab.analyses.hierarchical.cohort import Cohort, end_to_end, on_common_clock
+from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
+from ddmlab.analyses.hierarchical.links import Scale
+from ddmlab.analyses.hierarchical.outcomes import Outcomes, TypicalDesign
+from ddmlab.analyses.hierarchical.priors import Prior, changed, default_prior, link_of
+from ddmlab.analyses.hierarchical.regression import Predictor, Regression, regression_of
+from ddmlab.analyses.hierarchical.sampler.sites import Warps
+from ddmlab.analyses.hierarchical.settings import HierarchicalSection
+from ddmlab.data.sample import Sample
+from ddmlab.errors import UserError
+from ddmlab.fitting.loss import Loss
+from ddmlab.fitting.objectives import Likelihood
+from ddmlab.fitting.room import ROOM_INPUTS, room_for
+from ddmlab.fitting.search.space import SPREADS
+from ddmlab.fitting.search.starts import decision_time
+from ddmlab.model.spec.model import Model
+
+
+@attrs.frozen(eq=False)
+class Problem:
+    cohort: Cohort
+    priors: tuple[Prior, ...]
+    regression: Regression
+    warps: Warps
+    design: TypicalDesign
+    contrasts: tuple[Written, ...] = ()
+
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.cohort.model, self.cohort.coordinates, self.design, self.contrasts)
+
+    def possible(self) -> dict[str, np.ndarray]:
+        """Each outcome, by label, at random points within the ranges of the free parameters."""
+        with np.errstate(all="ignore"):
+            return self.outcomes().possible(self.cohort.coordinates.typical_time or 1)
+
+    def signed_outcomes(self) -> set[str]:
+        """Those that could have come out on either side of 0."""
+        return {label for label, values in self.possible().items() if has_both_signs(values)}
+
+
+def problem_of(
+    name: str,
+    model: Model,
+    samples: Sequence[Sample],
+    section: HierarchicalSection,
+    predictors: Mapping[str, Sequence[Predictor]],
+) -> Problem:
+    everybody = Likelihood(model, end_to_end(samples))
+    layout = everybody.layout
+    guess = layout.values(Loss(everybody).start[None])
+    each = []
+    for slot in sorted(layout.free, key=lambda slot: slot.name in section.shared):
+        room = None
+        if slot.name in ROOM_INPUTS:
+            room = float(np.median(room_for(slot.name, layout, guess)[0, slot.conditions]))
+        link = link_of(slot, model, room)
+        each.append(Coordinate(slot.name, slot.level, link, slot.name in section.shared))
+    if all(coordinate.is_shared for coordinate in each):
+        raise UserError(
+            f"Every free parameter of `{name}` is shared. Let at least one differ.",
+            ("shared",),
+        )
+
+    has_own_a = "a" in model.free and "a" not in section.shared
+    moves = not model.bound.plugin.cls.is_fixed
+    coordinates = Coordinates(
+        tuple(each), decision_time(everybody) if moves and has_own_a else None
+    )
+    priors = tuple(
+        changed(default_prior(x, model, everybody.time_scale), x, section.priors) for x in each
+    )
+    extent = everybody.bins.rt_extent
+    groups = [sample.group or "" for sample in samples]
+    return Problem(
+        Cohort(model, coordinates, tuple(map(on_common_clock, samples)), extent),
+        priors,
+        regression_of(coordinates, priors, groups, predictors, section.correlations),
+        _warps(each, priors),
+        TypicalDesign.of(model, samples, extent),
+    )
+
+
+def _warps(each: Sequence[Coordinate], priors: Sequence[Prior]) -> Warps:
+    """Likelihoods are nearly quadratic in a parameter itself, or in the square of a spread."""
+    powers = [0 if x.link.scale is Scale.PLAIN else 1 + (x.name in SPREADS) for x in each]
+    pairs = zip(each, priors, strict=True)
+    shifts = [prior.centre + 1 if x.link.scale is Scale.LOG else 0 for x, prior in pairs]
+    return Warps(np.array(powers, float), np.array(shifts, float))

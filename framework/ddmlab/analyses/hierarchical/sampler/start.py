@@ -1,0 +1,106 @@
+"""Where sampling begins: each subject's best point, from their own trials and the prior alone."""
+
+import numpy as np
+
+from ddmlab.analyses.hierarchical.cohort import Batch
+from ddmlab.analyses.hierarchical.sampler.chains import LogLikelihood, State
+from ddmlab.analyses.hierarchical.sampler.population import Hierarchy, Population
+from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
+from ddmlab.analyses.hierarchical.sampler.surrogate import Surrogate
+from ddmlab.analyses.hierarchical.sampler.tuning import Steps, Tuning
+
+_MOST_ROUNDS, _SMALL_GAIN = 60, 0.2
+_NUDGE = -1e-6  # in prior SDs; downwards, since `ter` may stand just under an RT
+
+
+def climb(
+    batch: Batch, points: np.ndarray, centre: np.ndarray, spread: np.ndarray, warps: Warps
+) -> Sites:
+    """From possible points to a site about each mode under a normal prior."""
+    prior = np.diag(spread**-2)
+
+    def height(tried: np.ndarray) -> np.ndarray:
+        (logs,) = batch.totals(tried[None], points)
+        return logs - (((tried - centre) / spread) ** 2).sum(axis=1) / 2
+
+    reached, damping = height(points), np.full(len(points), 30.0)
+    for _ in range(_MOST_ROUNDS):
+        slopes, information = _derivatives(batch, points, _NUDGE * spread)
+        sites = Sites.about(warps, points, slopes, information)
+        uphill = slopes - (points - centre) @ prior
+        gains = np.zeros(len(points))
+        for _ in range(4):
+            stiffness = information + prior * (1 + damping[:, None, None])
+            step = np.linalg.solve(stiffness, uphill[..., None])[..., 0]
+            # Far from the mode the outer products are too large, and a longer step does better.
+            start, is_waiting = points, gains == 0
+            for stretch in (1, 2.5, 6):
+                found = height(start + stretch * step)
+                is_waiting = is_waiting & (found > reached)
+                gains += np.where(is_waiting, found - reached, 0)
+                points = np.where(is_waiting[:, None], start + stretch * step, points)
+                reached = np.where(is_waiting, found, reached)
+                if not is_waiting.any():
+                    break
+            damping = np.where(gains > 0, damping, 10 * damping + 3)
+            if gains.all():
+                break
+        damping /= 4
+        if gains.max() < _SMALL_GAIN:
+            break
+    return sites
+
+
+def _derivatives(
+    batch: Batch, points: np.ndarray, nudges: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each subject's gradient, and the sum of the outer products of their trials' gradients."""
+    rows = points + np.vstack([np.zeros(len(nudges)), np.diag(nudges)])[:, None]
+    logs = batch.pointwise(rows, points, block=len(rows))
+    slopes = np.nan_to_num((logs[1:] - logs[0]) / nudges[:, None], posinf=0, neginf=0)
+    each = [slopes[:, batch.trial_owners == subject] for subject in range(len(points))]
+    return np.array([own.sum(axis=1) for own in each]), np.array([own @ own.T for own in each])
+
+
+def first_tuning(hierarchy: Hierarchy, sites: Sites) -> Tuning:
+    """With widths that suit subjects who are known exactly, and uncorrelated."""
+    subjects, own = len(sites.anchors), hierarchy.own
+    information = (sites.precision.diagonal(0, 1, 2) * sites.warps(sites.anchors)[1] ** 2).mean(0)
+    sds = np.append(_first_sds(hierarchy, sites), (information[own:] + 1 / subjects) ** -0.5)
+    covariance = np.ones(own * (own + 1) // 2 if hierarchy.is_correlated else own)
+    widths = np.append(sds[hierarchy.coordinate], 0.7 * covariance) / np.sqrt(subjects)
+    return Tuning(sites, Steps(np.full(subjects, 0.7), leap=0.25, path=0.4), np.diag(widths))
+
+
+def first_state(
+    log_likelihood: LogLikelihood,
+    hierarchy: Hierarchy,
+    sites: Sites,
+    possible: np.ndarray,
+    chains: int,
+    rng: np.random.Generator,
+) -> State:
+    """Drawn more widely than the posterior should be, so that R-hat can tell if chains meet.
+
+    The `possible` points agree in their shared coordinates.
+    """
+    own, is_shared = hierarchy.own, hierarchy.coordinate >= hierarchy.own
+    middles = np.where(np.arange(possible.shape[1]) < own, sites.anchors.mean(axis=0), possible[0])
+    is_intercept = np.isin(hierarchy.design, (0, 1)).all(axis=0) & ~is_shared
+    coefficients = np.tile(middles[hierarchy.coordinate] * (is_intercept | is_shared), (chains, 1))
+    sds = _first_sds(hierarchy, sites) * np.exp(rng.normal(0, 0.5, (chains, own)))
+    coefficients[:, ~is_shared] += rng.normal(0, sds[:, hierarchy.coordinate[~is_shared]] / 3)
+    population = Population(coefficients, np.eye(own) / sds[:, None])
+
+    # Whoever is impossible there goes back towards their mode, and then to their possible point.
+    surrogate = Surrogate(hierarchy, sites)
+    place = surrogate(surrogate.position(population))
+    points = place.points(1.5 * rng.standard_normal((chains, len(possible), own)))
+    for fallback in (place.subjects.centres, possible):
+        is_lost = np.isinf(log_likelihood(points, possible))
+        points = np.where(is_lost[..., None], fallback, points)
+    return State(points, *population)
+
+
+def _first_sds(hierarchy: Hierarchy, sites: Sites) -> np.ndarray:
+    return np.hypot(sites.anchors.std(axis=0)[: hierarchy.own], hierarchy.sd_scale / 100)

@@ -1,0 +1,155 @@
+"""From a problem to its posterior: rounds of jobs, for as long as convergence takes.
+
+Every choice follows from the draws so far, so it is the same however the jobs are spread.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ddmlab.analyses.hierarchical import convergence, jobs
+from ddmlab.analyses.hierarchical.cohort import Sweep
+from ddmlab.analyses.hierarchical.convergence import Diagnosis
+from ddmlab.analyses.hierarchical.jobs import Draws
+from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.analyses.hierarchical.problem import Problem
+from ddmlab.analyses.hierarchical.quantities import Populations
+from ddmlab.analyses.hierarchical.sampler.chains import State
+from ddmlab.analyses.hierarchical.sampler.sites import Sites
+from ddmlab.analyses.hierarchical.sampler.start import first_state, first_tuning
+from ddmlab.analyses.hierarchical.sampler.tuning import retuned
+from ddmlab.analyses.hierarchical.settings import SamplingKeys
+from ddmlab.jobs import Failure, Job, Runner, seeded
+
+_LONGEST_JOB = 1000  # iterations, which is the most that a kill can lose
+_FIRST_ROUND, _FEWEST_ROUNDS = 15, 3
+_LAST_ROUND_SHARE = 1 / 8  # of the iterations that sampling is expected to take
+_MOST_DRAWS_PER_ESS = 10
+_SUSPECTS, _QUANTITIES_PER_JOB = 8, 250
+
+
+class JobFailed(Exception):
+    """The runner has the failure on record."""
+
+
+def results_of(runner: Runner, each: Sequence[Job], title: str) -> list[Any]:
+    results = []
+    for result in runner.map(each, len(each), title):
+        if isinstance(result, Failure):
+            raise JobFailed
+        results.append(result)
+    return results
+
+
+class Sampler:
+    def __init__(
+        self, name: str, problem: Problem, keys: SamplingKeys, seed: int, runner: Runner
+    ) -> None:
+        self._name, self._problem, self._keys, self._runner = name, problem, keys, runner
+        self._key = seed, "hierarchical", name
+        self._warm_up = self._iterations = 0
+        self._thinning = 1
+        self._draws: list[Draws] = []  # none, or all so far
+        self._solvers: set[str] = set()
+
+    def posterior(self) -> Posterior:
+        """It raises `JobFailed` if any job does."""
+        problem, outcomes, alone = self._problem, self._problem.outcomes(), self._begin()
+        length, warm = self._warm()
+        with np.errstate(all="ignore"):
+            (free,) = Sweep(problem.cohort).free(warm.points.mean(axis=0)[None])
+            of_members = Populations(problem, outcomes, warm.population).decision_times()
+            times = jobs.DecisionTimes(of_members, outcomes.decision_times(free))
+            alone = outcomes(alone, times.of_subjects)
+        diagnosis = self._converge(times, length)
+        draws, counts = self._draws[0], (self._warm_up, self._iterations)
+        return Posterior(
+            problem, self._quantities, draws, diagnosis, alone, times, *counts, self._solvers
+        )
+
+    def _converge(self, times: jobs.DecisionTimes, length: int) -> Diagnosis:
+        """Sample to this length, and on until the chains converge or reach the limit."""
+        limit, suspects = self._keys.most_iterations, np.empty(0, np.intp)
+        while True:
+            self._sample(times, min(length, limit))
+            reported, is_last = self._draws[0].reported, self._iterations >= limit
+            # While the worst of last time still fall short, the rest need no look.
+            diagnosis = self._diagnose(reported[..., suspects])
+            if is_last or diagnosis.has_converged:
+                diagnosis = self._diagnose(reported)
+                suspects = diagnosis.shortfall.argsort()[-_SUSPECTS:]
+            if is_last or diagnosis.has_converged:
+                return diagnosis
+            growth = np.clip(1.1 * diagnosis.shortfall.max(), 1.2, 1.6)
+            length = math.ceil(self._iterations * growth)
+
+    def _begin(self) -> np.ndarray:
+        """Start every chain near the subjects' own modes. Gives their free parameters there."""
+        problem, cohort, keys = self._problem, self._problem.cohort, self._keys
+        (free,) = self._run(jobs.pooled, [(cohort,)], "a fit to everybody")
+        batches = list(cohort.batches())
+        found = self._run(jobs.alone, [(problem, own, free) for own in batches], "first estimates")
+        order = np.concatenate(batches).argsort()
+        possible, at_modes, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
+        hierarchy, sites = problem.regression.hierarchy, Sites(problem.warps, *rest)
+        self._tuning, rng = first_tuning(hierarchy, sites), seeded(*self._key)
+        with np.errstate(all="ignore"):
+            state = first_state(Sweep(cohort), hierarchy, sites, possible, keys.chains, rng)
+        teams = np.array_split(np.arange(keys.chains), math.ceil(keys.chains / cohort.lockstep))
+        self._states = [State(*(each[team] for each in state)) for team in teams]
+        return at_modes
+
+    def _warm(self) -> tuple[int, State]:
+        """Tune in ever longer rounds. Gives the length that sampling needs, and some draws."""
+        keys, length, rounds = self._keys, _FIRST_ROUND, 0
+        while True:
+            arguments = [
+                (self._problem, self._tuning, state, length, keys.chains, (*self._key, i, rounds))
+                for i, state in enumerate(self._states)
+            ]
+            teams, lessons = zip(*self._run(jobs.warmed, arguments, "warming up"), strict=True)
+            self._states = [State(*(each[:, -1].copy() for each in team)) for team in teams]
+            self._tuning = retuned(self._tuning, lessons)
+            self._warm_up, rounds = self._warm_up + length, rounds + 1
+            if rounds >= _FEWEST_ROUNDS:
+                states = State(*map(np.concatenate, zip(*teams, strict=True)))
+                variances = np.linalg.inv(states.population.precision).diagonal(0, 2, 3)
+                ess = convergence.effective_draws(np.dstack([states.coefficients, variances]))
+                needed = min(math.ceil(length * keys.ess / ess.min()), keys.most_iterations)
+                if length >= min(needed * _LAST_ROUND_SHARE, _LONGEST_JOB / 2):
+                    some = jobs.flattened(State(*(each[:, :: length // 15] for each in states)))
+                    return max(math.ceil(0.8 * needed), 2 * keys.ess // keys.chains), some
+            length *= 2
+
+    def _sample(self, times: jobs.DecisionTimes, length: int) -> None:
+        """Run the chains on to this length. Long ones are thinned, which bounds their memory."""
+        most_draws = _MOST_DRAWS_PER_ESS * max(self._keys.ess, 400) / self._keys.chains
+        while length > most_draws * self._thinning:
+            self._thinning, self._draws = 2 * self._thinning, [x.halved() for x in self._draws]
+        while (done := self._iterations) < length:
+            draws = math.ceil(min(length - done, _LONGEST_JOB) / self._thinning)
+            common = times, draws, self._thinning
+            arguments = [
+                (self._problem, self._tuning, state, *common, (*self._key, "sampling", team, done))
+                for team, state in enumerate(self._states)
+            ]
+            each = self._run(jobs.sampled, arguments, f"{done:,} of about {length:,} iterations")
+            more = Draws.joined([x.draws for x in each], axis=0)
+            self._draws = [Draws.joined([*self._draws, more], axis=1)]
+            self._states, self._quantities = [State(*x.last) for x in each], each[0].quantities
+            self._solvers.update(*(x.solvers for x in each))
+            self._iterations += draws * self._thinning
+
+    def _diagnose(self, draws: np.ndarray) -> Diagnosis:
+        firsts = range(0, draws.shape[2], _QUANTITIES_PER_JOB)
+        parts = [(draws[..., i : i + _QUANTITIES_PER_JOB],) for i in firsts]
+        found = self._run(convergence.diagnosed, parts, "checking convergence")
+        ess, rhat = np.hstack([np.empty((2, 0)), *found])
+        return Diagnosis(ess, rhat, self._keys.ess)
+
+    def _run(self, function: Any, arguments: Sequence[tuple], stage: str) -> list[Any]:
+        label = f"The hierarchical fit of {self._name}"
+        each = [Job(function, *own, label=label) for own in arguments]
+        return results_of(self._runner, each, f"Sampling {self._name}: {stage}")
