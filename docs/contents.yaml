@@ -15,6 +15,7 @@ subtrees:
       - file: docs/exploring
       - file: docs/collapse
       - file: docs/population
+      - file: docs/hierarchical
       - file: docs/comparing
       - file: docs/intervals
       - file: docs/sweeps

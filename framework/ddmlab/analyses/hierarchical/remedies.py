@@ -14,15 +14,14 @@ def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
     labels = [each.source for each in posterior.quantities]
     labels += [each.label for _ in subjects for each in outcomes]
     by_label = {each.label: each for each in coordinates.each}
-    slowest = next(
-        i for i in posterior.diagnosis.shortfall.argsort()[::-1] if labels[i] in by_label
-    )
-    culprit, worst = by_label[labels[slowest]], posterior.diagnosis.shortfall.max()
+    diagnosis, slowest_first = posterior.diagnosis, posterior.diagnosis.shortfall.argsort()[::-1]
+    culprit = next(by_label[labels[i]] for i in slowest_first if labels[i] in by_label)
 
     cause = (
         f"After {posterior.iterations:,} iterations the largest R-hat is "
-        f"{posterior.diagnosis.rhat.max():.3f}, which must be under {MOST_RHAT}, and the least ESS is "
-        f"{posterior.diagnosis.ess.min():.0f}. The chains agree least on `{culprit.label}`."
+        f"{diagnosis.rhat.max():.3f}, which must be under {MOST_RHAT}, and the least ESS is "
+        f"{diagnosis.ess.min():.0f}, which must be {diagnosis.wanted_ess}. The chains agree least "
+        f"on `{culprit.label}`."
     )
     remedy = f"List `{culprit.name}` under `shared`, or give it a value in the model."
     if culprit.is_shared or culprit.name in ("a", "v", "ter"):
@@ -30,6 +29,6 @@ def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
             f"Give a value to a parameter that trades off with `{culprit.name}`, or give "
             f"`{culprit.name}` a narrower prior."
         )
-    if worst < _WITHIN_REACH or posterior.iterations < 1000:
-        remedy = f"Raise `most_iterations`. Or else: {remedy[0].lower()}{remedy[1:]}"
+    if diagnosis.shortfall.max() < _WITHIN_REACH or posterior.iterations < 1000:
+        remedy = f"Raise `most_iterations`, or {remedy[0].lower()}{remedy[1:]}"
     return f"{cause} {remedy}"
