@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import attrs
-
 import ddmlab
 from benchmarks.collapse.people import people
 from benchmarks.rows.row import Row, Side, yardstick
@@ -15,5 +13,4 @@ def collapse() -> Iterator[Row]:
     free = {"v": {"by": "coherence"}, "eta": "free", "sz": "free", "st": "free"}
     model = ddmlab.Model(parameters=free)
     [seconds] = cpu_times(lambda: ddmlab.collapse(model, trials, jobs=1).verdict, budget=5)
-    against = attrs.evolve(yardstick(), error="")
-    yield Row("collapse, 20 × 1,000 trials", Side(seconds), against, 40)
+    yield Row("collapse, 20 × 1,000 trials", Side(seconds), yardstick(), 40)

@@ -6,7 +6,7 @@ import numpy as np
 
 import ddmlab
 from benchmarks import peers, reference
-from benchmarks.rows.row import Row, Side, yardstick
+from benchmarks.rows.row import Row, Side, pyddm_prediction
 from benchmarks.timing import cpu_times
 from benchmarks.workload import COLLAPSING, FIXED, PLAIN, Workload, by_condition
 
@@ -46,7 +46,7 @@ def fixed() -> Iterator[Row]:
 def collapsing() -> Iterator[Row]:
     likelihood = _Likelihood(COLLAPSING)
     exact = likelihood.at_each_trial(lambda times: reference.pdf(COLLAPSING, times))
-    yield likelihood.row("collapsing", cpu_times(likelihood)[0], exact, yardstick(), 1 / 150)
+    yield likelihood.row("collapsing", cpu_times(likelihood)[0], exact, pyddm_prediction(), 1 / 150)
 
 
 def _log_error(densities: np.ndarray, exact: np.ndarray) -> float:

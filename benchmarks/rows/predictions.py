@@ -7,7 +7,7 @@ from scipy.special import rel_entr
 
 import ddmlab
 from benchmarks import peers, reference
-from benchmarks.rows.row import Row, Side, pyddm_error, yardstick
+from benchmarks.rows.row import Row, Side, pyddm_error, pyddm_prediction, yardstick
 from benchmarks.timing import Work, cpu_times
 from benchmarks.workload import (
     COLLAPSING,
@@ -26,14 +26,14 @@ CDF_ERROR = 1e-5
 
 def g2_collapsing() -> Iterator[Row]:
     [seconds] = cpu_times(one_g2(COLLAPSING))
-    yield _g2_row("one G², collapsing", COLLAPSING, seconds, yardstick(), 1 / 600)
+    yield _g2_row("one G², collapsing", COLLAPSING, seconds, pyddm_prediction(), 1 / 600)
 
 
 def predict() -> Iterator[Row]:
     model, conditions, error = COLLAPSING.model(), COLLAPSING.conditions, _cdf_error(COLLAPSING)
     [seconds] = cpu_times(lambda: ddmlab.predict(model, conditions).cdf(TIMES))
     ours = Side(seconds, f"CDF {error:.0e}")
-    yield Row("predict(...).cdf, collapsing", ours, yardstick(), 1 / 100, error <= CDF_ERROR)
+    yield Row("predict(...).cdf, collapsing", ours, pyddm_prediction(), 1 / 100, error <= CDF_ERROR)
 
 
 def g2_fixed() -> Iterator[Row]:
@@ -61,7 +61,7 @@ def fit() -> Iterator[Row]:
     model, trials = COLLAPSING.model(free=True), COLLAPSING.trials(subjects=10)
     subjects = [ddmlab.read_trials(own) for _, own in trials.groupby("subject")]
     [seconds] = cpu_times(lambda: [ddmlab.fit(model, each) for each in subjects], budget=2)
-    yield Row("a whole fit, collapsing", Side(seconds / len(subjects)), yardstick(), 1)
+    yield Row("a whole fit, collapsing", Side(seconds / len(subjects)), yardstick(), 1 / 4)
 
 
 def one_g2(work: Workload, **changes: object) -> Work:

@@ -5,18 +5,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import attrs
 import yaml
 
 from benchmarks.rows.row import Row, Side, yardstick
+from benchmarks.shipped import SHIPPED, studies_without_downloads
 from benchmarks.timing import Usage, process_usage
 from benchmarks.workload import COLLAPSING, FIXED, TRIALS
 
-SHIPPED = Path(str(files("ddmlab_studies")))
 REPLICATES = SHIPPED / "ratcliff2013" / "replicates.yaml"
 DDMLAB = sys.executable, "-m", "ddmlab"
 
@@ -36,7 +34,7 @@ def grid() -> Iterator[Row]:
 
 
 def replicates() -> Iterator[Row]:
-    yield _in_yardsticks("the simulated grid, 8,400 fits", REPLICATES, 1500)
+    yield _in_yardsticks("the simulated grid, 8,400 fits", REPLICATES, 500)
 
 
 def pbcm() -> Iterator[Row]:
@@ -50,7 +48,7 @@ def pbcm() -> Iterator[Row]:
         "simulate": {"model": "truth"},
         "compare": {"selectors": [{"name": "pbcm", "replicates": 1000}]},
     }
-    yield _in_yardsticks("PBCM, 4,000 fits", _written("pbcm", study), 2000)
+    yield _in_yardsticks("PBCM, 4,000 fits", _written("pbcm", study), 800)
 
 
 def workers() -> Iterator[Row]:
@@ -69,14 +67,13 @@ def memory() -> Iterator[Row]:
 
 def report() -> Iterator[Row]:
     """`ddmlab report` also starts up and loads the tables, so it overstates what a report adds."""
-    for study in sorted(SHIPPED.rglob("*.yaml")):
-        if "data" not in yaml.safe_load(study.read_text()):  # the others need a download
-            usage = process_usage(*DDMLAB, "report", _run(study)[1])
-            yield Row(f"the report of {study.stem}", Side(usage.cpu), Side(5, name="allowed"), 1)
+    for study in studies_without_downloads():
+        usage = process_usage(*DDMLAB, "report", _run(study, "--no-report")[1])
+        yield Row(f"the report of {study.stem}", Side(usage.cpu), Side(5, name="allowed"), 1)
 
 
 def _in_yardsticks(name: str, study: Path, most: float) -> Row:
-    return Row(name, Side(_run(study)[0].cpu), attrs.evolve(yardstick(), error=""), most)
+    return Row(name, Side(_run(study)[0].cpu), yardstick(), most)
 
 
 def _sweep_alone(study: Path, jobs: int) -> Usage:

@@ -5,8 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import attrs
-
 import ddmlab
 from benchmarks.rows.row import Row, Side, yardstick
 from benchmarks.timing import process_usage
@@ -34,8 +32,7 @@ def six_models() -> Iterator[Row]:
         ddmlab.run(study, Path(folder), data=trials, jobs=1, report=False)
         command = sys.executable, "-m", "ddmlab", "report", folder
         seconds = min(process_usage(*command).cpu for _ in range(3))
-    against = attrs.evolve(yardstick(), error="")
-    yield Row("report, 19 subjects × 6 models", Side(seconds), against, 40)
+    yield Row("report, 19 subjects × 6 models", Side(seconds), yardstick(), 40)
 
 
 def _varying(names: list[str]) -> dict[str, object]:

@@ -9,14 +9,24 @@ from benchmarks import peers, reference
 from benchmarks.timing import cpu_times, duration
 from benchmarks.workload import COLLAPSING, TIMES, Workload
 
-HEADINGS = ("work", "ddmlab", "against", "ratio", "goal", "met", "ddmlab's error", "their error")
-
 
 @attrs.frozen
 class Side:
     amount: float
     error: str = ""
     name: str = ""
+
+
+@attrs.frozen
+class Line:
+    """A row as the manual shows it, with no goal."""
+
+    work: str
+    against: str
+    result: str
+    ratio: float
+    error: str
+    their_error: str
 
 
 @attrs.frozen
@@ -38,14 +48,21 @@ class Row:
     def met(self) -> bool:
         return self.accurate and self.ratio <= self.most
 
-    def cells(self) -> tuple[str, ...]:
+    @property
+    def line(self) -> Line:
+        against = f"{self.theirs.name}, {self.unit(self.theirs.amount)}"
+        result = f"{self.unit(self.ours.amount)}, {self._in_words(self.ratio)}"
+        return Line(self.work, against, result, self.ratio, self.ours.error, self.theirs.error)
+
+    def __str__(self) -> str:
+        verdict = "met" if self.met else "MISSED" if self.accurate else "INACCURATE"
+        goal = self._in_words(self.most)
+        return f"{self.work:40} {self.line.result:26} goal {goal:16} {verdict}"
+
+    def _in_words(self, ratio: float) -> str:
         if self.most < 1:
-            ratio, goal = f"{_figure(1 / self.ratio)}× as fast", f"≥ {_figure(1 / self.most)}×"
-        else:
-            ratio, goal = f"{_figure(self.ratio)}× as much", f"≤ {_figure(self.most)}×"
-        verdict = "yes" if self.met else "NO" if self.accurate else "NO: error"
-        times = self.unit(self.ours.amount), f"{self.unit(self.theirs.amount)}, {self.theirs.name}"
-        return self.work, *times, ratio, goal, verdict, self.ours.error, self.theirs.error
+            return f"{_figure(1 / ratio)}× as fast"
+        return f"{_figure(ratio)} Y" if self.theirs.name == "Y" else f"{_figure(ratio)}× as much"
 
 
 def _figure(ratio: float) -> str:
@@ -58,7 +75,12 @@ def pyddm_error(work: Workload) -> str:
 
 
 @cache
-def yardstick() -> Side:
-    """Y: one prediction of the collapsing model by PyDDM, on its default grid."""
+def pyddm_prediction() -> Side:
+    """One prediction of the collapsing model by PyDDM, on its default grid."""
     [seconds] = cpu_times(peers.pyddm_solve(COLLAPSING), budget=3)
     return Side(seconds, pyddm_error(COLLAPSING), "Y")
+
+
+def yardstick() -> Side:
+    """Y: its time alone, as a unit for other kinds of work."""
+    return attrs.evolve(pyddm_prediction(), error="")
