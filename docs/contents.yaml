@@ -7,6 +7,7 @@ subtrees:
       - file: docs/tutorials/model
       - {file: docs/tutorials/verdict, title: From files to a verdict}
       - file: docs/tutorials/planning
+      - {file: docs/tutorials/effects, title: An experiment's effects}
   - caption: How to
     entries:
       - file: docs/new-study
