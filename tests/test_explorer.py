@@ -92,6 +92,12 @@ def test_the_responses_have_the_names_that_the_data_give():
     assert {"left", "right"} <= {x.get_text() for ax in explorer.figure.axes for x in ax.texts}
 
 
+def test_a_hierarchical_study_is_scored_by_likelihood():
+    study = {key: each for key, each in STUDY.items() if key != "fit"} | {"hierarchical": {}}
+    study["design"] = {"factors": CONDITIONS, "trials": 12, "subjects": 3}
+    assert explore(study).status.startswith("−2 ln L is")
+
+
 def test_a_covariate_is_pooled_within_panels():
     conditions = {"coherence": list(range(1, 31)), "cue": ["left", "right"]}
     times, densities = curve(explore(TRUTH, conditions=conditions), "cue left")

@@ -96,6 +96,8 @@ def _fit(setup: Setup, name: str, subject: Any) -> Fit:
     """The fit that a run would make. Making it anew is quick, and it cannot be out of date."""
     assert setup.trials
     plan, settings = setup.plans.get("fit"), fit_settings(setup)
+    if plan is None and "hierarchical" in setup.plans:  # whose trials may be too few for bins
+        settings = attrs.evolve(settings, objective="likelihood")
     models = (plan.models if isinstance(plan, FitPlan) else {}) | {name: setup.models[name]}
     datasets = prepare(models, setup.trials, settings)
     models = {key: each.widened(datasets.time_scales) for key, each in models.items()}
