@@ -93,9 +93,9 @@ def test_the_responses_have_the_names_that_the_data_give():
 
 
 def test_a_hierarchical_study_is_scored_by_likelihood():
-    study = {key: each for key, each in STUDY.items() if key != "fit"} | {"hierarchical": {}}
-    study["design"] = {"factors": CONDITIONS, "trials": 12, "subjects": 3}
-    assert explore(study).status.startswith("−2 ln L is")
+    study = {"data": {"subject": "subject"}, "models": STUDY["models"], "hierarchical": {}}
+    trials = ddmlab.simulate(TRUTH, CONDITIONS, trials=12, subjects=3)
+    assert explore(study, trials).status.startswith("−2 ln L is")
 
 
 def test_a_covariate_is_pooled_within_panels():
