@@ -19,8 +19,8 @@ from ddmlab.model.engine.prediction import as_conditions
 from ddmlab.model.engine.response_times import Predictor, Times
 from ddmlab.model.engine.solving import Solving
 
-KINDS = "covariate", "two covariates", "outliers", "meeting", "steps", "leak", "shape"
-CONDITIONS = {"two covariates": 1000, "leak": 100}  # enough to repay interpolation, but no more
+KINDS = "covariate", "two covariates", "outliers", "meeting", "steps", "in time", "leak", "shape"
+CONDITIONS = {"two covariates": 1000, "in time": 500, "leak": 100}  # enough to repay interpolation, but no more
 RAREST = 1e-4  # density, per second
 BOUNDS = {
     "fixed": {},
@@ -47,7 +47,7 @@ def random_model(kind, rng):
         values["sb"] = 0.1
 
     movable = ["a", "v", "zr", "ter", *({"eta", "st", "rate", "t_half", "leak"} & set(values))]
-    count = 2 if kind == "two covariates" else int(rng.random() < 0.6 or kind not in KINDS[-2:])
+    count = 2 if kind == "two covariates" else int(rng.random() < 0.6 or kind not in KINDS[-3:])
     moved = rng.choice(sorted(movable), count, replace=False).tolist()
     if kind == "meeting" and rng.random() < 0.6:
         moved = ["rate"]
@@ -59,6 +59,10 @@ def random_model(kind, rng):
             values[name] = f"{value} + {0.1 * size} * tanh({column})"
         else:
             values[name] = f"{value} * exp({0.4 * size} * min({column}, 5))"
+    if kind == "in time":
+        values["steady"], size = values["v"], rng.uniform(0.5, 4)
+        effect = rng.choice(["x", "x", "exp(-(30 * x - 9) ** 2)"])  # the last fits between nodes
+        values["v"] = f"steady + {size} * {effect} * exp(-t / {rng.uniform(0.05, 0.5)})"
     if kind == "steps":
         onset, values["steady"] = round(rng.uniform(0.05, 0.5), 2), values["v"]
         values["v"] = f"steady * (t > {onset}) + {rng.choice([0, 1])} * (t > {onset + 0.1})"

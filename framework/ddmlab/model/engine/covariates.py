@@ -8,14 +8,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ddmlab.language.labels import is_numeric
 from ddmlab.model.engine import _cells, nondecision
+from ddmlab.model.engine.continuous import continuous_columns
 from ddmlab.model.engine.grid import FULL, ROUGH, Axes, Decide, Grid
 from ddmlab.model.engine.grouping import Grouping
 from ddmlab.model.engine.layout import ETA, ST, TER, Layout, V
 from ddmlab.model.engine.times import Times
 
-_FEW_LEVELS = 8  # a column with no more is solved at each of them
 _MOST_HALVINGS = 5
 _NEAR = 0.15  # in the log of a time
 _MOST_CELLS = 5000  # that are solved at once
@@ -30,7 +29,7 @@ class Covariates:
     """Knows which values a layout's continuous columns move."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, continuous = layout, _continuous_columns(layout)
+        self._layout, continuous = layout, continuous_columns(layout)
         means = [TER, *([layout.column["ter_gap"]] if layout.has["ter_gap"] else [])]
         others = [ST, *range(ETA, layout.solved_width), *layout.shapes["nondecision"].columns]
         moved = {each for each in means + others if layout.columns_behind(each) & continuous}
@@ -114,13 +113,3 @@ def _read_directly(
         result[:, places[own][order]] = decisions.read(some, reading)
 
 
-def _continuous_columns(layout: Layout) -> set[str]:
-    """Those with many numbers, but for any that shapes variability or makes a step in time."""
-    shaping = [column for shapes in layout.linked for column in shapes.columns]
-    discrete = set().union(*map(layout.columns_behind, shaping), layout.columns_behind_steps())
-    discrete |= {name for parameter in layout.model.parameters.values() for name in parameter.by}
-    return {
-        name
-        for name, levels in layout.conditions.columns.items()
-        if name not in discrete and is_numeric(levels) and len(np.unique(levels)) > _FEW_LEVELS
-    }

@@ -61,11 +61,14 @@ class Layout:
         inputs = [name for name in inputs if name != TIME]
         self.timed_parameters = [name for name in inputs if name in model.parameters]
         self.timed_columns = [name for name in inputs if name not in model.parameters]
+        timed_numbers = [x for x in self.timed_columns if _are_numbers(conditions.columns[x])]
+        self._timed_values = self.timed_parameters + timed_numbers
+        self._timed_labels = [name for name in self.timed_columns if name not in timed_numbers]
         shaping = (x for role in ("drift", "start") for x in model.variability[role].links.values())
         names = list(dict.fromkeys([*_COLUMN_NAMES, *model.bound_parameters, *shaping]))
         self.first_timed_column = len(names)
-        names += [f"{name} in time" for name in self.timed_parameters]
-        names += ["condition in time"] * bool(self.timed_columns)
+        names += [f"{name} in time" for name in self._timed_values]
+        names += ["example of timed labels"] * bool(self._timed_labels)
         self.solved_width = len(names)
         names += [name for name in model.parameters if name not in names]
         self.column = {name: i for i, name in enumerate(names)}
@@ -83,15 +86,18 @@ class Layout:
         self.free = [slot for slot in slots if slot.value is None]
         self.fixed = [slot for slot in slots if slot.value is not None]
 
-        # Every value is read from [free..., fixed..., 0, 1, 2, ...].
+        # Every value is read from [free..., fixed..., 0, 1, 2, ..., timed numbers...].
         count = len(conditions)
-        self._constants = np.array([slot.value for slot in self.fixed] + list(range(count)), float)
+        constants = [[slot.value for slot in self.fixed], np.arange(count, dtype=float)]
+        self._constants = np.concatenate(constants + [conditions.columns[x] for x in timed_numbers])
         self._source = np.full((count, len(names)), len(slots))
         for i, slot in enumerate(self.free + self.fixed):
             self._source[slot.conditions, self.column[slot.name]] = i
-        if self.timed_columns:
-            example = self._levels(self.timed_columns)[1]
-            self._source[:, self.column["condition in time"]] += example
+        for i, name in enumerate(timed_numbers, 1):
+            self._source[:, self.column[f"{name} in time"]] += i * count + np.arange(count)
+        if self._timed_labels:
+            example = self._levels(self._timed_labels)[1]
+            self._source[:, self.column["example of timed labels"]] += example
         if self.fraction or self.linked:
             self._try_out()
 
@@ -144,8 +150,8 @@ class Layout:
     def known_in_time(self, cells: np.ndarray, t: np.ndarray) -> dict[str, np.ndarray]:
         """The names that an expression of time may use, with a row for each cell."""
         columns = cells.T[..., None]
-        known = dict(zip(self.timed_parameters, columns[self.first_timed_column :], strict=False))
-        for name in self.timed_columns:
+        known = dict(zip(self._timed_values, columns[self.first_timed_column :], strict=False))
+        for name in self._timed_labels:
             condition = columns[self.solved_width - 1].astype(np.intp)
             known[name] = self.conditions.columns[name][condition]
         return known | {TIME: t}
@@ -164,13 +170,6 @@ class Layout:
         names = self.expressions[name].names if name in self.expressions else set()
         further = (self.columns_behind(self.column[each]) for each in names if each in parameters)
         return {*parameters[name].by, *(names - parameters.keys())}.union(*further)
-
-    def columns_behind_steps(self) -> set[str]:
-        """The columns with which an expression of time may jump, or that it takes as labels."""
-        timed = [each for each in (self.course, self.fraction) if each]
-        names = {name for each in timed for name in each.names - {TIME} if each.switches(name)}
-        behind = (self.columns_behind(self.column[x]) for x in names & self.model.parameters.keys())
-        return set(self.timed_columns).union(*behind)
 
     @cached_property
     def in_evidence_units(self) -> np.ndarray:
@@ -237,6 +236,10 @@ class Layout:
             )
             for i in firsts
         ]
+
+
+def _are_numbers(levels: np.ndarray) -> bool:
+    return levels.dtype.kind in "fi" and bool(np.isfinite(levels).all())
 
 
 def _by_key(value: Any) -> Any:
