@@ -20,7 +20,11 @@ from ddmlab.model.engine.response_times import Predictor, Times
 from ddmlab.model.engine.solving import Solving
 
 KINDS = "covariate", "two covariates", "outliers", "meeting", "steps", "in time", "leak", "shape"
-CONDITIONS = {"two covariates": 1000, "in time": 500, "leak": 100}  # enough to repay interpolation, but no more
+CONDITIONS = {
+    "two covariates": 1000,
+    "in time": 500,
+    "leak": 100,
+}  # enough to repay interpolation, but no more
 RAREST = 1e-4  # density, per second
 BOUNDS = {
     "fixed": {},
@@ -124,14 +128,14 @@ FREE_COVARIATE = COVARIATE | {"a0": {"range": [1, 3]}}
 
 
 def test_a_few_solves_serve_every_trial():
-    trials, solved, solve = covariate_trials(COVARIATE, 2000), [], Solving.__call__
+    trials, solved, solve = covariate_trials(COVARIATE, 2000), [], Solving.solve
 
     def counting(self, batch):
         solved.append(len(batch.cells))
         return solve(self, batch)
 
     loss = ddmlab.objective(ddmlab.Model(parameters=FREE_COVARIATE), trials, "likelihood")
-    with mock.patch.object(Solving, "__call__", counting):
+    with mock.patch.object(Solving, "solve", counting):
         assert np.isfinite(loss([1.5]))
     assert 0 < sum(solved) < 50
 

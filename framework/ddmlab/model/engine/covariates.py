@@ -111,5 +111,3 @@ def _read_directly(
         order, some = times.regrouped(places[own], number[own] - first)
         decisions = decide(values.take(conditions[first : first + step], axis=1))
         result[:, places[own][order]] = decisions.read(some, reading)
-
-

@@ -35,7 +35,7 @@ class Decisions:
     @property
     def solution(self) -> Solution:
         if self._solution is None:
-            self._solution = self.solving(self.batch)
+            self._solution = self.solving.solve(self.batch)
             if 0 in self._solution.sizes.tolist() and len(unsolved := self.unsolved):
                 self.solving.failures += 1
                 cell = self.cells[unsolved[0]]
@@ -51,7 +51,7 @@ class Decisions:
         if reading == LOG_DENSITY:
             if times.widths is not None:
                 return self._across_ticks(times)
-            if (logs := self.pointwise(times)) is not None:
+            if self.solving.is_pointwise and (logs := self.pointwise(times)) is not None:
                 return logs
         layout, rough = self.solving.layout, self.batch.effort < 1
         return nondecision.read(
@@ -61,8 +61,6 @@ class Decisions:
     def pointwise(self, times: Times) -> np.ndarray | None:
         """Log densities straight from the solver, where a solution would serve too few trials."""
         layout = self.solving.layout
-        if not self.solving.is_pointwise or times.widths is not None:
-            return None
         rows = len(self.cells) // times.conditions
         if not 0 < rows * len(times) <= _FEW_READINGS * len(self.batch.cells):
             return None

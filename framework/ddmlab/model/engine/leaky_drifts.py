@@ -1,6 +1,8 @@
 """With a leak, no solve can be reweighted to another drift. So a process is solved at a few drifts,
 and its log densities are interpolated to all that `eta` and the conditions ask for."""
 
+from functools import partial
+
 import attrs
 import numpy as np
 
@@ -20,25 +22,36 @@ _ROUGH_TOLERANCE = 3e4  # in units of those
 _FAINT = 1e-4  # of the probability, in an e-fold of time: fainter densities may be less accurate
 _WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drifts, which leaves about ten of them
 _RAREST, _RAREST_TO_RACE = 1e-7, 2e-3  # weights of a drift
-_MOST_CELLS = 400  # whose drifts are held at once
+_COST_OF_INTERPOLATING = 8  # in solves
+_MOST_SOLVES = 5000  # that are held at once
+
+
+def solve(builder: ProblemBuilder, solve_parts: Solve, batch: Batch) -> Solution:
+    """`solve_parts` takes batches that have no `eta`, and a process for each cell."""
+    nodes = _NODES if batch.effort >= 1 else _ROUGH_NODES
+    if not builder.has["eta"] and not _repays(batch, nodes, len(batch.cells)):
+        return solve_parts(batch.apart())
+    return _Drifts(builder, solve_parts).solve(batch, Panels(chebyshev(nodes), 1))
+
+
+def _repays(batch: Batch, nodes: int, drifts: int) -> bool:
+    """Whether so many nodes for each process are quicker than solving all the drifts."""
+    cost_of_node = 1 if batch.latest else 1.5  # as a node is always solved for its log densities
+    return cost_of_node * nodes * len(batch.examples) + _COST_OF_INTERPOLATING < drifts
 
 
 @attrs.frozen
-class LeakyDrifts:
+class _Drifts:
     builder: ProblemBuilder
     solve_parts: Solve
-    """It takes batches that have no `eta`, and a process for each cell."""
 
-    def __call__(self, batch: Batch) -> Solution:
-        panels = Panels(chebyshev(_NODES if batch.effort >= 1 else _ROUGH_NODES), 1)
-        if not self.builder.has["eta"] and len(batch.cells) <= panels.nodes * len(batch.examples):
-            return self.solve_parts(batch.apart())
-        return batch.in_chunks(lambda chunk: self._refined(chunk, panels), _MOST_CELLS)
+    def solve(self, batch: Batch, panels: Panels) -> Solution:
+        return batch.in_chunks(partial(self._refined, panels=panels), _MOST_SOLVES // panels.nodes)
 
     def _refined(self, batch: Batch, panels: Panels) -> Solution:
         """From solves at the nodes of these panels, and of more wherever they are too few."""
         drifts, weights = self._drifts(batch)
-        if panels.count > MOST_PANELS or panels.nodes * len(batch.examples) >= drifts.size:
+        if panels.count > MOST_PANELS or not _repays(batch, panels.nodes, drifts.size):
             return self._direct(batch.apart(), drifts, weights)
         solution, errors = self._interpolated(batch, drifts, weights, panels)
         # Errors fall as a power of a panel's width.
@@ -49,7 +62,7 @@ class LeakyDrifts:
         pieces = [(np.arange(len(counts)), solution)]
         for count in set(counts.tolist()) - {panels.count}:
             again, finer = np.flatnonzero(counts == count), attrs.evolve(panels, count=count)
-            pieces.append((again, self._refined(batch.only(again), finer)))
+            pieces.append((again, self.solve(batch.only(again), finer)))
         return solutions.joined(pieces) if len(pieces) > 1 else solution
 
     def _direct(self, batch: Batch, drifts: np.ndarray, weights: np.ndarray) -> Solution:

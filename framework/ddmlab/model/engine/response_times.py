@@ -151,9 +151,7 @@ class ResponseTimes:
         return self._if_timed(result, times, 0)
 
     def log_density(self, times: Times) -> np.ndarray:
-        result = self._pointwise(times)
-        if result is None:
-            result = self._read(times, LOG_DENSITY)
+        result = self._read(times, LOG_DENSITY)
         if kinds := self.predictor.contaminants:
             share = sum(self.values[..., each.column] for each in kinds)
             result = result + np.log1p(-share)[:, times.condition]
@@ -213,15 +211,14 @@ class ResponseTimes:
                 lots -= share
         return response, rt
 
-    def _pointwise(self, times: Times) -> np.ndarray | None:
-        """Many conditions' log densities, from a solver that needs no solution to give them."""
-        if self.direct is not None or not self.predictor.solving.is_pointwise:
-            return None
-        return self.decide(self.values).pointwise(times)
-
     def _read(self, times: Times, reading: int) -> np.ndarray:
         if self.direct is not None:
             return self.direct.read(times, reading)
+        is_density = reading == LOG_DENSITY and times.widths is None
+        if is_density and self.predictor.solving.is_pointwise:
+            logs = self.decide(self.values).pointwise(times)
+            if logs is not None:
+                return logs
         covariates, rough = self.predictor.covariates, self.effort < 1
         result = covariates.read(self.decide, self.values, times, reading, rough)
         return np.maximum(result, 0, out=result) if reading == CDF else result

@@ -1,5 +1,6 @@
 """From a batch of cells to its decision times, by the first solver that can take it."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
@@ -7,10 +8,9 @@ import numpy as np
 
 from ddmlab.errors import UserError
 from ddmlab.interfaces.solver import Problems, Solution, Solver
-from ddmlab.model.engine import shifting_bounds
+from ddmlab.model.engine import leaky_drifts, shifting_bounds
 from ddmlab.model.engine.batch import Batch, Solve
 from ddmlab.model.engine.layout import Layout
-from ddmlab.model.engine.leaky_drifts import LeakyDrifts
 from ddmlab.model.engine.problems import ProblemBuilder
 
 _MOST_PROCESSES = 1500  # that a solver is given at once
@@ -25,14 +25,18 @@ class Solving:
         self.solvers_used: set[str] = set()
         self.failures = 0
         """The batches so far in which some problem could not be solved."""
+        self._layers: list[Callable[[ProblemBuilder, Solve, Batch], Solution]] = []
+        self._layers += [leaky_drifts.solve] * layout.has["leak"]
+        self._layers += [shifting_bounds.solve] * layout.has["sb"]
 
-    def __call__(self, batch: Batch) -> Solution:
-        solve: Solve = self._in_chunks
-        if self.layout.has["sb"]:
-            solve = partial(shifting_bounds.solve, self.builder, solve)
-        if self.layout.has["leak"]:
-            solve = LeakyDrifts(self.builder, solve)
-        return solve(batch)
+    def solve(self, batch: Batch, layer: int = 0) -> Solution:
+        """Each layer splits the cells into simpler ones, which it hands to those under it."""
+        if layer < len(self._layers):
+            return self._layers[layer](self.builder, partial(self.solve, layer=layer + 1), batch)
+        if len(batch.examples) <= _MOST_PROCESSES:
+            return self._plain(batch)
+        most = _MOST_PROCESSES * len(batch.cells) // len(batch.examples)
+        return batch.in_chunks(self._plain, most)
 
     @cached_property
     def is_pointwise(self) -> bool:
@@ -50,12 +54,6 @@ class Solving:
     def log_densities(self, batch: Batch, *points: np.ndarray) -> np.ndarray | None:
         """See `Solver.log_densities`."""
         return self._ask("log_densities", self.builder.build(batch), *points)
-
-    def _in_chunks(self, batch: Batch) -> Solution:
-        if len(batch.examples) <= _MOST_PROCESSES:
-            return self._plain(batch)
-        most = _MOST_PROCESSES * len(batch.cells) // len(batch.examples)
-        return batch.in_chunks(self._plain, most)
 
     def _plain(self, batch: Batch) -> Solution:
         return self._ask("solve", self.builder.build(batch))
