@@ -214,10 +214,10 @@ class ResponseTimes:
     def _read(self, times: Times, reading: int) -> np.ndarray:
         if self.direct is not None:
             return self.direct.read(times, reading)
-        is_density = reading == LOG_DENSITY and times.widths is None
-        if is_density and self.predictor.solving.is_pointwise:
-            logs = self.decide(self.values).pointwise(times)
-            if logs is not None:
+        solving, is_density = self.predictor.solving, reading == LOG_DENSITY and times.widths is None
+        if is_density and solving.is_pointwise:
+            quick = solving.has_log_densities(self.decide(self.values[:, :1]).batch)
+            if quick and (logs := self.decide(self.values).pointwise(times)) is not None:
                 return logs
         covariates, rough = self.predictor.covariates, self.effort < 1
         result = covariates.read(self.decide, self.values, times, reading, rough)

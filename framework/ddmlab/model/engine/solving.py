@@ -1,7 +1,7 @@
 """From a batch of cells to its decision times, by the first solver that can take it."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,8 @@ class Solving:
         self.solvers_used: set[str] = set()
         self.failures = 0
         """The batches so far in which some problem could not be solved."""
+        self.is_pointwise = not any(layout.has[name] for name in ("st", "sb", "leak"))
+        """Whether a trial's density is that of one problem at one time."""
         self._layers: list[Callable[[ProblemBuilder, Solve, Batch], Solution]] = []
         self._layers += [leaky_drifts.solve] * layout.has["leak"]
         self._layers += [shifting_bounds.solve] * layout.has["sb"]
@@ -38,18 +40,14 @@ class Solving:
         most = _MOST_PROCESSES * len(batch.cells) // len(batch.examples)
         return batch.in_chunks(self._plain, most)
 
-    @cached_property
-    def is_pointwise(self) -> bool:
-        """Whether it is worth asking for log densities with no solution. Few solvers give them."""
-        layout = self.layout
-        if any(layout.has[name] for name in ("st", "sb", "leak")):
-            return False
-        plain = layout.model.bound.plugin.cls.is_fixed and not layout.course
-        return any(
-            type(solver).log_densities is not Solver.log_densities
-            and (plain or not choice.plugin.built_in)
-            for choice, solver in zip(layout.model.solvers, self.solvers, strict=True)
-        )
+    def has_log_densities(self, batch: Batch) -> bool:
+        """Whether the solver that takes such cells has `log_densities` of its own."""
+        problems = self.builder.build(batch)
+        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
+            with choice.plugin.blamed():
+                if solver.supports(problems):
+                    return type(solver).log_densities is not Solver.log_densities
+        return False
 
     def log_densities(self, batch: Batch, *points: np.ndarray) -> np.ndarray | None:
         """See `Solver.log_densities`."""
