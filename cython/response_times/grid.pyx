@@ -68,7 +68,7 @@ cdef inline void reduce_line(Grid* g, const double* line, double* result,
 
 
 cdef cloned interpolate_run(Grid* g, In readings, Py_ssize_t stride, In faint, Py_ssize_t size,
-                            Out found, Out worst) noexcept nogil:
+                            Out found, Out worst, Py_ssize_t axis_stride) noexcept nogil:
     """Fill in `found`, and raise each axis's `worst` to its errors, as shares of those allowed."""
     cdef double allowed[RUN]
     cdef double largest[RUN]
@@ -95,7 +95,7 @@ cdef cloned interpolate_run(Grid* g, In readings, Py_ssize_t stride, In faint, P
         for j in range(size):
             share = g.errors[axis * RUN + j] / allowed[j] if fabs(found[j]) < INFINITY else INFINITY
             share = 0 if largest[j] == -INFINITY else share
-            worst[axis * stride + j] = at_least(worst[axis * stride + j], share)
+            worst[axis * axis_stride + j] = at_least(worst[axis * axis_stride + j], share)
 
 
 def interpolate(
@@ -106,12 +106,15 @@ def interpolate(
     const double[:, ::1] to_errors,
     double allowed,  # error
     const double[::1] faint,  # time: each unit of a reading below this allows as much again
+    Py_ssize_t block,  # of rows
 ):
-    """The reading for each row and time, and for each axis and time the largest estimated error of
-    any row, as a share of what is allowed. A reading of -inf at every node has no error."""
+    """The reading for each row and time, and for each axis, block and time the largest estimated
+    error, as a share of what is allowed. A reading of -inf at every node has no error."""
     cdef Py_ssize_t times = readings.shape[2], row, run, first, size, axis, j
-    result = np.empty((readings.shape[0], times)), np.zeros((max(places.shape[0], 1), times))
-    cdef double[:, ::1] found = result[0], worst = result[1]
+    cdef Py_ssize_t rows = readings.shape[0], blocks = rows // block
+    result = np.empty((rows, times)), np.zeros((max(places.shape[0], 1), blocks, times))
+    cdef double[:, ::1] found = result[0]
+    cdef double[:, :, ::1] worst = result[1]
     cdef Grid g
     g.axes, g.count, g.nodes = places.shape[0], to_errors.shape[1], readings.shape[1]
     g.estimates = to_errors.shape[0]
@@ -124,7 +127,7 @@ def interpolate(
         g.weights = scratch.doubles(g.count * RUN)
         g.errors = scratch.doubles(g.axes * RUN)
     with nogil:
-        for row in range(readings.shape[0]):
+        for row in range(rows):
             for run in range((times + RUN - 1) // RUN):
                 first = run * RUN
                 size = min(<Py_ssize_t>RUN, times - first)
@@ -132,6 +135,6 @@ def interpolate(
                     for j in range(size):
                         g.places[axis * RUN + j] = places[axis, row, member[first + j]]
                 interpolate_run(&g, &readings[row, 0, first], times, &faint[first], size,
-                                &found[row, first], &worst[0, first])
+                                &found[row, first], &worst[0, row // block, first], blocks * times)
     scratch.verify()
     return result

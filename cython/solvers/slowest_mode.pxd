@@ -94,7 +94,8 @@ cdef inline bint is_steady(Course* c, Py_ssize_t first) noexcept nogil:
 
 
 cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t first,
-                                       Py_ssize_t marked, bint steady, Mode* mode) noexcept nogil:
+                                       Py_ssize_t marked, bint steady, bint rough,
+                                       Mode* mode) noexcept nogil:
     """Fill in the log flux through each bound from point `first` on, up to a constant.
 
     Returns the log of the mass between the bounds at the point `marked`, up to that constant.
@@ -111,7 +112,7 @@ cdef inline double follow_slowest_mode(Course* c, const Basis* basis, Py_ssize_t
     cdef double* matrix = mode.matrix
     cdef double* shrinkage = mode.shrinkage
     cdef Out upper = mode.log_flux[0], lower = mode.log_flux[1]
-    cdef double tolerance = LEAKY_SUM_TOLERANCE if c.leak > 0 else SUM_TOLERANCE
+    cdef double tolerance = LEAKY_SUM_TOLERANCE if c.leak > 0 and not rough else SUM_TOLERANCE
 
     for i in range(first, c.size):
         b, w, v = c.height[i], c.w[i], c.drift[i]

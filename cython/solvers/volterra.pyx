@@ -243,7 +243,7 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
             first += 1
     first = max(min(first, last - SETTLING), 0)
     mass = follow_slowest_mode(&e.course, bases + level, last - SETTLING if steady else first, last,
-                               steady, &e.mode)
+                               steady, e.rough, &e.mode)
     for z in range(2 * s.starts):
         g, flux = s.log_density + z * s.n, e.mode.log_flux[z & 1]
         # A leak may hold most paths back until now. Their share is then better known than the flux.

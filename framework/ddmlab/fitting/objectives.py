@@ -55,7 +55,7 @@ class Objective(ABC):
 
         Most of a coarse mesh's error is in that total, so it is then divided out.
         """
-        return not self.bins.window.untimed and (self.squared or not self.predictor.interpolates)
+        return not self.bins.window.untimed
 
     def terms(self, values: np.ndarray, block: int = 1, effort: float = 1.0) -> np.ndarray:
         """A row for each row of `values`: NaN for any block that is impossible or unsolved."""

@@ -10,5 +10,6 @@ def interpolate(
     to_errors: Array,
     allowed: float,
     faint: Array,
+    block: int,
 ) -> tuple[Array, Array]: ...
 def active_checks() -> set[str]: ...

@@ -6,6 +6,7 @@ is left at last is solved directly. See "Interpolation" in docs/numerics.md.
 
 from weakref import WeakKeyDictionary
 
+import attrs
 import numpy as np
 
 from ddmlab.model.engine import _cells, nondecision
@@ -49,31 +50,22 @@ class Covariates:
         return np.union1d(spanning, np.unique(group, return_index=True)[1])
 
     def read(
-        self, decide: Decide, values: np.ndarray, times: Times, reading: int, rough: bool
+        self,
+        decide: Decide,
+        values: np.ndarray,
+        block: int,
+        times: Times,
+        reading: int,
+        rough: bool,
     ) -> np.ndarray:
-        """The reading for each row of `values`. `decide` solves any values with the same rows."""
+        """The reading for each row of `values`. `decide` solves any blocks of rows."""
         shifted = bool(self._moved_means)
         truncated = shifted and nondecision.is_truncated(self._layout, values)
         columns = self._axes + self._moved_means if truncated else self._axes
         axes = Axes(self._layout, columns, shifted, ROUGH if rough else FULL)
+        reader = _Reader(decide, axes, block, times, reading)
         result = np.empty((len(values), len(times)))
-        grouping, direct = self._first_plan(values, times, axes.nodes)
-        for _ in range(_MOST_HALVINGS + 1):
-            if not len(grouping.places):
-                break
-            grid = Grid(axes, values, grouping)
-            result[:, grouping.places], errors = grid.read(decide, reading)
-            if not (unsure := errors.sum(axis=0) > 1).any():
-                break
-            failed = np.flatnonzero(unsure) if rough else _with_neighbours(grouping.times, unsure)
-            places, group = grouping.places[failed], grouping.times.condition[failed]
-            halved = Grouping.of(times, places, group, grid.halves(errors, failed))
-            grouping, few = halved.repaying(times, axes.nodes)
-            direct = np.concatenate([direct, few])
-        else:
-            direct = np.concatenate([direct, grouping.places])
-        if len(direct):
-            _read_directly(decide, values, times, np.sort(direct), reading, result)
+        reader.fill(result, values, self._first_plan(values, times, axes.nodes), _MOST_HALVINGS)
         return result
 
     def _first_plan(self, values: np.ndarray, times: Times, nodes: int) -> Plan:
@@ -88,26 +80,57 @@ class Covariates:
         return last[1]
 
 
-def _with_neighbours(times: Times, unsure: np.ndarray) -> np.ndarray:
-    """The places of these times, and of those near them, whose estimates may be small by chance."""
+@attrs.frozen
+class _Reader:
+    """Its methods fill in some places of a `result`, which has a row for each row of `values`."""
+
+    decide: Decide
+    axes: Axes
+    block: int
+    times: Times
+    reading: int
+
+    def fill(self, result: np.ndarray, values: np.ndarray, plan: Plan, halvings: int) -> None:
+        grouping, few = plan
+        if len(few):
+            self._fill_directly(result, values, np.sort(few))
+        if not len(grouping.places):
+            return
+        grid = Grid(self.axes, values, self.block, grouping)
+        result[:, grouping.places], errors = grid.read(self.decide, self.reading)
+        unsure = errors.sum(axis=0) > 1
+        if not unsure.any():
+            return
+
+        rows, failed = unsure.any(axis=1).repeat(self.block), np.flatnonzero(unsure.any(axis=0))
+        failed = _with_neighbours(grouping.times, failed) if self.axes.accuracy is FULL else failed
+        places, group, again = (
+            grouping.places[failed],
+            grouping.times.condition[failed],
+            result[rows],
+        )
+        if halvings:
+            halved = Grouping.of(self.times, places, group, grid.halves(errors, failed))
+            self.fill(
+                again, values[rows], halved.repaying(self.times, self.axes.nodes), halvings - 1
+            )
+        else:
+            self._fill_directly(again, values[rows], np.sort(places))
+        result[rows] = again
+
+    def _fill_directly(self, result: np.ndarray, values: np.ndarray, places: np.ndarray) -> None:
+        """By solving the conditions of these rising places, some at a time."""
+        conditions, number = np.unique(self.times.condition[places], return_inverse=True)
+        step = max(_MOST_CELLS // len(values), 1)
+        for first in range(0, len(conditions), step):
+            own = slice(*number.searchsorted([first, first + step]))
+            order, some = self.times.regrouped(places[own], number[own] - first)
+            decisions = self.decide(values.take(conditions[first : first + step], axis=1))
+            result[:, places[own][order]] = decisions.read(some, self.reading)
+
+
+def _with_neighbours(times: Times, failed: np.ndarray) -> np.ndarray:
+    """These places, and those of the times near them, whose estimates may be small by chance."""
     keys = 100 * times.cell + np.log(times.rts.clip(1e-9, 1e9))  # which rise
-    marks = keys[unsure]
+    marks = keys[failed]
     return np.flatnonzero(marks.searchsorted(keys - _NEAR) < marks.searchsorted(keys + _NEAR))
-
-
-def _read_directly(
-    decide: Decide,
-    values: np.ndarray,
-    times: Times,
-    places: np.ndarray,
-    reading: int,
-    result: np.ndarray,
-) -> None:
-    """Fill in these places of `result`, by solving their conditions some at a time."""
-    conditions, number = np.unique(times.condition[places], return_inverse=True)
-    step = max(_MOST_CELLS // len(values), 1)
-    for first in range(0, len(conditions), step):
-        own = slice(*number.searchsorted([first, first + step]))
-        order, some = times.regrouped(places[own], number[own] - first)
-        decisions = decide(values.take(conditions[first : first + step], axis=1))
-        result[:, places[own][order]] = decisions.read(some, reading)

@@ -30,7 +30,7 @@ class Accuracy:
     """The log of a density × its time, below which more error is allowed."""
 
 
-FULL, ROUGH = Accuracy(8, 1e-4, 2.5e-6, -14), Accuracy(4, 0.5, 0.02, -4)
+FULL, ROUGH = Accuracy(8, 1e-4, 2.5e-6, -14), Accuracy(4, 0.5, 0.1, -4)
 
 
 @attrs.frozen
@@ -50,9 +50,9 @@ class Axes:
 class Grid:
     """Its nodes span the values of each family, in each row. `a` is spanned in logs."""
 
-    def __init__(self, axes: Axes, values: np.ndarray, grouping: Grouping) -> None:
+    def __init__(self, axes: Axes, values: np.ndarray, block: int, grouping: Grouping) -> None:
         self._axes, self._values, self._grouping = axes, values, grouping
-        self._polynomial = chebyshev(axes.accuracy.count)
+        self._block, self._polynomial = block, chebyshev(axes.accuracy.count)
         family, examples = grouping.family, grouping.examples
         alike = values[:, None, grouping.members[examples]]
         self._nodes = alike.repeat(axes.nodes, axis=1)  # row, node, group, column
@@ -74,8 +74,8 @@ class Grid:
             self._nodes = np.where(self._faults[..., None] >= 0, alike, self._nodes)
 
     def read(self, decide: Decide, reading: int) -> tuple[np.ndarray, np.ndarray]:
-        """The reading for each row and time, and for each axis and time the estimated error, as a
-        share of what is allowed."""
+        """The reading for each row and time, and for each axis, block and time the estimated
+        error, as a share of what is allowed."""
         decisions, times = decide(self._nodes), self._grouping.times
         step = max(_MOST_READINGS // (len(self._values) * self._axes.nodes), 1)
         if len(times) <= step:
@@ -85,14 +85,16 @@ class Grid:
                 self._interpolated(decisions, times.only(own), self._grouping.member[own], reading)
                 for own in (slice(first, first + step) for first in range(0, len(times), step))
             ]
-            found, errors = map(np.hstack, zip(*parts, strict=True))
+            found, errors = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         if self._faults is not None:
-            errors[:, self._faults.max(axis=(0, 1))[times.condition] >= 0] = np.inf
+            faults = self._faults.reshape(errors.shape[1], -1, times.conditions).max(axis=1)
+            errors[:, faults[:, times.condition] >= 0] = np.inf
         return found, errors
 
     def halves(self, errors: np.ndarray, failed: np.ndarray) -> np.ndarray:
         """A new family for each failed time: its half of its own, along the axis that errs most."""
-        blame = np.minimum(errors[:, failed], 1e3).sum(axis=1)[:, None] * self._places.std(axis=2)
+        blame = np.minimum(errors[..., failed], 1e3).sum(axis=2).repeat(self._block, axis=1)
+        blame *= self._places.std(axis=2)
         axis, row = np.unravel_index(blame.argmax(), blame.shape)
         member = self._grouping.member[failed]
         return 2 * self._grouping.family[member] + (self._places[axis, row, member] > 0)
@@ -108,7 +110,9 @@ class Grid:
         readings = decisions.read(self._shifted(times, member) if axes.shifted else times, reading)
         readings = readings.reshape(len(self._values), axes.nodes, -1)
         matrices = polynomial.to_coefficients, polynomial.to_errors
-        return _grid.interpolate(readings, self._places, member, *matrices, allowed, faint)
+        return _grid.interpolate(
+            readings, self._places, member, *matrices, allowed, faint, self._block
+        )
 
     def _shifted(self, times: Times, member: np.ndarray) -> Times:
         """The times that are as far past each node's non-decision time as past their own."""

@@ -40,8 +40,8 @@ class Grouping:
 
     @cached_property
     def examples(self) -> np.ndarray:
-        """A member of each group."""
-        return self.member[self.times.offsets[:-1:2]]
+        """The first member of each group."""
+        return np.minimum.reduceat(self.member, self.times.offsets[:-1:2])
 
     @cached_property
     def family_starts(self) -> np.ndarray:

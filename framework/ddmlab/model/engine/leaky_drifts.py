@@ -51,19 +51,18 @@ class _Drifts:
     def _refined(self, batch: Batch, panels: Panels) -> Solution:
         """From solves at the nodes of these panels, and of more wherever they are too few."""
         drifts, weights = self._drifts(batch)
-        if panels.count > MOST_PANELS or not _repays(batch, panels.nodes, drifts.size):
+        most = MOST_PANELS if batch.effort >= 1 else _MOST_ROUGH_PANELS
+        if panels.count > most or not _repays(batch, panels.nodes, drifts.size):
             return self._direct(batch.apart(), drifts, weights)
         solution, errors = self._interpolated(batch, drifts, weights, panels)
         # Errors fall as a power of a panel's width.
         cuts = np.fmin(np.ceil(errors ** (1 / panels.polynomial.count)), _MOST_CUTS)
         counts = (panels.count * cuts[batch.family[batch.follows]]).astype(int)
-        if batch.effort < 1:
-            counts = np.where(counts > 1, _MOST_ROUGH_PANELS, 1)
         pieces = [(np.arange(len(counts)), solution)]
         for count in set(counts.tolist()) - {panels.count}:
             again, finer = np.flatnonzero(counts == count), attrs.evolve(panels, count=count)
             pieces.append((again, self.solve(batch.only(again), finer)))
-        return solutions.joined(pieces) if len(pieces) > 1 else solution
+        return solutions.joined(pieces)
 
     def _direct(self, batch: Batch, drifts: np.ndarray, weights: np.ndarray) -> Solution:
         if drifts.shape[1] == 1 and not batch.cells[:, ETA].any():

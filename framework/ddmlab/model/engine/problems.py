@@ -14,10 +14,12 @@ from ddmlab.model.engine.shapes import (
     SD_OF_RANGE,
     Rules,
     Shape,
+    condensed,
     rough_probit_rule,
     uniform_table,
 )
 
+_WORTH_CONDENSING = 3  # pairs of nodes, for each node that would be left
 _TAUS = np.geomspace(1e-4, 100, 400)  # times, in units of the square of a bound's initial height
 
 
@@ -118,12 +120,28 @@ class ProblemBuilder:
                 moved, shares = _cells.gauss_starts(
                     extents, cells[:, SB], spacing, effort, 3**0.5, uniform_table(), GAUSS_SIZES
                 )
-                moves = moved - extents[:, 1:2]
-                nodes = (nodes[:, :, None] + moves[:, None]).reshape(len(cells), -1)
-                weights = (weights[:, :, None] * shares[:, None]).reshape(len(cells), -1)
+                nodes, weights = _added((nodes, weights), (moved - extents[:, 1:2], shares))
             return np.ascontiguousarray(nodes), np.ascontiguousarray(weights)
 
         return starts
+
+
+def _added(one: Rules, other: Rules) -> Rules:
+    """The rules for the sum of two independent amounts: every pair of nodes, or else a Gauss rule
+    that is as good, where that is far smaller."""
+    nodes = (one[0][:, :, None] + other[0][:, None]).reshape(len(one[0]), -1)
+    weights = (one[1][:, :, None] * other[1][:, None]).reshape(nodes.shape)
+    counts = np.count_nonzero(one[1], axis=1), np.count_nonzero(other[1], axis=1)
+    sizes = np.ceil(np.hypot(*counts)).astype(int) + 1
+    sizes[counts[0] * counts[1] < _WORTH_CONDENSING * sizes] = 0
+    for size in set(sizes.tolist()) - {0}:
+        own = sizes == size
+        used = weights[own].any(axis=0)
+        few = condensed(nodes[own][:, used], weights[own][:, used], size)
+        weights[own] = 0
+        nodes[own, :size], weights[own, :size] = few
+    used = weights.any(axis=0)
+    return nodes[:, used], weights[:, used]
 
 
 def _bounded_starts(

@@ -131,6 +131,7 @@ class ResponseTimes:
     effort: float
     direct: Decisions | None = None
     """Every condition's, unless there are so many that they are read through `Covariates`."""
+    _on_first_grid: tuple[np.ndarray, Decisions] | None = None
 
     @property
     def decisions(self) -> Decisions:
@@ -138,7 +139,7 @@ class ResponseTimes:
         return self.direct
 
     def decide(self, values: np.ndarray) -> Decisions:
-        """The decisions at any values with these rows."""
+        """The decisions at any values whose rows come in blocks as these do."""
         return Decisions(self.predictor.solving, values, self.block, self.latest, self.effort)
 
     def cdf(self, times: Times) -> np.ndarray:
@@ -214,14 +215,24 @@ class ResponseTimes:
     def _read(self, times: Times, reading: int) -> np.ndarray:
         if self.direct is not None:
             return self.direct.read(times, reading)
-        solving, is_density = self.predictor.solving, reading == LOG_DENSITY and times.widths is None
+        solving, is_density = (
+            self.predictor.solving,
+            reading == LOG_DENSITY and times.widths is None,
+        )
         if is_density and solving.is_pointwise:
             quick = solving.has_log_densities(self.decide(self.values[:, :1]).batch)
             if quick and (logs := self.decide(self.values).pointwise(times)) is not None:
                 return logs
         covariates, rough = self.predictor.covariates, self.effort < 1
-        result = covariates.read(self.decide, self.values, times, reading, rough)
+        result = covariates.read(self._decide_once, self.values, self.block, times, reading, rough)
         return np.maximum(result, 0, out=result) if reading == CDF else result
+
+    def _decide_once(self, values: np.ndarray) -> Decisions:
+        """Every reading begins with the same grid, so its solution is kept."""
+        if self._on_first_grid is None:
+            self._on_first_grid = values, self.decide(values)
+        first, decisions = self._on_first_grid
+        return decisions if np.array_equal(values, first) else self.decide(values)
 
     def _contaminated(
         self,

@@ -106,18 +106,10 @@ class Shape:
 
     @cached_property
     def gauss_table(self) -> np.ndarray:
-        """Nodes and weights of each of GAUSS_SIZES, by Stieltjes' recurrence."""
-        x, weights = self._standard_rule
+        """Nodes and weights of each of GAUSS_SIZES."""
         sizes = GAUSS_SIZES if self.bounded else GAUSS_SIZES[: 10 if self.is_normal else 5]
-        jacobi = np.zeros((sizes[-1] + 1, sizes[-1] + 1))
-        previous, current = np.zeros_like(x), np.sqrt(weights)
-        for k in range(sizes[-1]):
-            jacobi[k, k] = (x * current * current).sum()
-            following = (x - jacobi[k, k]) * current - jacobi[k, k - 1] * previous
-            jacobi[k + 1, k] = math.sqrt((following * following).sum())
-            previous, current = current, following / jacobi[k + 1, k]
-        solved = [np.linalg.eigh(jacobi[:n, :n]) for n in sizes]
-        return _padded([(nodes, vectors[0] ** 2) for nodes, vectors in solved], 0.0)
+        jacobi = _jacobi_matrix(*self._standard_rule, sizes[-1])
+        return _padded([_gauss_rule(jacobi[:n, :n]) for n in sizes], 0.0)
 
     @cached_property
     def pieces(self) -> tuple[np.ndarray, np.ndarray]:
@@ -210,6 +202,28 @@ def shape_of(plugin: Plugin, options: dict[str, Any]) -> Shape:
     if key not in _tabulated:
         _tabulated[key] = Shape(plugin, options)
     return _tabulated[key]
+
+
+def condensed(nodes: np.ndarray, weights: np.ndarray, size: int) -> Rules:
+    """For each row, the Gauss rule of this size that stands for a rule of many more nodes."""
+    return _gauss_rule(_jacobi_matrix(nodes, weights, size))
+
+
+def _jacobi_matrix(x: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """The lower half of it, for each row, by Stieltjes' recurrence."""
+    jacobi = np.zeros((*x.shape[:-1], size + 1, size + 1))
+    previous, current = np.zeros_like(x), np.sqrt(weights)
+    for k in range(size):
+        jacobi[..., k, k] = np.vecdot(x * current, current)
+        following = (x - jacobi[..., k, k, None]) * current - jacobi[..., k, k - 1, None] * previous
+        jacobi[..., k + 1, k] = np.sqrt(np.vecdot(following, following))
+        previous, current = current, following / jacobi[..., k + 1, k, None]
+    return jacobi[..., :size, :size]
+
+
+def _gauss_rule(jacobi: np.ndarray) -> Rules:
+    nodes, vectors = np.linalg.eigh(jacobi)
+    return nodes, vectors[..., 0, :] ** 2
 
 
 @cache

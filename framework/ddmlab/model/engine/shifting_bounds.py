@@ -4,6 +4,7 @@ Parts are arrays of values with the axes cell, part and column. Every cell has t
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -16,46 +17,55 @@ from ddmlab.model.engine.shapes import GAUSS_SIZES, uniform_table
 
 Mixture = tuple[np.ndarray, np.ndarray]
 _MOST_PARTS = 5000  # that are held at once
+# The share of the way to the starts past which a shift needs no more nodes. A range smooths it.
+_NEAREST, _NEAREST_OF_MANY_STARTS = 0.95, 0.8
 _MOST_ROUGH_SHIFTS = 3
 
 
 def solve(builder: ProblemBuilder, solve_parts: Solve, batch: Batch) -> Solution:
     if not batch.cells[:, SB].any():
         return solve_parts(batch)
-    shifts, moves = _node_counts(builder, batch)
-
-    def mixture(cells: np.ndarray) -> Mixture:
-        parts, weights = _shift_bounds(cells, shifts)
-        if batch.effort < 1:
-            return _widen_starts(builder.layout, parts), weights
-        return _move_midpoint(parts, weights, moves) if moves else (parts, weights)
-
-    def solve_chunk(chunk: Batch) -> Solution:
-        parts, weights = mixture(chunk.cells)
-        solved = solve_parts(chunk.split_into(parts))
-        return solutions.mixed(solutions.on_common_meshes(solved, chunk.family), weights)
-
-    return batch.in_chunks(solve_chunk, _MOST_PARTS // math.ceil(2 * shifts * max(moves, 1)))
+    counts, pieces = _node_counts(builder, batch)[batch.family[batch.follows]], []
+    for shifts, moves in sorted(set(map(tuple, counts.tolist()))):
+        own = np.flatnonzero((counts == (shifts, moves)).all(axis=1))
+        mix = partial(_mixed, builder.layout, solve_parts, shifts, moves)
+        some = batch if len(own) == len(counts) else batch.only(own)
+        pieces.append((own, some.in_chunks(mix, _MOST_PARTS // (2 * shifts * max(moves, 1)))))
+    return solutions.joined(pieces)
 
 
-def _node_counts(builder: ProblemBuilder, batch: Batch) -> tuple[float, float]:
-    """Those of the shift on either side of 0, and of any move that needs solves of its own."""
-    layout, cells, effort = builder.layout, batch.cells[batch.examples], batch.node_effort
+def _mixed(layout: Layout, solve_parts: Solve, shifts: int, moves: int, batch: Batch) -> Solution:
+    parts, weights = _shift_bounds(batch.cells, shifts)
+    if batch.effort < 1:
+        parts = _widen_starts(layout, parts)
+    elif moves:
+        parts, weights = _move_midpoint(parts, weights, moves)
+    solved = solve_parts(batch.split_into(parts))
+    return solutions.mixed(solutions.on_common_meshes(solved, batch.family), weights)
+
+
+def _node_counts(builder: ProblemBuilder, batch: Batch) -> np.ndarray:
+    """For each family: the nodes of the shift on either side of 0, and those of any move that needs
+    solves of its own."""
+    layout, effort = builder.layout, batch.node_effort
+    cells = batch.cells[batch.examples[batch.leaders]]
     # Where bounds come close, a small shift changes a great deal.
     closeness = 1 / builder.after(cells, tau=4)[1] - 2 / cells[:, A]
-    closing = np.fmin(effort * 1.8 * (cells[:, SB] * closeness).max(), GAUSS_SIZES[-1])
-    if batch.effort < 1:
-        return min(1.2 + closing / 4, _MOST_ROUGH_SHIFTS), 0
+    closing = effort * 1.8 * cells[:, SB] * closeness
     gap = cells[:, A] * (0.5 - np.abs(cells[:, ZR] - 0.5))
     gap -= cells[:, SZ] * np.maximum(*layout.reaches(cells)[:2])
-    nearness = np.clip(cells[:, SB] / 2 / np.maximum(gap, 1e-9), 1e-6, 0.95).max()
-    nodes = effort * 12 / math.acosh(nearness**-2)
+    nearest = np.where(cells[:, SZ] > cells[:, SB] / 3, _NEAREST_OF_MANY_STARTS, _NEAREST)
+    nearness = np.clip(cells[:, SB] / 2 / np.maximum(gap, 1e-9), 1e-6, nearest)
+    nodes = effort * 12 / np.arccosh(nearness**-2)
+    needed = np.column_stack([1.2 + np.hypot(0.55 * nodes, closing), 0.4 + nodes])
+    if batch.effort < 1:
+        needed[:, 0] = np.fmin(1.2 + closing / 4, _MOST_ROUGH_SHIFTS)
     truncated = layout.has["sz"] and not layout.shapes["start"].bounded(cells)
-    moves = 0.4 + nodes if layout.has["leak"] or truncated else 0
-    return 1.2 + math.hypot(0.55 * nodes, closing), moves
+    moves = batch.effort >= 1 and (layout.has["leak"] or truncated)
+    return GAUSS_SIZES[GAUSS_SIZES[:-1].searchsorted(needed)] * [1, moves]
 
 
-def _shift_bounds(cells: np.ndarray, nodes: float) -> Mixture:
+def _shift_bounds(cells: np.ndarray, nodes: int) -> Mixture:
     """Two independent shifts are a triangular shift of the height, and a uniform move of the
     midpoint over the range that this leaves, which stays in the column SB."""
     moves, shares = _uniform_rule(nodes)
@@ -75,7 +85,7 @@ def _widen_starts(layout: Layout, parts: np.ndarray) -> np.ndarray:
     return parts
 
 
-def _move_midpoint(parts: np.ndarray, weights: np.ndarray, nodes: float) -> Mixture:
+def _move_midpoint(parts: np.ndarray, weights: np.ndarray, nodes: int) -> Mixture:
     """A move is more than a change of start where the bounds truncate the starts, and with a leak,
     which pulls towards the old midpoint."""
     moves, shares = _uniform_rule(nodes)
@@ -87,8 +97,7 @@ def _move_midpoint(parts: np.ndarray, weights: np.ndarray, nodes: float) -> Mixt
     return parts, np.outer(weights, shares).ravel()
 
 
-def _uniform_rule(needed: float) -> tuple[np.ndarray, np.ndarray]:
+def _uniform_rule(size: int) -> tuple[np.ndarray, np.ndarray]:
     """Gauss nodes from -0.5 to 0.5, and their weights."""
-    rung = GAUSS_SIZES[:-1].searchsorted(needed)
-    nodes, weights = uniform_table()[:, rung, : GAUSS_SIZES[rung]]
+    nodes, weights = uniform_table()[:, GAUSS_SIZES.searchsorted(size), :size]
     return nodes / math.sqrt(12), weights

@@ -8,6 +8,8 @@ from ddmlab.model.engine import _common_mesh
 
 def joined(pieces: list[tuple[np.ndarray, Solution]]) -> Solution:
     """Each piece is some problems' numbers and their solution. A later piece overrides."""
+    if len(pieces) == 1:
+        return pieces[0][1]
     width = max(piece.times.shape[1] for _, piece in pieces)
     count = max(own.max() for own, _ in pieces) + 1
     sizes = np.concatenate([piece.sizes for _, piece in pieces])
