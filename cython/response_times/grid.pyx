@@ -14,38 +14,35 @@ cdef enum:
 
 cdef struct Grid:
     Py_ssize_t axes, count, nodes  # `count` on each axis, and `nodes` in all
-    const double* to_coefficients  # degree, node
+    const double* node_places
+    const double* scales  # of each node: 1 over the product of its distances from the others
     Py_ssize_t estimates
     const double* to_errors  # estimate, node
     double allowed
     # A run of times is the last axis of each
     double* readings  # node. Each axis is interpolated in place, from the last
     double* places  # axis
-    double* terms  # degree
     double* weights  # node of one axis
     double* errors  # axis
 
 
-cdef inline void combine(In factors, Py_ssize_t stride, In rows, Py_ssize_t count,
-                         Out total) noexcept nogil:
-    cdef Py_ssize_t k, j
-    for j in range(RUN):
-        total[j] = 0
-    for k in range(count):
-        for j in range(RUN):
-            total[j] += factors[k * stride] * rows[k * RUN + j]
-
-
 cdef inline void set_weights(Grid* g, In places) noexcept nogil:
-    cdef Out terms = g.terms
+    """What each node of an axis counts for at each place, by Lagrange's formula."""
+    cdef double product[RUN]
+    cdef Out weights = g.weights
     cdef Py_ssize_t k, j
     for j in range(RUN):
-        terms[j], terms[RUN + j] = 1, places[j]
-    for k in range(2, g.count):
-        for j in range(RUN):
-            terms[k * RUN + j] = 2 * places[j] * terms[(k - 1) * RUN + j] - terms[(k - 2) * RUN + j]
+        product[j] = 1
     for k in range(g.count):
-        combine(g.to_coefficients + k, g.count, g.terms, g.count, g.weights + k * RUN)
+        for j in range(RUN):
+            weights[k * RUN + j] = g.scales[k] * product[j]
+            product[j] *= places[j] - g.node_places[k]
+    for j in range(RUN):
+        product[j] = 1
+    for k in range(g.count - 1, -1, -1):
+        for j in range(RUN):
+            weights[k * RUN + j] *= product[j]
+            product[j] *= places[j] - g.node_places[k]
 
 
 cdef inline void reduce_line(Grid* g, const double* line, double* result,
@@ -53,9 +50,15 @@ cdef inline void reduce_line(Grid* g, const double* line, double* result,
     """Interpolate along one line of nodes, and raise `errors` to its own."""
     cdef double total[RUN]
     cdef In weights = g.weights
-    cdef Py_ssize_t k, j
-    for k in range(g.estimates):
-        combine(g.to_errors + k * g.count, 1, line, g.count, total)
+    cdef Py_ssize_t estimate, k, j
+    cdef double factor
+    for estimate in range(g.estimates):
+        for j in range(RUN):
+            total[j] = 0
+        for k in range(g.count):
+            factor = g.to_errors[estimate * g.count + k]
+            for j in range(RUN):
+                total[j] += factor * line[k * RUN + j]
         for j in range(RUN):
             errors[j] = at_least(errors[j], fabs(total[j]))
     for j in range(RUN):
@@ -102,7 +105,8 @@ def interpolate(
     const double[:, :, ::1] readings,  # row, node, time
     const double[:, :, ::1] places,  # axis, row, member: from -1 to 1
     const Py_ssize_t[::1] member,  # time
-    const double[:, ::1] to_coefficients,
+    const double[::1] node_places,
+    const double[::1] scales,
     const double[:, ::1] to_errors,
     double allowed,  # error
     const double[::1] faint,  # time: each unit of a reading below this allows as much again
@@ -118,12 +122,12 @@ def interpolate(
     cdef Grid g
     g.axes, g.count, g.nodes = places.shape[0], to_errors.shape[1], readings.shape[1]
     g.estimates = to_errors.shape[0]
-    g.to_coefficients, g.to_errors, g.allowed = &to_coefficients[0, 0], &to_errors[0, 0], allowed
+    g.node_places, g.scales = &node_places[0], &scales[0]
+    g.to_errors, g.allowed = &to_errors[0, 0], allowed
     cdef Scratch scratch = Scratch()
     while scratch.carving():
         g.readings = scratch.zeros(g.nodes * RUN)
         g.places = scratch.zeros(g.axes * RUN)
-        g.terms = scratch.doubles(g.count * RUN)
         g.weights = scratch.doubles(g.count * RUN)
         g.errors = scratch.doubles(g.axes * RUN)
     with nogil:

@@ -29,6 +29,7 @@ cdef enum Reading:
 
 cdef enum:
     MOST_TERMS = 256  # of a convolution, that are summed together
+    RTS_PER_POINT = 6  # of a table, from which they are quicker to read in runs
 
 
 cdef struct Terms:
@@ -192,22 +193,60 @@ cdef inline void delayed_reading(Table* table, Delay* delay, Reading reading, In
             result[j] = convolve(table, delay, reading, rts[j], &i)
 
 
-cdef inline void uniformly_delayed_log_density(Table* table, Delay* delay, In rts, Py_ssize_t count,
-                                               Out result) noexcept nogil:
+cdef inline void masses_one_by_one(Table* table, double mean, double reach, In rts,
+                                   Py_ssize_t count, Out masses) noexcept nogil:
+    """The mass within `reach` of each RT less `mean`. It is counted from the table's nearer end."""
     cdef Py_ssize_t early = 0, late = 0, j
-    cdef double t, mass, reach = delay.sd * delay.edges[1], scale = 1 / (2 * reach)
-    cdef double faint = at_least(FAINT_SHARE * table.total, FAINTEST_MASS)
-    cdef double faint_log = log(faint * scale)
+    cdef double t, mass
     for j in range(count):
-        t = rts[j] - delay.mean
+        t = rts[j] - mean
         early, late = locate(table, t - reach, early), locate(table, t + reach, late)
         mass = (
             table.before[late] - table.before[early] if t < table.peak_time
             else table.after[early] - table.after[late]
         )
-        result[j] = mass + (
+        masses[j] = mass + (
             mass_from_middle(table, late, t + reach) - mass_from_middle(table, early, t - reach)
         )
+
+
+cdef inline void add_masses_by_runs(Table* table, double mean, double past, double sign, In rts,
+                                    Py_ssize_t count, Out masses) noexcept nogil:
+    """One end of the same, for so many RTs that those in one interval fill vectors."""
+    cdef double c[COEFFICIENTS]
+    cdef Py_ssize_t i = 0, first = 0, stop, j
+    cdef double peak = table.peak_time + mean, low, high, scale, radius, before, after, y
+    while first < count:
+        i = locate(table, rts[first] - mean + past, i)
+        low, high = table.t[i] + mean - past, table.t[i + 1] + mean - past
+        stop = first + 1
+        while stop < count and low <= rts[stop] < high:
+            stop += 1
+        for j in range(COEFFICIENTS):
+            c[j] = table.quartic[j * table.stride + i]
+        scale, radius = table.inverse_radius[i], table.radius[i]
+        before, after = table.before[i], table.after[i]
+        for j in range(first, stop):
+            y = at_most(at_least((rts[j] - low) * scale - 1, -1), 1)
+            masses[j] += sign * (
+                (before if rts[j] < peak else -after) + radius * first_integral(c, 1, y)
+            )
+        first = stop
+
+
+cdef inline void uniformly_delayed_log_density(Table* table, Delay* delay, In rts, Py_ssize_t count,
+                                               Out result) noexcept nogil:
+    cdef Py_ssize_t early = 0, j
+    cdef double reach = delay.sd * delay.edges[1], scale = 1 / (2 * reach)
+    cdef double faint = at_least(FAINT_SHARE * table.total, FAINTEST_MASS)
+    cdef double faint_log = log(faint * scale)
+    if count < RTS_PER_POINT * table.n:
+        masses_one_by_one(table, delay.mean, reach, rts, count, result)
+    else:
+        for j in range(count):
+            result[j] = 0
+        add_masses_by_runs(table, delay.mean, reach, 1, rts, count, result)
+        add_masses_by_runs(table, delay.mean, -reach, -1, rts, count, result)
     for j in range(count):
         result[j] = log(result[j] * scale)
     for j in range(count):

@@ -21,7 +21,7 @@ cdef enum:
 
 cdef extern from *:
     const double LAST_COEFFICIENTS "5e-5"  # the most that they may be
-    const double ROUGH_LAST_COEFFICIENTS "2e-2"
+    const double ROUGH_LAST_COEFFICIENTS "4e-3"
 
 
 cdef struct Curve:

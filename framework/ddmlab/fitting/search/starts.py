@@ -23,6 +23,7 @@ _VARIATIONS = np.array(
         [12.0, 0.90, 0.40, 4.0, 0.02, 0],
     ]
 )
+_WIDEST_LEAKY_SPREAD = 5  # of a·eta; with a leak, wider starts cost more than all the others
 
 
 def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = None) -> np.ndarray:
@@ -115,6 +116,7 @@ def varied_guess(objective: Objective, variations: np.ndarray) -> np.ndarray:
     values = np.repeat(_guess(objective)[None], len(variations), axis=0)
     spread, start, delay, leak, lapse, cut = variations.T[..., None]
     spread, shifted = spread * layout.has["eta"], -np.expm1(-cut) * layout.has["st"]
+    spread = np.minimum(spread, _WIDEST_LEAKY_SPREAD if layout.has["leak"] else np.inf)
     values[..., ST] = delay * 2 * values[..., TER]
     moved = shifted * np.mean(mean_decision_time(values))
     values[..., TER] += moved

@@ -109,9 +109,9 @@ class Grid:
             allowed, faint = axes.accuracy.cdf_error, np.full(len(times), -np.inf)
         readings = decisions.read(self._shifted(times, member) if axes.shifted else times, reading)
         readings = readings.reshape(len(self._values), axes.nodes, -1)
-        matrices = polynomial.to_coefficients, polynomial.to_errors
+        arrays = polynomial.nodes, polynomial.scales, polynomial.to_errors
         return _grid.interpolate(
-            readings, self._places, member, *matrices, allowed, faint, self._block
+            readings, self._places, member, *arrays, allowed, faint, self._block
         )
 
     def _shifted(self, times: Times, member: np.ndarray) -> Times:

@@ -16,6 +16,8 @@ class Chebyshev:
     def __init__(self, count: int) -> None:
         self.count = count
         self.nodes = -np.cos(np.pi * np.arange(count) / (count - 1))
+        self.scales = 1 / (self.nodes[:, None] - self.nodes + np.eye(count)).prod(axis=1)
+        """The factors in Lagrange's formula."""
         self.to_coefficients = np.linalg.inv(chebvander(self.nodes, count - 1))
         # Those up to the curvature are no sign of error, however few the nodes.
         self.to_errors = (self.to_coefficients[-3:] * _OF_LAST_COEFFICIENTS)[max(6 - count, 0) :]

@@ -16,8 +16,8 @@ from ddmlab.model.engine.shapes import Rules
 
 _NODES, _ROUGH_NODES = 9, 4  # of a panel
 MOST_PANELS, _MOST_ROUGH_PANELS = 16, 3
-_MOST_CUTS = 4  # of a panel, at one time
-_MASS_ERROR, _LOG_ERROR = 1e-5, 4e-4  # that the estimates may reach
+_MOST_CUTS = 6  # of a panel, at one time
+_MASS_ERROR, _LOG_ERROR = 2e-5, 4e-4  # that the estimates may reach
 _ROUGH_TOLERANCE = 3e4  # in units of those
 _FAINT = 1e-4  # of the probability, in an e-fold of time: fainter densities may be less accurate
 _WIDE_ENOUGH_TO_RACE = 1.1  # SDs between drifts, which leaves about ten of them
@@ -56,7 +56,7 @@ class _Drifts:
             return self._direct(batch.apart(), drifts, weights)
         solution, errors = self._interpolated(batch, drifts, weights, panels)
         # Errors fall as a power of a panel's width.
-        cuts = np.fmin(np.ceil(errors ** (1 / panels.polynomial.count)), _MOST_CUTS)
+        cuts = np.fmin(np.ceil(errors ** (1.4 / panels.polynomial.count)), _MOST_CUTS)
         counts = (panels.count * cuts[batch.family[batch.follows]]).astype(int)
         pieces = [(np.arange(len(counts)), solution)]
         for count in set(counts.tolist()) - {panels.count}:
@@ -77,9 +77,7 @@ class _Drifts:
         low, high = np.full((2, len(batch.leaders)), [[np.inf], [-np.inf]])
         np.minimum.at(low, family, drifts.min(axis=1))
         np.maximum.at(high, family, drifts.max(axis=1))
-        # The fastest drifts must be followed for as long as trials last at the slowest.
-        lasting = np.fmin(self.builder.after(processes.cells, tau=10)[0], 1e5).max()
-        processes.latest = max(batch.latest, lasting)
+        processes.latest = max(batch.latest, self._lasting(processes.cells))
         solved = self._solved_at(processes, panels.between(low, high)[batch.leader])
         panel, nodes, shares = panels.shares(place(drifts, low[family, None], high[family, None]))
         mixed = solutions.interpolated(solved, batch.process, nodes, shares, weights)
@@ -97,7 +95,7 @@ class _Drifts:
             weights[lead],
         )
         spans, errors = _spans(solved), np.ones(len(batch.leaders))
-        excess = _excess(mixed.log_densities[lead], highest, spans[family[lead]])
+        excess = _excess(mixed.log_densities[lead], highest, spans[family[lead]], batch.latest)
         np.maximum.at(errors, family[lead], excess / (_ROUGH_TOLERANCE if batch.effort < 1 else 1))
 
         if batch.effort < 1:  # a search must gain nothing from probability that error has made up
@@ -106,6 +104,12 @@ class _Drifts:
             made_up = _masses(mixed.log_densities, spans[family]) / true
             mixed.log_densities -= np.log(made_up)[:, None, None]
         return mixed, errors
+
+    def _lasting(self, cells: np.ndarray) -> float:
+        """How long trials last with no drift. Every node must be followed for that long."""
+        unheld, lowest = self.builder.after(cells, tau=10)
+        barrier = np.clip(cells[:, LEAK] * lowest**2, 0, 10)
+        return np.fmin(unheld * np.exp(barrier) / (1 + barrier / 2), 1e5).max()
 
     def _solved_at(self, batch: Batch, drifts: np.ndarray) -> Solution:
         parts = batch.cells[:, None].repeat(drifts.shape[1], axis=1)
@@ -146,12 +150,12 @@ def _masses(logs: np.ndarray, spans: np.ndarray) -> np.ndarray:
     return np.vecdot(np.exp(logs.clip(-600, 600)).sum(axis=-2), spans)
 
 
-def _excess(logs: np.ndarray, highest: Solution, spans: np.ndarray) -> np.ndarray:
+def _excess(logs: np.ndarray, highest: Solution, spans: np.ndarray, latest: float) -> np.ndarray:
     """By how much the highest that they may be exceeds each problem's log densities, at worst, as
     a share of what is allowed. It is infinite for a problem that is unsolved."""
     times, high = highest.times[highest.mesh] * (spans > 0), highest.log_densities
     in_mass = _masses(high, spans) - _masses(logs, spans)
-    per_e_fold = np.exp(high.clip(-600, 50)) * times[:, None]
+    per_e_fold = np.exp(high.clip(-600, 50)) * (times * (times < 1.5 * latest))[:, None]
     in_logs = ((high - logs) * np.minimum(per_e_fold / _FAINT, 1)).max(axis=(1, 2))
     worst = np.maximum(in_mass / _MASS_ERROR, in_logs / _LOG_ERROR)
     return np.where(spans.any(axis=1), worst, np.inf)
