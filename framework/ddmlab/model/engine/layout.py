@@ -88,8 +88,9 @@ class Layout:
 
         # Every value is read from [free..., fixed..., 0, 1, 2, ..., timed numbers...].
         count = len(conditions)
-        constants = [[slot.value for slot in self.fixed], np.arange(count, dtype=float)]
-        self._constants = np.concatenate(constants + [conditions.columns[x] for x in timed_numbers])
+        fixed = np.array([slot.value for slot in self.fixed], float)
+        numbers = (conditions.columns[name] for name in timed_numbers)
+        self._constants = np.concatenate([fixed, np.arange(count), *numbers])
         self._source = np.full((count, len(names)), len(slots))
         for i, slot in enumerate(self.free + self.fixed):
             self._source[slot.conditions, self.column[slot.name]] = i
