@@ -42,8 +42,10 @@ cdef extern from *:
     const char* WIDEST_CLONE
 
     const double TINY "1e-300"  # stands in for 0 in a divisor or a logarithm
+    const double LOG_OF_TINY "(-690.7755278982137)"
     const double LOG_OF_ZERO "(-1e300)"  # finite, so that the difference of two is not NaN
     const double LARGEST_EXPONENT "700.0"  # exp is a normal number this far either side of 0
+    const double LARGEST_EXP "1.0142320547350045e304"
     const double LOG_TWO "0.6931471805599453"
     const double OVER_LOG_TWO "1.4426950408889634"
     const double ROUNDER "6755399441056767.0"  # 1.5·2⁵² + 1023: adding it leaves a biased exponent
@@ -79,33 +81,39 @@ cdef inline double square(double x) noexcept nogil:
     return x * x
 
 
+# Both of these mend their extremes last. Of a clamp that came first, GCC makes many blends.
+# Their coefficients are Taylor's, economised by Chebyshev polynomials.
+
 cdef inline double exp(double x) noexcept nogil:
-    """Good to 1e-14. It is 0 below -700, as subnormal numbers are slow."""
-    cdef double clamped = at_most(at_least(x, -LARGEST_EXPONENT), LARGEST_EXPONENT), k, r, p
+    """Good to 1e-13. It is 0 below -700, as subnormal numbers are slow."""
+    cdef double r, q, even, odd, result
     cdef Bits power
-    power.real = clamped * OVER_LOG_TWO + ROUNDER  # rounds into the low bits
-    k = power.real - ROUNDER
-    r = clamped - k * LOG_TWO
-    p = 1 / 720. + r * (1 / 5040. + r * (1 / 40320. + r * (
-        1 / 362880. + r * (1 / 3628800. + r * (1 / 39916800.)))))
-    p = 1 + r * (1 + r * (1 / 2. + r * (1 / 6. + r * (1 / 24. + r * (1 / 120. + r * p)))))
+    power.real = x * OVER_LOG_TWO + ROUNDER  # rounds into the low bits
+    r = x - (power.real - ROUNDER) * LOG_TWO
+    q = r * r
+    even = 1 + q * (0.499999999999551 + q * (0.04166666678628104 + q * (
+        0.001388883910717376 + q * 2.486787206587467e-5)))
+    odd = 1 + q * (0.166666666666483 + q * (0.008333333353718986 + q * (
+        1.984120875394296e-4 + q * 2.762510345612561e-6)))
     power.whole <<= 52
-    return 0 if x < -LARGEST_EXPONENT else p * power.real
+    result = LARGEST_EXP if x > LARGEST_EXPONENT else (even + r * odd) * power.real
+    return 0 if x < -LARGEST_EXPONENT else result
 
 
 cdef inline double log(double x) noexcept nogil:
-    """Good to 1e-14. Anything under TINY counts as TINY."""
+    """Good to 1e-13. Anything under TINY counts as TINY."""
     cdef Bits mantissa, exponent
-    cdef double s, q
-    mantissa.real = at_least(x, TINY)
+    cdef double s, q, result
+    mantissa.real = x
     mantissa.whole += 0x00095F619980C433ULL  # centres the mantissa on 1, in [√½, √2)
     exponent.whole = (mantissa.whole >> 52) | 0x4330000000000000ULL
     mantissa.whole = (mantissa.whole & 0x000FFFFFFFFFFFFFULL) + 0x3FE6A09E667F3BCDULL
     s = (mantissa.real - 1) / (mantissa.real + 1)
     q = s * s
-    s *= 2 + q * (2 / 3. + q * (2 / 5. + q * (2 / 7. + q * (
-        2 / 9. + q * (2 / 11. + q * (2 / 13. + q * (2 / 15.)))))))
-    return (exponent.real - EXPONENT_OFFSET) * LOG_TWO + s + (x - x)  # keeps NaN
+    s *= 2 + q * (0.6666666666737969 + q * (0.3999999879230768 + q * (
+        0.2857175539173309 + q * (0.2219135426044558 + q * 0.1936344536845969))))
+    result = (exponent.real - EXPONENT_OFFSET) * LOG_TWO + s + (x - x)  # keeps NaN
+    return LOG_OF_TINY if x < TINY else result
 
 
 cdef inline double mean_decay(double x) noexcept nogil:
