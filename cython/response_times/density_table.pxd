@@ -113,27 +113,35 @@ cdef inline void set_times(Table* table, Py_ssize_t n) noexcept nogil:
                 )
 
 
-cdef inline void interpolate_point(In values, In weights, Py_ssize_t stride, Py_ssize_t count,
-                                   Out inner) noexcept nogil:
-    cdef Py_ssize_t i, k
-    cdef double change, rise
+cdef inline double between_points(const double* values, const double* weights,
+                                  Py_ssize_t stride) noexcept nogil:
+    """A value between values[0] and values[1], from the stencil about them."""
+    cdef Py_ssize_t k
+    cdef double change = 0, rise = values[1] - values[0]
+    for k in range(STENCIL):
+        if k != OVERHANG:
+            change += weights[k * stride] * (values[k - OVERHANG] - values[0])
+    # A solver's noise, where its density is negligible, must not ring into a spike.
+    change = at_most(at_least(change, at_most(rise, 0) - RINGING), at_least(rise, 0) + RINGING)
+    return values[0] + change
+
+
+cdef inline void interpolate_points(In values, In weights, Py_ssize_t stride, Py_ssize_t count,
+                                    Out left, Out middle, Out right) noexcept nogil:
+    cdef Py_ssize_t i
     for i in range(count & -LANES):
-        change = 0
-        for k in range(STENCIL):
-            change += weights[k * stride + i] * (values[i - OVERHANG + k] - values[i])
-        # A solver's noise, where its density is negligible, must not ring into a spike.
-        rise = values[i + 1] - values[i]
-        change = at_most(at_least(change, at_most(rise, 0) - RINGING), at_least(rise, 0) + RINGING)
-        inner[i] = values[i] + change
+        left[i] = between_points(values + i, weights + i, stride)
+        middle[i] = between_points(values + i, weights + STENCIL * stride + i, stride)
+        right[i] = between_points(values + i, weights + 2 * STENCIL * stride + i, stride)
 
 
 cdef inline void interpolate(Table* table) noexcept nogil:
     """Fill in `inner_log_density` from `log_density`."""
-    cdef Py_ssize_t p, stride = table.stride
+    cdef Py_ssize_t s = table.stride
+    cdef double* inner = table.inner_log_density
     wrap(table.log_density, table.n)
-    for p in range(INNER):
-        interpolate_point(table.log_density, table.weights + p * STENCIL * stride, stride,
-                          padded(table.n - 1), table.inner_log_density + p * stride)
+    interpolate_points(table.log_density, table.weights, s, padded(table.n - 1),
+                       inner, inner + s, inner + 2 * s)
 
 
 cdef inline void fit_quartics(In ends, In left, In middle, In right, Py_ssize_t count,
