@@ -36,10 +36,11 @@ def chi_square(fit: Fit) -> ChiSquare:
     if fit.settings.objective == "g2":
         return ChiSquare(fit.value, fit.dataset.bins.degrees_of_freedom - spent)
     bins = judged_bins(fit)
-    edges = np.pad(bins.edges, [(0, 0), (0, 0), (1, 1)], constant_values=(0, np.inf))
-    shares = np.diff(_predicted_cdf(fit, bins, edges)) * bins.kept[..., None]
+    zeros = np.zeros((*bins.edges.shape[:2], 1))
+    cdfs = _predicted_cdf(fit, bins, np.concatenate([zeros, bins.edges, zeros + np.inf], axis=2))
+    shares = np.diff(cdfs) * bins.kept[..., None]
     shares = shares.reshape(len(shares), -1)
-    unanswered = np.maximum(1 - _predicted_cdf(fit, bins, edges[..., -1:]).sum(axis=1), 0)
+    unanswered = np.maximum(1 - cdfs[..., -1:].sum(axis=1), 0)
     counted = bins.window.counts_timeouts(bins.conditions)[:, None]
     shares = np.hstack([shares, unanswered * counted]) + 1e-12
     observed = np.column_stack([bins.counts.reshape(len(shares), -1), bins.timeouts])

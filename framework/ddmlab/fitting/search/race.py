@@ -67,9 +67,11 @@ class Search:
             for name in ("points_reached", "values_reached", "states_reached")
         )
         behind = values - values.min()
-        best, *others = behind.argsort()
+        order = behind.argsort()
+        best = order[0]
         distance = np.abs(reached - reached[best]) / self.space.moves_near(reached[best])
-        rivals = [i for i in others if distance[i].max() > 1 and states[i] == State.CONVERGED]
+        is_rival = (distance.max(axis=1) > 1) & (states == int(State.CONVERGED))
+        rivals = order[is_rival[order]].tolist()
         near = [i for i in rivals[:2] if behind[i] < NEAR]
         return reached[[best, *near]], float(behind[rivals[0]]) if rivals else np.inf
 

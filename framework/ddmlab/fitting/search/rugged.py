@@ -9,7 +9,7 @@ from ddmlab.fitting.search.space import SPREADS, Space, spread_evenly
 from ddmlab.fitting.search.starts import aimed_at, decision_time, unknown_slots, varied_guess
 
 FEW_TRIALS = 300
-_FOR_FEW_TRIALS, _FOR_MANY_OPTIMA = 64, 48  # wide starts
+_FOR_FEW_TRIALS, _FOR_MANY_OPTIMA = 80, 48  # wide starts
 _MOST_VARIED = np.array([12, 0.95, 0.5, 12, 0.4, 5])  # of each column of the usual variations
 _SKEWS = np.array([2, 1, 2, 2, 2, 3])  # powers, which keep most of the wide starts near 0 in each
 _STEP_MOVES = np.geomspace(0.65, 1.5, 41)

@@ -8,7 +8,7 @@ from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.fitting.time_scales import mean_decision_time
 from ddmlab.model.engine.layout import ETA, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
 
-_STARTS_PER_UNKNOWN, _MOST_STARTS = 5, 42
+_STARTS = 7, 10, 21, 28, 35, 42  # for one unknown slot, for two, and so on
 
 # Optima differ mainly in how they explain slow and fast errors, and the leading edge. Each row:
 # a·eta, the start's share of its room, st's share of its room, leak, lapse, and the e-folds by
@@ -34,7 +34,7 @@ def blind_starts(objective: Objective, space: Space, flat: np.ndarray | None = N
         targets = np.concatenate([flat, targets])
     points = np.full((len(targets), len(unknown)), 0.5)
     if unknown.any():
-        count = np.clip(_STARTS_PER_UNKNOWN * unknown.sum(), len(targets), _MOST_STARTS)
+        count = _STARTS[min(unknown.sum(), len(_STARTS)) - 1]
         targets, points = (each[np.arange(count) % len(each)] for each in (targets, points))
         low, high = space.usual_box[:, unknown]
         points[:, unknown] = low + (high - low) * (0.1 + 0.8 * spread_evenly(count, unknown.sum()))

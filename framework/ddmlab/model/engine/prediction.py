@@ -165,7 +165,8 @@ class Prediction:
 
     def _spread(self, times: ArrayLike) -> np.ndarray:
         times = np.atleast_1d(np.asarray(times, float))
-        return np.broadcast_to(times, (*self._shape, times.shape[-1]))
+        shape = *self._shape, times.shape[-1]
+        return times if times.shape == shape else np.broadcast_to(times, shape)
 
 
 def _read(reading: Callable[[Times], np.ndarray], times: np.ndarray) -> np.ndarray:
