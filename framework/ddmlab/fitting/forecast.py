@@ -1,4 +1,4 @@
-"""How long a fit will take, from timing one of its steps. See "The search" in docs/numerics.md."""
+"""How long a fit will take, from timing one of its steps."""
 
 import time
 from collections.abc import Iterable
@@ -18,7 +18,8 @@ from ddmlab.model.spec.model import Model
 _RACING_STEPS, _FINISHING_STEPS = 11, 6
 _NEARBY_STEPS = 10  # of a search that begins near its optimum
 _TIMED_STARTS = 3
-_LONG_STEP = 0.02  # seconds; a shorter one is timed again, as a first try also loads things
+_BESIDE_THE_SEARCH = 0.0012  # seconds of each fit: its data, its starts and its rows
+_TRIES, _LONG_STEP = 3, 1.0  # seconds; one try may also load a library, or wait for the processor
 
 
 def typical(datasets: Iterable[Dataset]) -> Dataset:
@@ -39,19 +40,20 @@ def seconds_to_fit(
         starts = blind_starts(racing.objective, racing.space)
         finishing = _seconds_a_step(search, starts[:1], DESCEND)
         if from_nearby:
-            return _NEARBY_STEPS * finishing
+            return _BESIDE_THE_SEARCH + _NEARBY_STEPS * finishing
         count = len(starts) + wide_starts_needed(racing.objective)
         race = count * _RACING_STEPS * _seconds_a_step(racing, starts[:_TIMED_STARTS], RACE)
     flat = flattened(model)
-    nested = seconds_to_fit(flat, dataset, settings) if flat else 0
+    nested = seconds_to_fit(flat, dataset, settings) if flat else _BESIDE_THE_SEARCH
     return nested + race + _FINISHING_STEPS * finishing
 
 
 def _seconds_a_step(search: Search, starts: np.ndarray, pace: Pace) -> float:
     """For each start."""
-    for _ in range(2):
+    least = np.inf
+    for _ in range(_TRIES):
         began = time.perf_counter()
         search.descend(starts, pace, most_rounds=1)
-        if (seconds := time.perf_counter() - began) > _LONG_STEP:
+        if (least := min(least, time.perf_counter() - began)) > _LONG_STEP:
             break
-    return seconds / len(starts)
+    return least / len(starts)
