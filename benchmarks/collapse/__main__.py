@@ -1,6 +1,8 @@
 """python -m benchmarks.collapse COMMAND. The rule was chosen on seed 1, so no default uses it."""
 
+import time
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,14 @@ COLLAPSING_KINDS = [
     ("weibull",),
 ]
 FEW_KINDS = [(), ("exponential",), ("pooled drifts", "exponential"), ("hyperbolic",)]
+SHORT_KINDS = [
+    ("pooled drifts", "exponential"),
+    ("hyperbolic",),
+    ("log-normal", "guesses"),
+    ("practice", "lapses"),
+    ("weibull",),
+    ("pooled drifts", "log-normal"),
+]
 PUBLISHED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "roitman_rts.csv": (
         {"subject": "monkey", "response": "correct", "rt_range": (0.1, 1.65)},
@@ -104,6 +114,33 @@ def few(options: tuple[int, int], count: int, trials: int) -> None:
         shares = [(table["verdict"] == x).mean() for x in ("collapse", "fragile", "none_found")]
         shares.append(table["truth"].between(table["lower"], table["upper"]).mean())
         _print([_name(kind), *(f"{each:.0%}" for each in shares)])
+
+
+@main.command()
+@click.option("--studies", default=3)
+@click.option("--subjects", default=30)
+@click.option("--trials", default=100)
+@click.option("--ess", default=50)
+@click.option("--chains", default=2)
+@click.pass_obj
+def short(
+    options: tuple[int, int], studies: int, subjects: int, trials: int, **sampling: int
+) -> None:
+    """Each method's verdict on the same whole studies of short sessions, as they finish."""
+    seed, jobs = options
+    methods: list[dict[str, Any]] = [
+        {"objective": "g2"},
+        {"method": "hierarchical", "sampling": sampling},
+    ]
+    _print(["people", "true share", *["verdict", "share lost"] * len(methods), "CPU seconds"])
+    for study, kind in product(range(studies), SHORT_KINDS):
+        table = people(kind, subjects, 1000 * seed + study, trials)
+        cells = [_name(kind), f"{table.pop('true_share').mean():.2f}"]
+        for keys in methods:
+            began = time.process_time()
+            (row,) = ddmlab.collapse(MODEL, table, jobs=jobs, **keys).verdict.itertuples()
+            cells += [row.verdict, f"{row.share_lost:.2f} [{row.lower:.2f}, {row.upper:.2f}]"]
+        _print([*cells, f"{time.process_time() - began:.0f}"])
 
 
 @main.command()

@@ -40,7 +40,8 @@ class Analysis:
     """Given its settings, it finds every mistake that it can without fitting."""
     chapter: str
     """Its `Chapter` of the report, as "module:Class", so that checking a study need not load it."""
-    needs: Need = Need.NOTHING
+    needs: Need | Callable[[Any], Need] = Need.NOTHING
+    """A function is given its settings, or None where it has no section."""
     makes_trials: bool = False
     path_keys: tuple[str, ...] = ()
     """The settings that may hold a path."""
@@ -120,6 +121,10 @@ class Setup:
     def widen(self, names: Iterable[str], time_scales: set[float]) -> None:
         """Make these models' default ranges serve trials on these time scales too."""
         self.models = self.models | {name: self.models[name].widened(time_scales) for name in names}
+
+    def need_of(self, analysis: Analysis) -> Need:
+        needs = analysis.needs
+        return needs if isinstance(needs, Need) else needs(self.sections.get(analysis.key))
 
     @property
     def asked(self) -> list[Analysis]:

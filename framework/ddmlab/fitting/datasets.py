@@ -19,6 +19,9 @@ from ddmlab.language.labels import Label, fold
 from ddmlab.model.spec.model import Model
 
 FEWEST_TRIALS, TRIALS_PER_PARAMETER = 20, 3
+_FOR_FEW = (
+    " For many subjects with few trials, use `hierarchical`, or `collapse: {method: hierarchical}`."
+)
 
 
 @attrs.frozen(eq=False)
@@ -72,7 +75,7 @@ def prepare(
         untimed = "`untimed`, " if trials.window.untimed else ""
         raise UserError(
             f"No subject has enough trials: `{subject}` {why}. Check {untimed}`subject`, "
-            "`keep` and `rt_range`, or free fewer parameters.",
+            "`keep` and `rt_range`, or free fewer parameters." + _FOR_FEW * (len(samples) > 1),
             ("data",),
         )
     samples = {subject: each for subject, each in samples.items() if subject not in skipped}
@@ -176,7 +179,9 @@ def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[
         conditions = next(iter(datasets.values())).bins.conditions
         raise UserError(
             f"The models' columns make {len(conditions):,} conditions, so {reason} trials, and "
-            "their RTs would be ignored. Use `objective: likelihood`, which needs no bins.",
+            "their RTs would be ignored. Use `objective: likelihood`, which needs no bins."
+            + _FOR_FEW
+            * (len(datasets) > 1),
             ("fit", "objective"),
         )
     return sparse

@@ -5,8 +5,10 @@ from typing import Any
 
 import attrs
 
+from ddmlab.analyses.collapse.hierarchical import HierarchicalCollapsePlan
 from ddmlab.analyses.collapse.plan import CollapsePlan
-from ddmlab.analyses.collapse.settings import CollapseSection
+from ddmlab.analyses.collapse.separate import SeparateCollapsePlan
+from ddmlab.analyses.collapse.settings import HIERARCHICAL, CollapseSampling, CollapseSection
 from ddmlab.analyses.collapse.tables import TABLES
 from ddmlab.analyses.collapse.variants import (
     make_variants,
@@ -14,11 +16,12 @@ from ddmlab.analyses.collapse.variants import (
     starting_model,
     written_models,
 )
+from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS
 from ddmlab.analyses.protocol import Analysis, Need, Setup
 from ddmlab.analyses.running import run_call
 from ddmlab.data.sample import union
 from ddmlab.errors import UserError, located
-from ddmlab.fitting.datasets import as_trials, prepare
+from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.language.structuring import structure
 from ddmlab.model.spec.model import Model
 from ddmlab.report.words import first_few
@@ -34,6 +37,9 @@ def _plan(section: CollapseSection | bool | None, setup: Setup) -> CollapsePlan 
 
 
 def _checked_plan(section: CollapseSection, setup: Setup, is_asked: bool) -> CollapsePlan:
+    if is_hierarchical := section.method == HIERARCHICAL:
+        sampling = section.sampling or CollapseSampling()
+        section = attrs.evolve(section, objective="likelihood", sampling=sampling)
     with located("collapse"):
         name = starting_model(setup.models, section)
         section = attrs.evolve(section, model=name)
@@ -41,19 +47,36 @@ def _checked_plan(section: CollapseSection, setup: Setup, is_asked: bool) -> Col
         if setup.trials is None:
             raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
     with mistakes_placed(section, "collapse"):
-        datasets = prepare(written, setup.trials, section.fit_settings)
+        datasets = prepare(written, setup.trials, section.fit_settings, is_hierarchical)
     written = {name: model.widened(datasets.time_scales) for name, model in written.items()}
     conditions = union([each.bins.conditions for each in datasets.by_subject.values()])[0]
     with located("collapse"):
         variants = make_variants(written, section, conditions)
     if "fit" not in setup.plans:
         setup.trials, setup.skipped = datasets.trials, datasets.skipped
-    if skipped := {x: why for x, why in datasets.skipped.items() if x not in setup.skipped}:
-        subject, why = next(iter(skipped.items()))
+    if is_hierarchical:
+        with located("collapse"):
+            return HierarchicalCollapsePlan(section, variants, datasets, setup)
+    _note_left_out(datasets, setup)
+    return SeparateCollapsePlan(section, variants, datasets, setup, is_asked)
+
+
+def _note_left_out(datasets: Datasets, setup: Setup) -> None:
+    """Those who have some trials, but too few for a fit of their own."""
+    rowless = datasets.trials.ledger.lost_subjects() if datasets.skipped else {}
+    if few := {x: why for x, why in datasets.skipped.items() if x not in rowless}:
+        subject, why = next(iter(few.items()))
+        is_population = len(few) + len(datasets.by_subject) >= FEWEST_SUBJECTS
         setup.notes.append(
-            f"The `collapse` analysis leaves out {first_few(skipped)}: subject {subject} {why}."
+            f"The `collapse` analysis leaves out {first_few(few)}: subject {subject} {why}."
+            + " With `collapse: {method: hierarchical}` it includes them." * is_population
         )
-    return CollapsePlan(section, variants, datasets, setup, is_asked)
+
+
+def _need(section: CollapseSection | bool | None) -> Need:
+    """The usual fits would leave out, or stop at, subjects with few trials."""
+    is_hierarchical = isinstance(section, CollapseSection) and section.method == HIERARCHICAL
+    return Need.TRIALS if is_hierarchical else Need.FITS
 
 
 def _plan_unasked(setup: Setup) -> CollapsePlan | None:
@@ -95,7 +118,7 @@ COLLAPSE = Analysis(
     TABLES,
     _plan,
     "ddmlab.analyses.collapse.report:CollapseChapter",
-    needs=Need.FITS,
+    needs=_need,
     may_run_unasked=True,
 )
 

@@ -1,8 +1,8 @@
-"""What a verdict rests on: the subjects of a group together, or one subject's own bootstrap."""
+"""What a verdict rests on: a group's estimates, one subject's bootstrap, or a posterior."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import attrs
 import numpy as np
@@ -21,6 +21,7 @@ class Evidence(ABC):
     group: str
     fits: Mapping[str, SubjectFits]
     """By subject."""
+    is_pooled: ClassVar[bool] = True
 
     @abstractmethod
     def interval(self, measure: Measure) -> Interval:
@@ -58,6 +59,10 @@ class Evidence(ABC):
     def difference(self, a: str, b: str) -> Interval:
         return self.interval(lambda traces: traces[a].share_lost - traces[b].share_lost)
 
+    def less(self, other: Self, level: str) -> Interval:
+        """The difference from another group's share lost."""
+        return self.share_lost(level).less(other.share_lost(level))
+
 
 @attrs.frozen(eq=False)
 class Population(Evidence):
@@ -68,9 +73,31 @@ class Population(Evidence):
 @attrs.frozen(eq=False)
 class Individual(Evidence):
     replicates: Sequence[Traces]
+    is_pooled = False
 
     def interval(self, measure: Measure) -> Interval:
         (own,) = self.members
         return Interval.of_bootstrap(
             measure(own.traces), np.array([*map(measure, self.replicates)])
         )
+
+
+@attrs.frozen(eq=False)
+class Sampled(Evidence):
+    """A group in hierarchical fits."""
+
+    draws: Traces
+    """Of the population's mean bounds. Their axes are variant, draw and time."""
+    ess: np.ndarray
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Cross-validation needs no allowance for parameters."""
+        return np.array([each.value for each in self.members])
+
+    def interval(self, measure: Measure) -> Interval:
+        return Interval.of_draws(measure(self.draws), self.ess)
+
+    def less(self, other: Self, level: str) -> Interval:
+        """Draw by draw, since the groups share their SDs and any shared parameter."""
+        return self.interval(lambda own: own[level].share_lost - other.draws[level].share_lost)

@@ -1,15 +1,17 @@
 """A verdict in words: what it rests on, what takes it away and what would settle it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
 
-from ddmlab.analyses.collapse.evidence import Evidence, Population
+from ddmlab.analyses.collapse.evidence import Evidence
 from ddmlab.analyses.collapse.rule import Interval, Verdict
+from ddmlab.analyses.collapse.sampling import MOST_RHAT
 from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
 from ddmlab.analyses.fit.misfits import how_it_fits
+from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.report import words
 from ddmlab.report.words import count, listed, names, percent
 
@@ -100,7 +102,7 @@ class Wording:
 
     @property
     def _is_pooled(self) -> bool:
-        return isinstance(self.evidence, Population)
+        return self.evidence.is_pooled
 
     def _assumption(self, index: int) -> str:
         name = self.variants[index].name
@@ -113,6 +115,19 @@ class Wording:
     def _with_interval(self, index: int) -> str:
         lost = self.lost
         return percent_with_interval(lost.estimate[index], lost.lower[index], lost.upper[index])
+
+
+def why_no_verdict(unconverged: Mapping[str, Posterior]) -> str:
+    worst = max(unconverged.values(), key=lambda each: each.diagnosis.shortfall.max())
+    diagnosis = worst.diagnosis
+    needed = math.ceil(2 * min(diagnosis.shortfall.max(), 50) * worst.iterations / 1000) * 1000
+    return (
+        f"There is no verdict on the bounds, since the hierarchical fit has not converged under "
+        f"{names(unconverged)}. After {worst.iterations:,} iterations the share lost has at worst "
+        f"an ESS of {diagnosis.ess.min():.0f}, which must be {diagnosis.wanted_ess}, and an R-hat "
+        f"of {diagnosis.rhat.max():.2f}, which must be under {MOST_RHAT}. Write "
+        f"`sampling: {{most_iterations: {needed}}}` under `collapse`, or simplify the model."
+    )
 
 
 def fit_of_best(variants: Sequence[str], p: np.ndarray) -> str:

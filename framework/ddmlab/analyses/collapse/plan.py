@@ -1,30 +1,20 @@
-"""Running the analysis: from each subject's fits to the evidence, its contrasts and its tables."""
+"""What both methods of the analysis share: from the evidence to the tables."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
 
 import attrs
 
 from ddmlab.analyses.collapse import tables
 from ddmlab.analyses.collapse.contrasts import Contraster
-from ddmlab.analyses.collapse.evidence import Evidence, Individual, Population
-from ddmlab.analyses.collapse.settings import FEWEST_TO_POOL, CollapseSection
-from ddmlab.analyses.collapse.subjects import (
-    SubjectFits,
-    fit_subject,
-    refit_replicate,
-    seconds_for_subject,
-)
+from ddmlab.analyses.collapse.evidence import Evidence
+from ddmlab.analyses.collapse.settings import CollapseSection
+from ddmlab.analyses.collapse.subjects import SubjectFits
 from ddmlab.analyses.collapse.variants import Variants
 from ddmlab.analyses.protocol import Plan, Setup
 from ddmlab.fitting.datasets import Datasets
-from ddmlab.fitting.forecast import typical
-from ddmlab.fitting.objectives import Dataset
-from ddmlab.jobs import Failure, Job, Runner
 from ddmlab.language.labels import natural_order
-from ddmlab.report.words import count, first_few
+from ddmlab.report.words import first_few
 from ddmlab.results.columns import stack
 from ddmlab.results.tables import Rows, Table
 
@@ -37,14 +27,13 @@ class CollapsePlan(Plan):
     variants: Variants
     datasets: Datasets
     setup: Setup
-    is_asked: bool
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
-        datasets = self.datasets.by_subject
-        fits = self._fit(datasets, runner)
-        cases = list(self._evidence(fits, runner))
-        if not cases:
-            return
+    def outline(self) -> Iterator[str]:
+        yield f"Collapse: of {self.section.model}, under {first_few(self.variants.names)}"
+
+    def _tables(
+        self, fits: Fits, cases: Sequence[Evidence], contraster: Contraster
+    ) -> Iterator[tuple[Table, Rows]]:
         variants, smallest = self.variants, self.section.smallest
         levels = [(each.having(level), level) for each in cases for level in each.levels]
         verdicts = (tables.verdict_row(*x, variants, smallest, self._left_out) for x in levels)
@@ -57,24 +46,11 @@ class CollapsePlan(Plan):
             for level in own.traces
         )
         yield tables.FITS, stack(of_subjects)
-        refit, settings = partial(self._fit, runner=runner), self.section.fit_settings
-        contraster = Contraster(variants, datasets, refit, settings, self.setup.seed)
         yield tables.CONTRASTS, stack(contraster.rows(cases), tables.CONTRASTS.columns)
 
-    def count_fits(self) -> int:
-        sizes, each = Counter(self._groups.values()).values(), len(self.variants.each)
-        alone = sum(size for size in sizes if size < FEWEST_TO_POOL)
-        return sum(sizes) * (1 + each) + alone * self.section.replicates * each
-
-    def forecast(self) -> float:
-        sample = typical(self.datasets.by_subject.values()).samples[0]
-        seconds = seconds_for_subject(self.variants, sample, self.section.fit_settings)
-        return seconds * self.count_fits() / (1 + len(self.variants.each))
-
-    def outline(self) -> Iterator[str]:
-        yield f"Collapse: of {self.section.model}, under {first_few(self.variants.names)}"
-        if not self.is_asked:
-            yield "  The study compares bounds, so this runs unless it says `collapse: false`."
+    def _by_group(self, fits: Fits) -> Iterator[tuple[str, dict[str, SubjectFits]]]:
+        for group in sorted(set(self._groups.values()), key=natural_order):
+            yield group, {name: own for name, own in fits.items() if self._groups[name] == group}
 
     @cached_property
     def _groups(self) -> dict[str, str]:
@@ -86,57 +62,3 @@ class CollapsePlan(Plan):
         (sample,) = next(iter(self.datasets.by_subject.values())).samples
         varying = self.datasets.trials.varying_in(sample)
         return [name for name in varying if name not in sample.conditions.columns]
-
-    def _fit(self, datasets: Mapping[str, Dataset], runner: Runner) -> dict[str, SubjectFits]:
-        jobs = [
-            Job(
-                fit_subject,
-                *(self.variants, dataset.samples[0], self.section.fit_settings),
-                label=f"The `collapse` analysis of subject {subject}",
-            )
-            for subject, dataset in datasets.items()
-        ]
-        outcomes = zip(datasets, self._outcomes(jobs, runner, "Fitting variants"), strict=True)
-        fits = {subject: own for subject, own in outcomes if not isinstance(own, Failure)}
-        self.setup.solvers["its variants"].update(*(own.solvers for own in fits.values()))
-        return fits
-
-    def _outcomes(self, jobs: Sequence[Job], runner: Runner, title: str) -> list[Any]:
-        """Work that nobody asked for must not make a study fail, so its failures are only noted."""
-        earlier = len(runner.failures)
-        outcomes = list(runner.map(jobs, len(jobs), title))
-        if not self.is_asked and (failures := runner.failures[earlier:]):
-            del runner.failures[earlier:]
-            others = f" ({count(len(failures) - 1, 'other')} failed too.)" * (len(failures) > 1)
-            self.setup.notes.append(f"{failures[0].label} failed: {failures[0].message}{others}")
-        return outcomes
-
-    def _evidence(self, fits: Fits, runner: Runner) -> Iterator[Evidence]:
-        alone: dict[str, SubjectFits] = {}
-        for group in sorted(set(self._groups.values()), key=natural_order):
-            members = {name: own for name, own in fits.items() if self._groups[name] == group}
-            if len(members) >= FEWEST_TO_POOL:
-                yield Population("all", group, members)
-            else:
-                alone |= members
-        if alone:
-            yield from self._bootstrapped(alone, runner)
-
-    def _bootstrapped(self, alone: Fits, runner: Runner) -> Iterator[Individual]:
-        replicates, settings = self.section.replicates, self.section.fit_settings
-        jobs = [
-            Job(
-                refit_replicate,
-                *(self.variants, own, self.datasets.by_subject[subject].samples[0], settings),
-                (self.setup.seed, "collapse", subject, replicate),
-                label=f"Replicate {replicate + 1} of the `collapse` analysis of subject {subject}",
-            )
-            for subject, own in alone.items()
-            for replicate in range(replicates)
-        ]
-        outcomes = self._outcomes(jobs, runner, "Bootstrapping variants")
-        for i, (subject, own) in enumerate(alone.items()):
-            tried = outcomes[i * replicates : (i + 1) * replicates]
-            finished = [each for each in tried if not isinstance(each, Failure)]
-            if len(finished) >= replicates / 2:
-                yield Individual(subject, self._groups[subject], {subject: own}, finished)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ddmlab.analyses.collapse.messages import fit_of_best, percent_with_interval
 from ddmlab.analyses.collapse.methods import method_sentences
-from ddmlab.analyses.collapse.rule import Verdict
+from ddmlab.analyses.collapse.rule import NOT_CONVERGED, Verdict
 from ddmlab.analyses.collapse.tables import CASE
 from ddmlab.analyses.collapse.variants import BUILT_IN
 from ddmlab.analyses.fit.misfits import fits_poorly
@@ -45,6 +45,9 @@ class CollapseChapter(Chapter):
     fits_each_subject = True
 
     def finding(self) -> Iterator[str]:
+        if not self._has_verdict:
+            yield self["verdict"]["message"].iloc[0].removesuffix(".")
+            return
         said = [self._sentences(row) for row in self["verdict"].itertuples()]
         if len(said) == 1:
             yield from said[0]
@@ -54,12 +57,17 @@ class CollapseChapter(Chapter):
         yield from self._of_scenarios()
 
     def checks(self) -> Iterator[Check]:
+        if self._is_hierarchical:
+            yield self._convergence()
+        if not self._has_verdict:
+            return
         best = self["variants"].merge(self["verdict"][[*CASE, "share_lost"]])
         p = self._misfit_tests(best)
         yield Check(fit_of_best(distinct(best, "variant"), p), len(p) > 0 and not fits_poorly(p))
-        if self.setting("collapse", "objective") == "likelihood":
+        if self.setting("collapse", "objective") == "likelihood" and not self._is_hierarchical:
             yield Check(
-                "this is by likelihood, which often finds a false collapse in short sessions"
+                "this is by likelihood, which often finds a false collapse in short sessions, "
+                "where `method: hierarchical` is safer"
             )
         yield from map(Check, self._disagreements())
 
@@ -72,6 +80,8 @@ class CollapseChapter(Chapter):
     def figures(self) -> Iterator[PanelFigure]:
         from ddmlab.analyses.collapse import plots
 
+        if not self._has_verdict:
+            return
         rows, panels = self["verdict"].head(_MOST_CASES), []
         for row in rows.itertuples():
             case = {key: getattr(row, key) for key in CASE}
@@ -88,6 +98,48 @@ class CollapseChapter(Chapter):
         yield PanelFigure("verdict", caption, panels, columns=2, height=3 if len(rows) == 1 else 2)
 
     def tables(self) -> Iterator[TextTable]:
+        if self._has_verdict:
+            yield from self._estimates()
+        if self._is_hierarchical:
+            caption = (
+                "The sampling of each variant. The ESS and R-hat are those of the share lost. "
+                "Bad k counts the trials whose part of the elpd is unreliable."
+            )
+            rows = self["variant_sampling"].rename(columns={"ess": "ESS", "rhat": "R-hat"})
+            yield table(caption, rows, "variant_sampling", folded=self._has_verdict)
+
+    def methods(self, cite: Citations) -> Iterator[str]:
+        if self._is_hierarchical:
+            yield from method_sentences(self.study["collapse"], True, cite)
+            return
+        variants = self["variants"]
+        yield from method_sentences(self.study["collapse"], bool((variants["n"] > 1).any()), cite)
+        if (variants["n"] == 1).any():
+            yield (
+                "Subjects who were too few to pool were judged one by one, with standard errors "
+                f"from refitting each variant to {self.setting('collapse', 'replicates'):,} data "
+                "sets simulated from its fit."
+            )
+
+    @property
+    def _is_hierarchical(self) -> bool:
+        return self.has("variant_sampling")
+
+    @property
+    def _has_verdict(self) -> bool:
+        return not (self["verdict"]["verdict"] == NOT_CONVERGED).any()
+
+    def _convergence(self) -> Check:
+        rows = self["variant_sampling"]
+        done = rows["converged"]
+        return Check(
+            f"the hierarchical fit has converged under {done.sum()} of "
+            f"{count(len(rows), 'variant')} (the share lost has an ESS of at least "
+            f"{rows['ess'].min():.0f}, and an R-hat of at most {rows['rhat'].max():.2f})",
+            bool(done.all()),
+        )
+
+    def _estimates(self) -> Iterator[TextTable]:
         variants = self["variants"]
         if (variants["subject"] == "all").all():
             variants = variants.drop(columns="subject")
@@ -96,22 +148,13 @@ class CollapseChapter(Chapter):
             f"Misfits are the subjects with p ≤ {MISFIT}."
         )
         objective = OBJECTIVES[self.setting("collapse", "objective")]
+        objective = "−2 elpd" if self._is_hierarchical else objective
         variants = variants.rename(columns={"value": objective, "standing": "stands"})
         yield table(caption, variants, "variants", _SHARES)
         if self.has("variant_contrasts"):
             caption = "Differences in the share lost under each variant, with 95% intervals."
             yield table(
                 caption, self["variant_contrasts"], "variant_contrasts", _SHARES, folded=True
-            )
-
-    def methods(self, cite: Citations) -> Iterator[str]:
-        variants = self["variants"]
-        yield from method_sentences(self.study["collapse"], bool((variants["n"] > 1).any()), cite)
-        if (variants["n"] == 1).any():
-            yield (
-                "Subjects who were too few to pool were judged one by one, with standard errors "
-                f"from refitting each variant to {self.setting('collapse', 'replicates'):,} data "
-                "sets simulated from its fit."
             )
 
     def _misfit_tests(self, best: pd.DataFrame) -> np.ndarray:
@@ -183,6 +226,6 @@ class CollapseChapter(Chapter):
         if "scenario" in every:
             matched = every.merge(self["verdict"], on=CASE, suffixes=("", "_base"))
             changed = matched[matched["verdict"] != matched["verdict_base"]]
-            for verdict in Verdict:
+            for verdict in (*Verdict, NOT_CONVERGED):
                 if len(own := changed["scenario"][changed["verdict"] == verdict].unique()):
                     yield f"under {names(own, 4)}, a verdict on the bounds becomes `{verdict}`"

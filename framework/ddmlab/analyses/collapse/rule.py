@@ -14,6 +14,9 @@ from ddmlab.fitting.intervals import TAIL
 # population beyond doubt, or for one subject alone.
 WORSE_IN_A_POPULATION, WORSE_IN_ONE = 4.0, 20.0
 
+NOT_CONVERGED = "not_converged"
+"""What stands in place of a verdict if a hierarchical fit has not converged."""
+
 
 class Verdict(StrEnum):
     COLLAPSE = "collapse"
@@ -38,6 +41,12 @@ class Interval:
     @classmethod
     def of_bootstrap(cls, estimate: np.ndarray, replicates: np.ndarray) -> "Interval":
         return cls(estimate, replicates.std(axis=0, ddof=1), len(replicates) - 1)
+
+    @classmethod
+    def of_draws(cls, draws: np.ndarray, ess: np.ndarray) -> "Interval":
+        """The axes begin with variant and draw. The fewer the effective draws, the wider it is."""
+        mean = draws.mean(axis=1)
+        return cls(mean, draws.std(axis=1, ddof=1), ess.reshape(-1, *[1] * (mean.ndim - 1)))
 
     def less(self, other: "Interval") -> "Interval":
         """The difference from an independent estimate, by Welch's rule."""

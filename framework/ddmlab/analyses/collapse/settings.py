@@ -5,11 +5,23 @@ from typing import Any, Literal
 import attrs
 
 from ddmlab import limits
+from ddmlab.analyses.hierarchical.settings import SamplingKeys, WrittenPrior
 from ddmlab.errors import UserError
 from ddmlab.fitting.settings import FitSettings
 
 FEWEST_TO_POOL = 5
 """With fewer subjects than this, each gets a verdict of their own."""
+HIERARCHICAL = "hierarchical"
+
+
+@attrs.frozen
+class CollapseSampling(SamplingKeys):
+    """Keys of a `hierarchical` section, with defaults that suit the one number that is wanted."""
+
+    ess: int = 100
+    shared: tuple[str, ...] = ()
+    priors: dict[str, WrittenPrior] = attrs.Factory(dict)
+    correlations: bool = False
 
 
 @attrs.frozen
@@ -21,6 +33,7 @@ class CollapseKeys:
     smallest: float = 0.1
     variants: dict[str, dict[str, Any] | None] = attrs.field(factory=dict)
     objective: Literal["g2", "chi2", "likelihood"] = "g2"
+    method: Literal["separate", "hierarchical"] = "separate"
 
     def __attrs_post_init__(self) -> None:
         if not 0 <= self.smallest < 1:
@@ -35,6 +48,7 @@ class CollapseKeys:
 @attrs.frozen
 class CollapseSection(CollapseKeys):
     replicates: int = attrs.field(default=20)
+    sampling: CollapseSampling | None = None
 
     @replicates.validator
     def _check_replicates(self, _: object, count: int) -> None:

@@ -1,6 +1,7 @@
-"""The jobs: every variant fitted to one subject, and to one bootstrap replicate of them."""
+"""The jobs: what the variants make of one subject, or of one bootstrap replicate of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import attrs
@@ -16,12 +17,14 @@ from ddmlab.fitting.forecast import seconds_to_fit
 from ddmlab.fitting.levels import levels_of
 from ddmlab.fitting.misfit import chi_square
 from ddmlab.fitting.objectives import Dataset
+from ddmlab.fitting.remembering import laid_out
 from ddmlab.fitting.replicates import Experiment, Known, Replicate
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
 from ddmlab.model.spec.model import Model
 
 POINTS = 9  # at which a bound is traced
+_BY_LIKELIHOOD = FitSettings("likelihood")
 
 
 @attrs.frozen(eq=False)
@@ -66,30 +69,42 @@ class SubjectFits:
 
 def fit_subject(variants: Variants, sample: Sample, settings: FitSettings) -> SubjectFits:
     fitter = Fitter(_dataset(sample, settings), settings)
-
-    def as_fit(model: Model, estimate: Estimate) -> Fit:
-        return FitTask("", "", model, fitter.dataset, settings, ()).solved(estimate)
-
+    as_fit = partial(_as_fit, fitter.dataset, settings)
     fixed = as_fit(variants.fixed, fitter.fit(variants.fixed))
     _check_determined(fixed, len(levels_of(fixed.layout, variants.by)))
     t_half = _half_time(fixed, variants.by)
     fits: list[Fit] = []
     for variant in variants.each:
-        model = _timed(variant, t_half)
+        model = timed(variant, t_half)
         if variant.is_built_in:  # it is so near these that it needs no other start
             near = [(each.layout, each.values) for each in (*fits[:1], fixed)]
             fits.append(as_fit(model, fitter.fit_near(model, near)))
         else:
             fits.append(as_fit(model, fitter.fit(model)))
-    return SubjectFits(
-        traced(fits, variants.by),
-        np.array([fit.value for fit in fits]),
-        np.array([fit.n_parameters for fit in fits]),
-        np.array([chi_square(fit).p for fit in fits]),
-        t_half,
-        [fit.free for fit in fits],
-        frozenset().union(*(fit.estimate.solvers for fit in fits)),
-    )
+    return _described(fits, variants.by, t_half)
+
+
+def common_half_time(variants: Variants, everybody: Dataset) -> Any:
+    """One `t_half` for all subjects, from a fit to their trials together."""
+    estimate = Fitter(everybody, _BY_LIKELIHOOD).fit(variants.fixed)
+    return _half_time(_as_fit(everybody, _BY_LIKELIHOOD, variants.fixed, estimate), variants.by)
+
+
+def subject_at(
+    variants: Variants,
+    t_half: Any,
+    dataset: Dataset,
+    free: Sequence[Mapping[str, float]],
+    mismatches: np.ndarray,
+) -> SubjectFits:
+    """A subject whose values under each variant, and how badly they predict, are already known."""
+    fits = []
+    for variant, own, mismatch in zip(variants.each, free, mismatches, strict=True):
+        model = timed(variant, t_half)
+        values = np.array([own[x.label] for x in laid_out(model, dataset.bins.conditions).free])
+        estimate = Estimate(values, np.zeros(len(values), bool), mismatch, True, frozenset())
+        fits.append(_as_fit(dataset, _BY_LIKELIHOOD, model, estimate))
+    return _described(fits, variants.by, t_half)
 
 
 def seconds_for_subject(variants: Variants, sample: Sample, settings: FitSettings) -> float:
@@ -107,7 +122,7 @@ def refit_replicate(
     """Each variant refitted to trials that are simulated from its own fit to the subject."""
     experiment, rng, fits = Experiment.like(_dataset(sample, settings)), seeded(*key), []
     for variant, free in zip(variants.each, own.free, strict=True):
-        model = _timed(variant, own.t_half)
+        model = timed(variant, own.t_half)
         replicate = Replicate.simulated(Known(model, (free,)), experiment, settings, rng)
         fits += replicate.refit({variant.name: model}, (), from_truth=True)
     return traced(fits, variants.by)
@@ -119,6 +134,22 @@ def traced(fits: Sequence[Fit], by: Sequence[str]) -> dict[str, Trace]:
         level: Trace.stacked([_trace(fit, members) for fit in fits])
         for level, members in levels_of(fits[0].layout, by).items()
     }
+
+
+def _as_fit(dataset: Dataset, settings: FitSettings, model: Model, estimate: Estimate) -> Fit:
+    return FitTask("", "", model, dataset, settings, ()).solved(estimate)
+
+
+def _described(fits: Sequence[Fit], by: Sequence[str], t_half: Any) -> SubjectFits:
+    return SubjectFits(
+        traced(fits, by),
+        np.array([fit.value for fit in fits]),
+        np.array([fit.n_parameters for fit in fits]),
+        np.array([chi_square(fit).p for fit in fits]),
+        t_half,
+        [fit.free for fit in fits],
+        frozenset().union(*(fit.estimate.solvers for fit in fits)),
+    )
 
 
 def _trace(fit: Fit, members: np.ndarray) -> Trace:
@@ -141,7 +172,7 @@ def _half_time(fixed: Fit, by: Sequence[str]) -> Any:
     return {"by": by, "value": times} if by else times[""]
 
 
-def _timed(variant: Variant, t_half: Any) -> Model:
+def timed(variant: Variant, t_half: Any) -> Model:
     model = variant.model
     return model.with_values({"t_half": t_half}) if variant.follows_subject else model
 
@@ -151,5 +182,6 @@ def _check_determined(fixed: Fit, levels: int) -> None:
     if fixed.settings.objective != "likelihood" and numbers < parameters:
         raise UserError(
             f"The bins give only {numbers} numbers for {parameters} parameters, so any collapse "
-            "would fit. It needs more conditions, or more of the rarer response."
+            "would fit. It needs more conditions, or more of the rarer response. With many "
+            "subjects, `collapse: {method: hierarchical}` needs no bins."
         )

@@ -1,14 +1,17 @@
 """The evidence and the verdicts, as tidy tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
 from ddmlab.analyses.collapse.evidence import Evidence
-from ddmlab.analyses.collapse.messages import Wording
-from ddmlab.analyses.collapse.rule import Verdict, verdicts
+from ddmlab.analyses.collapse.messages import Wording, why_no_verdict
+from ddmlab.analyses.collapse.rule import NOT_CONVERGED, Verdict, verdicts
 from ddmlab.analyses.collapse.subjects import POINTS, SubjectFits
 from ddmlab.analyses.collapse.variants import Variants
+from ddmlab.analyses.hierarchical.loo import Loo
+from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.results.columns import Columns
 from ddmlab.results.tables import Table
@@ -28,7 +31,9 @@ CONTRASTS = Table(
     "subject group_a group_b level_a level_b variant trials",
     "difference lower upper standing",
 )
-TABLES = VERDICT, VARIANTS, BOUNDS, FITS, CONTRASTS
+SAMPLING = Table("variant_sampling", "variant", "converged warm_up iterations ess rhat elpd bad_k")
+PRIORS = Table("variant_priors", "model parameter level scale", "centre lower upper sd at_time")
+TABLES = VERDICT, VARIANTS, BOUNDS, FITS, CONTRASTS, SAMPLING, PRIORS
 
 
 def verdict_row(
@@ -44,6 +49,14 @@ def verdict_row(
         "upper": lost.upper[stands].max(),
         "message": Wording(evidence, lost, variants.each, smallest).message(verdict, left_out),
     }
+
+
+def no_verdict_rows(unconverged: Mapping[str, Posterior]) -> Iterator[Columns]:
+    problem, message = next(iter(unconverged.values())).problem, why_no_verdict(unconverged)
+    blanks = dict.fromkeys(["share_lost", "lower", "upper"], np.nan)
+    for group, level in product(problem.regression.groups, problem.outcomes().bound_levels):
+        case = {"subject": "all", "group": group, "level": level}
+        yield case | {"verdict": NOT_CONVERGED, **blanks, "message": message}
 
 
 def variant_rows(evidence: Evidence, level: str, variants: Variants) -> Columns:
@@ -77,6 +90,22 @@ def fit_rows(subject: str, group: str, level: str, own: SubjectFits, variants: V
         "n_parameters": own.n_parameters,
         "p_misfit": own.p_misfit,
     }
+
+
+def sampling_rows(
+    posteriors: Mapping[str, Posterior], loos: Mapping[str, Loo]
+) -> Iterator[Columns]:
+    for name, posterior in posteriors.items():
+        yield {
+            "variant": name,
+            "converged": posterior.diagnosis.has_converged,
+            "warm_up": posterior.warm_up,
+            "iterations": posterior.iterations,
+            "ess": posterior.diagnosis.ess.min(),
+            "rhat": posterior.diagnosis.rhat.max(),
+            "elpd": loos[name].elpd.sum() if loos else np.nan,
+            "bad_k": int(loos[name].bad_k.sum()) if loos else np.nan,
+        }
 
 
 def _case(evidence: Evidence, level: str) -> Columns:

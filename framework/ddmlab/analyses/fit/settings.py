@@ -34,20 +34,21 @@ def models_to_fit(setup: Setup) -> dict[str, Model]:
     with located("fit", "models"):
         chosen = choose_models(setup.models, names, lambda model: model.free)
     others = [each for each in setup.asked if each.key != "fit"]
-    dependants = [each.key for each in others if each.needs is Need.FITS]
+    needs = {each.key: setup.need_of(each) for each in others}
+    dependants = [key for key, need in needs.items() if need is Need.FITS]
     has_other_work = len(others) > len(dependants)
     has_trials = setup.recorded is not None or any(each.makes_trials for each in others)
-    is_fitted_otherwise = any(each.needs is Need.TRIALS for each in others)
+    is_fitted_otherwise = Need.TRIALS in needs.values()
     if not (section or dependants or (setup.data and not is_fitted_otherwise)):
         if not has_other_work:
             on_data = Need.FITS, Need.TRIALS
-            keys = (x.key for x in setup.analyses if x.key != "fit" and x.needs not in on_data)
+            keys = {x.key for x in setup.analyses if setup.need_of(x) not in on_data} - {"fit"}
             raise UserError(
                 "This study has nothing to do. Add `data` to fit its models, or a "
                 f"{words.names(sorted(keys), last='or')} section."
             )
         return {}
-    serves_others = any(each.needs is Need.FIT_SETTINGS for each in others)
+    serves_others = Need.FIT_SETTINGS in needs.values()
     asks_for_fits = dependants or names or (section and not serves_others)
     if chosen and not has_trials and (asks_for_fits or not has_other_work):
         raise UserError(

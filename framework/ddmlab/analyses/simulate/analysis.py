@@ -9,7 +9,7 @@ import attrs
 
 from ddmlab.analyses.conditions import conditions_for
 from ddmlab.analyses.fit.settings import models_to_fit
-from ddmlab.analyses.protocol import Analysis, Plan, Setup
+from ddmlab.analyses.protocol import Analysis, Need, Plan, Setup
 from ddmlab.data import DataSettings, load_trials
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
@@ -50,7 +50,7 @@ def _plan(section: SimulateSection, setup: Setup) -> SimulatePlan:
     fitted, model = models_to_fit(setup), _model_to_simulate(section, setup.models)
     trials = _simulate(model, {**fitted, model.name: model}, setup)
     setup.simulated = setup.recorded is None
-    if setup.simulated and fitted:
+    if setup.simulated and (fitted or Need.TRIALS in map(setup.need_of, setup.asked)):
         data = setup.data or DataSettings()
         setup.data = attrs.evolve(data, subject=data.subject or "subject")
         with located("data"):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import attrs
 
 from ddmlab import limits
-from ddmlab.analyses.collapse.settings import CollapseKeys
+from ddmlab.analyses.collapse.settings import HIERARCHICAL, CollapseKeys
 from ddmlab.errors import UserError
 
 Block = dict[str, tuple[float | str, ...]]
@@ -15,6 +15,15 @@ Block = dict[str, tuple[float | str, ...]]
 @attrs.frozen
 class SweptCollapse(CollapseKeys):
     subjects: tuple[int, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.method == HIERARCHICAL:
+            raise UserError(
+                "A sweep draws its studies from subjects who are fitted one by one, so it cannot "
+                "use this method. Remove this key, or try the method on one study with `simulate`.",
+                ("method",),
+            )
 
 
 @attrs.frozen

@@ -1,0 +1,74 @@
+"""One variant's posterior, and the bounds that it gives to a population and to each subject."""
+
+import math
+
+import attrs
+import numpy as np
+
+from ddmlab.analyses.collapse.subjects import POINTS, Trace
+from ddmlab.analyses.fit.possible import SHARE_LOST
+from ddmlab.analyses.hierarchical.cohort import Sweep
+from ddmlab.analyses.hierarchical.convergence import Diagnosis
+from ddmlab.analyses.hierarchical.jobs import DecisionTimes
+from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Populations
+from ddmlab.analyses.hierarchical.sampling import Sampler
+
+MOST_RHAT = 1.05
+_GROWTH = 1.25  # of the chains, between one look at them and the next
+
+
+class ShareDiagnosis(Diagnosis):
+    @property
+    def shortfall(self) -> np.ndarray:
+        by_rhat = (self.rhat - 1) / (MOST_RHAT - 1)
+        return np.nan_to_num(np.maximum(self.wanted_ess / self.ess, by_rhat), nan=np.inf)
+
+
+class ShareSampler(Sampler):
+    """It waits only for the mean shares lost and their contrasts, on which a verdict rests.
+
+    With few trials, the SDs of parameters such as `sz` would take many times as long.
+    """
+
+    def _converge(self, times: DecisionTimes, length: int) -> Diagnosis:
+        limit, length = self._keys.most_iterations, min(length, self._warm_up // 2)
+        while True:
+            self._sample(times, min(length, limit))
+            watched = [
+                each.parameter == SHARE_LOST and each.statistic in (MEAN, CONTRAST)
+                for each in self._quantities
+            ]
+            found = self._diagnose(self._draws[0].population[..., watched])
+            diagnosis = ShareDiagnosis(*attrs.astuple(found))
+            if diagnosis.has_converged or self._iterations >= limit:
+                return diagnosis
+            length = math.ceil(self._iterations * _GROWTH)
+
+
+@np.errstate(all="ignore")
+def population_traces(posterior: Posterior, draws: int) -> dict[str, dict[str, Trace]]:
+    """By group and level, the population's mean bound in each of so many draws."""
+    problem, outcomes = posterior.problem, posterior.problem.outcomes()
+    populations = Populations(problem, outcomes, posterior.some_populations(draws))
+    groups = zip(problem.regression.groups.items(), posterior.times.of_members, strict=True)
+    traces: dict[str, dict[str, Trace]] = {}
+    for (group, factors), decided in groups:
+        members = populations.free(factors).reshape(draws, len(decided), -1).swapaxes(0, 1)
+        for i, level in enumerate(outcomes.bound_levels):
+            times = np.linspace(decided[:, i, 0], decided[:, i, 2], POINTS, axis=1)
+            pairs = zip(members, times, strict=True)
+            heights = np.array([outcomes.heights(own, level, t) for own, t in pairs])
+            traces.setdefault(group, {})[level] = Trace(
+                np.tile(times.mean(axis=0), (draws, 1)), (heights / heights[..., :1]).mean(axis=0)
+            )
+    return traces
+
+
+@np.errstate(all="ignore")
+def subject_values(posterior: Posterior) -> list[dict[str, float]]:
+    """Each subject's free parameters, by label, at the mean of their draws."""
+    cohort = posterior.problem.cohort
+    (free,) = Sweep(cohort).free(posterior.draws.points.mean(axis=(0, 1))[None])
+    labels = [each.label for each in cohort.coordinates.each]
+    return [dict(zip(labels, own, strict=True)) for own in free.tolist()]
