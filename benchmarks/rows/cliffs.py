@@ -2,8 +2,6 @@
 
 The usual one has a hyperbolic bound, with `eta`, `sz` and `st` free, in four conditions. `x` is a
 covariate with a new value on every trial. The data are simulated from the model that is fitted.
-
-python -m benchmarks.rows.cliffs TRIALS FEATURE... makes one fit, and prints its CPU time.
 """
 
 import sys
@@ -70,6 +68,7 @@ def model(names: tuple[str, ...], free: bool) -> ddmlab.Model:
         given[name] = f"{name}_0 + {name}_x * x"
     shapes = {role: shape for each in features for role, shape in each.variability.items()}
     parameters = {name: each or "free" for name, each in given.items()}
+    parameters["lapse"] = 0  # or the fastest of many normal times would be taken for a guess
     return ddmlab.Model(bound="hyperbolic", parameters=parameters, variability=shapes)
 
 
@@ -98,7 +97,8 @@ def pairs() -> Iterator[Row]:
 def large() -> Iterator[Row]:
     """Each in a process of its own, whose memory includes that of simulating the trials."""
     for names in [(name,) for name in FEATURES] + PAIRS:
-        usage = process_usage(sys.executable, "-m", __name__, str(MANY_TRIALS), *names)
+        code = f"import {__name__} as rows; print(rows.time_large_fit({names}))"
+        usage = process_usage(sys.executable, "-c", code)
         work = f"{', '.join(names)}, {MANY_TRIALS:,} trials"
         yield Row(work, Side(float(usage.output)), yardstick(), FOR_MANY_TRIALS * _goal(names))
         most = Side(GIGABYTE, name="the limit")
@@ -117,13 +117,9 @@ def _goal(names: tuple[str, ...]) -> float:
     return FOR_V_AND_LEAK if set(names) == {"x in v", "leak"} else FOR_A_PAIR
 
 
-def _time_one_fit(count: int, names: tuple[str, ...]) -> float:
+def time_large_fit(names: tuple[str, ...]) -> float:
     fit((), simulated((), 200))  # which loads all that a fit needs
-    trials = simulated(names, count)
+    trials = simulated(names, MANY_TRIALS)
     began = time.process_time()
     fit(names, trials)
     return time.process_time() - began
-
-
-if __name__ == "__main__":
-    print(_time_one_fit(int(sys.argv[1]), tuple(sys.argv[2:])))

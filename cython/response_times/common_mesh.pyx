@@ -4,7 +4,7 @@ from libc.math cimport INFINITY
 
 import numpy as np
 
-from density_table cimport STENCIL, Table, fit_logs, interpolate, locate, log_density_at, set_times
+from density_table cimport STENCIL, Table, fit_logs, locate, log_density_at
 from linked_groups cimport Groups, link
 from vector cimport In, LOG_OF_ZERO, Out, at_least, at_most, cloned, exp, log
 
@@ -71,17 +71,12 @@ cdef cloned take_logs(In times, Py_ssize_t n, Out logs) noexcept nogil:
 
 
 cdef cloned load_times(Table* table, In times, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(n):
-        table.t[i] = times[i]
-    set_times(table, n)
+    take_times(table, times, n)
 
 
 cdef cloned read_at(Table* table, In logs, In times, Py_ssize_t n, Out result) noexcept nogil:
     cdef Py_ssize_t i = 0, j
-    for j in range(table.n):
-        table.log_density[j] = at_least(logs[j], LOWEST_LOG)
-    interpolate(table)
+    take_log_densities(table, logs)
     fit_logs(table, table)
     for j in range(n):
         i = locate(table, times[j], i)

@@ -5,12 +5,13 @@ names its problem. Every problem is tabulated once, and then answers all of its 
 """
 
 from libc.math cimport INFINITY, NAN, sqrt
+from libc.string cimport memcpy
 
 import numpy as np
 
 from density_table cimport (
     COEFFICIENTS, Table, first_integral, fit_logs, integrate, integrate_again, integrate_backwards,
-    interpolate, quartic_at, refine, refine_times, refined_size, set_times,
+    quartic_at, refine, refine_times, refined_size,
 )
 from linked_groups cimport Groups, link
 from nondecision cimport (
@@ -35,19 +36,13 @@ cdef extern from *:
 
 cdef cloned load_times(Table* table, Table* fine, In times, Py_ssize_t n) noexcept nogil:
     """`fine` is the table that will be read: a refinement of `table`, or the same."""
-    cdef Py_ssize_t i
-    for i in range(n):
-        table.t[i] = times[i]
-    set_times(table, n)
+    take_times(table, times, n)
     if fine != table:
         refine_times(table, fine)
 
 
 cdef cloned load_densities(Table* table, Table* fine, In logs, Reading reading) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(table.n):
-        table.log_density[i] = at_least(logs[i], LOWEST_LOG)
-    interpolate(table)
+    take_log_densities(table, logs)
     if fine != table:
         refine(table, fine)
     if reading == LOG_DENSITY:
@@ -74,6 +69,15 @@ cdef cloned read_cell(Table* table, bint refined, Delay* delay, Reading reading,
         delayed_reading(table, delay, LOG_DENSITY, rts, count, result)
 
 
+cdef inline bint repeats(Py_ssize_t cell, Py_ssize_t earlier, Py_ssize_t conditions,
+                         const double[:, :] delays) noexcept nogil:
+    """Whether a cell has the same readings as an earlier one of its problem."""
+    return (
+        cell != earlier and (cell - earlier) % conditions == 0
+        and delays[cell, 0] == delays[earlier, 0] and delays[cell, 1] == delays[earlier, 1]
+    )
+
+
 def read(
     const double[:, ::1] times,  # mesh, point
     const Py_ssize_t[:] sizes,  # mesh
@@ -93,7 +97,7 @@ def read(
     cdef Py_ssize_t problems = mesh.shape[0], cells = problem.shape[0], width = times.shape[1]
     cdef Py_ssize_t conditions = offsets.shape[0] // 2, each_row = offsets[2 * conditions]
     cdef Py_ssize_t stride = each_row if rts.shape[0] > each_row else 0
-    cdef Py_ssize_t own, i, j, bound, cell, row, first, count
+    cdef Py_ssize_t own, i, j, bound, cell, lead, row, first, count
     cdef Delay delay
     delay.pieces, delay.edges, delay.quartics = quartics.shape[0], &edges[0], &quartics[0, 0]
     delay.uniform = delay.pieces == 1 and abs(quartics[0, 0] ** 2 * 12 - 1) < UNIFORM_TOLERANCE
@@ -124,11 +128,15 @@ def read(
                 load_times(&coarse, fine, &times[own, 0], sizes[own])
             while i >= 0:
                 for bound in range(2):
-                    cell, pending = cells_of_problem.first[i], True
+                    cell = lead = cells_of_problem.first[i]
+                    pending = True
                     while cell >= 0:
                         row, first = cell // conditions, offsets[2 * (cell % conditions) + bound]
                         count = offsets[2 * (cell % conditions) + bound + 1] - first
-                        if count and sizes[own]:
+                        if count and stride == 0 and repeats(cell, lead, conditions, delays):
+                            memcpy(&out[row, first], &out[lead // conditions, first],
+                                   count * sizeof(double))
+                        elif count and sizes[own]:
                             if pending:
                                 load_densities(&coarse, fine, &log_densities[i, bound, 0], reading)
                                 pending = False

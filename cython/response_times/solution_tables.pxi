@@ -1,9 +1,9 @@
-# Taking in a solver's solution: checking it, and making room to tabulate it.
+# Taking in a solver's solution: checking it, and putting it into a table.
 #
 # Include scratch.pxi before this file.
 
-from density_table cimport COEFFICIENTS, INNER, OVERHANG, STENCIL, Table
-from vector cimport LANES, padded
+from density_table cimport COEFFICIENTS, INNER, OVERHANG, STENCIL, Table, interpolate, set_times
+from vector cimport In, LANES, at_least, padded
 
 
 cdef extern from *:
@@ -42,6 +42,20 @@ cdef void carve_table(Table* table, Scratch scratch, Py_ssize_t n) noexcept:
     table.before = scratch.doubles(intervals)
     table.after = scratch.doubles(intervals)
     table.integral = scratch.doubles(intervals)
+
+
+cdef inline void take_times(Table* table, In times, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        table.t[i] = times[i]
+    set_times(table, n)
+
+
+cdef inline void take_log_densities(Table* table, In logs) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(table.n):
+        table.log_density[i] = at_least(logs[i], LOWEST_LOG)
+    interpolate(table)
 
 
 cdef void check(const double[:, ::1] times, const Py_ssize_t[:] sizes, const Py_ssize_t[::1] mesh,

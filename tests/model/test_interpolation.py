@@ -13,7 +13,7 @@ import pytest
 import ddmlab
 from ddmlab.data.sample import Window
 from ddmlab.model.engine import leaky_drifts, validity
-from ddmlab.model.engine.decisions import CDF, LOG_DENSITY
+from ddmlab.model.engine.decisions import CDF, LOG_DENSITY, Decisions
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.prediction import as_conditions
 from ddmlab.model.engine.response_times import Predictor, Times
@@ -101,7 +101,7 @@ def errors(seed):
     with np.errstate(all="ignore"):
         solved = predictor(values, latest=6)
         logs, cdfs = solved.log_density(times), solved.cdf(times)
-        direct = solved.decide(values)
+        direct = Decisions(predictor.solving, values, 1, 6, 1)
         with mock.patch.object(leaky_drifts, "MOST_PANELS", 0):
             # With so few times in each condition, each is convolved on its own.
             exact_logs, exact_cdfs = (direct.read(times, each) for each in (LOG_DENSITY, CDF))
@@ -157,7 +157,7 @@ def test_conditions_are_told_apart_by_their_values_alone():
     values[:, ::3, layout.column["ter"]] = 0.4
     with np.errstate(all="ignore"):
         solved = Predictor(layout, Window())(values, latest=1)
-        exact = solved.decide(values).read(times, LOG_DENSITY)
+        exact = solved.decisions.direct(values).read(times, LOG_DENSITY)
         assert solved.log_density(times) == pytest.approx(exact, abs=2e-4)
 
 

@@ -48,7 +48,8 @@ class Axes:
 
 
 class Grid:
-    """Its nodes span the values of each family, in each row. `a` is spanned in logs."""
+    """Its nodes span the values of each family, in each block of rows, so that a row which only
+    nudges those values needs no readings of its own. `a` is spanned in logs."""
 
     def __init__(self, axes: Axes, values: np.ndarray, block: int, grouping: Grouping) -> None:
         self._axes, self._values, self._grouping = axes, values, grouping
@@ -60,8 +61,9 @@ class Grid:
         for i, column in enumerate(axes.columns):
             own = values[..., column].take(grouping.members, axis=1)
             own = np.log(own) if column == A else own
-            low = np.minimum.reduceat(own, grouping.family_starts, axis=1)
-            high = np.maximum.reduceat(own, grouping.family_starts, axis=1)
+            blocks, starts = own.reshape(-1, block, len(family)), grouping.family_starts
+            low = np.minimum.reduceat(blocks.min(axis=1), starts, axis=1).repeat(block, axis=0)
+            high = np.maximum.reduceat(blocks.max(axis=1), starts, axis=1).repeat(block, axis=0)
             self._places[i] = place(own, low.take(family, axis=1), high.take(family, axis=1))
             nodes = self._polynomial.between(low, high).swapaxes(1, 2)[..., family[examples]]
             nodes = np.exp(nodes) if column == A else nodes

@@ -79,29 +79,25 @@ class _Drifts:
         np.maximum.at(high, family, drifts.max(axis=1))
         processes.latest = max(batch.latest, self._lasting(processes.cells))
         solved = self._solved_at(processes, panels.between(low, high)[batch.leader])
-        panel, nodes, shares = panels.shares(place(drifts, low[family, None], high[family, None]))
+        places = place(drifts, low[family, None], high[family, None])
+        _, nodes, shares = panels.shares(places)
         mixed = solutions.interpolated(solved, batch.process, nodes, shares, weights)
 
-        # The highest that the log densities may be: each panel's error is added as one more node.
-        lead, logs = np.unique(batch.follows), solved.log_densities
-        leading = logs[batch.leaders]
-        doubts = panels.errors(leading.reshape(*leading.shape[:2], -1))
-        leading = np.hstack([leading, doubts.reshape(len(leading), -1, *logs.shape[2:])])
-        highest = solutions.interpolated(
-            Solution(solved.times, solved.sizes, np.arange(len(leading)), leading),
-            family[lead],
-            np.dstack([nodes[lead], panels.nodes + panel[lead]]),
-            np.dstack([shares[lead], np.ones(panel[lead].shape)]),
-            weights[lead],
+        rough, spans = batch.effort < 1, _spans(solved)
+        lead, errors = np.unique(batch.follows), np.ones(len(batch.leaders))
+        leading = attrs.evolve(
+            solved,
+            mesh=solved.mesh[batch.leaders],
+            log_densities=solved.log_densities[batch.leaders],
         )
-        spans, errors = _spans(solved), np.ones(len(batch.leaders))
+        highest = _highest(leading, panels, family[lead], places[lead], weights[lead])
         excess = _excess(mixed.log_densities[lead], highest, spans[family[lead]], batch.latest)
-        np.maximum.at(errors, family[lead], excess / (_ROUGH_TOLERANCE if batch.effort < 1 else 1))
+        np.maximum.at(errors, family[lead], excess / (_ROUGH_TOLERANCE if rough else 1))
 
-        if batch.effort < 1:  # a search must gain nothing from probability that error has made up
-            at_nodes = _masses(logs, spans[batch.leader, None])[batch.process[:, None, None], nodes]
-            true = np.vecdot(weights, np.vecdot(shares, at_nodes))
-            made_up = _masses(mixed.log_densities, spans[family]) / true
+        if rough:  # a search must gain nothing from probability that error has made up
+            at_nodes = _masses(solved.log_densities, spans[batch.leader, None])
+            of_drifts = np.vecdot(shares, at_nodes[batch.process[:, None, None], nodes])
+            made_up = _masses(mixed.log_densities, spans[family]) / np.vecdot(weights, of_drifts)
             mixed.log_densities -= np.log(made_up)[:, None, None]
         return mixed, errors
 
@@ -137,6 +133,17 @@ class _Drifts:
             nodes -= np.vecdot(weights, nodes)[:, None]
             nodes /= np.sqrt(np.maximum(np.vecdot(weights, nodes**2), 0.5))[:, None]
         return cells[:, V, None] + cells[:, ETA, None] * nodes, weights
+
+
+def _highest(
+    solved: Solution, panels: Panels, source: np.ndarray, places: np.ndarray, weights: np.ndarray
+) -> Solution:
+    """The highest that interpolated mixtures may be. A panel's error counts as one more node."""
+    logs, (panel, nodes, shares) = solved.log_densities, panels.shares(places)
+    errors = panels.errors(logs.reshape(*logs.shape[:2], -1))
+    logs = np.hstack([logs, errors.reshape(len(logs), -1, *logs.shape[2:])])
+    terms = np.dstack([nodes, panels.nodes + panel]), np.dstack([shares, np.ones(panel.shape)])
+    return solutions.interpolated(attrs.evolve(solved, log_densities=logs), source, *terms, weights)
 
 
 def _spans(solution: Solution) -> np.ndarray:

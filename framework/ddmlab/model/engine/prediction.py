@@ -37,7 +37,7 @@ class Prediction:
         self._predictor, self._values, self._window = predictor, values, predictor.window
         self.conditions = predictor.layout.conditions
         many = not direct and len(self.conditions) > _MANY_CONDITIONS and predictor.interpolates
-        self._solved = predictor.solved(values, _SOON if many else 0)
+        self._solved, self._interpolated = predictor.solved(values, _SOON if many else 0), many
         self.solvers_used = predictor.solvers_used
         self._shape = len(self.conditions), 2
         self._latest = predictor.ends[:, 1, None, None]
@@ -133,7 +133,7 @@ class Prediction:
     @property
     def _direct(self) -> "Prediction":
         """With every condition solved on its own, as the times of a rare response need."""
-        return self if self._solved.direct is not None else self._solved_anew
+        return self._solved_anew if self._interpolated else self
 
     @cached_property
     def _solved_anew(self) -> "Prediction":
@@ -143,7 +143,7 @@ class Prediction:
     def _end(self) -> float:
         """A time by which every response that can be seen has been made."""
         delay = nondecision.longest(self._predictor.layout, self._values)
-        decided = self._solved.decisions.solution.times.max() + delay
+        decided = self._solved.direct.solution.times.max() + delay
         last = max([decided, *(each.high for each in self._predictor.contaminants)])
         return min(last, self._window.latest)
 

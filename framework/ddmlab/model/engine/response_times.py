@@ -13,6 +13,7 @@ from ddmlab.model.engine import _response_times, failures, nondecision
 from ddmlab.model.engine.contaminants import Contaminant, contaminants
 from ddmlab.model.engine.covariates import Covariates
 from ddmlab.model.engine.decisions import CDF, INTEGRATED_CDF, LOG_DENSITY, Decisions
+from ddmlab.model.engine.interpolated import Interpolated
 from ddmlab.model.engine.layout import LEAK, Layout
 from ddmlab.model.engine.solving import Solving
 from ddmlab.model.engine.times import Times
@@ -47,9 +48,9 @@ class Predictor:
         `latest` and `effort` are as for `Problems`. Call it with numpy's errors ignored.
         """
         if latest and self.interpolates:
-            return ResponseTimes(self, values, block, latest, effort)
-        decisions = Decisions(self.solving, values, block, latest, effort)
-        return ResponseTimes(self, values, block, latest, effort, decisions)
+            many = Interpolated(self.covariates, self.solving, values, block, latest, effort)
+            return ResponseTimes(self, values, many)
+        return ResponseTimes(self, values, Decisions(self.solving, values, block, latest, effort))
 
     def solved(self, values: np.ndarray, latest: float = 0.0) -> "ResponseTimes":
         """The distributions at full accuracy, or an error that says why there are none.
@@ -59,11 +60,7 @@ class Predictor:
         with np.errstate(all="ignore"):
             for effort in self._efforts or (1,):
                 solved = self(values, latest=latest, effort=effort)
-                if solved.direct is not None:
-                    conditions, checked = np.arange(values.shape[1]), solved.direct
-                else:
-                    conditions = self.covariates.representatives(values)
-                    checked = solved.decide(values.take(conditions, axis=1))
+                conditions, checked = self._to_check(solved)
                 if len(faulty := checked.unsolved):
                     break
                 if not self._efforts:
@@ -74,13 +71,20 @@ class Predictor:
             condition = self.layout.conditions.describe(conditions[faulty[0] % len(conditions)])
             raise failures.refusal(self.builder, checked.cells[faulty[0]], latest, condition)
 
+    def _to_check(self, solved: "ResponseTimes") -> tuple[np.ndarray, Decisions]:
+        """The conditions that are checked, and their own decisions."""
+        if isinstance(solved.decisions, Decisions):
+            return np.arange(solved.values.shape[1]), solved.decisions
+        some = self.covariates.representatives(solved.values)
+        return some, solved.decisions.direct(solved.values.take(some, axis=1))
+
     @property
     def failed_solves(self) -> int:
         return self.solving.failures
 
     @cached_property
     def interpolates(self) -> bool:
-        """Whether it reads through `covariates` when it is given a `latest` time."""
+        """Whether its decisions are `Interpolated` when it is given a `latest` time."""
         return len(self.layout.conditions) > _FEW_CONDITIONS and self.covariates.are_needed
 
     @cached_property
@@ -126,33 +130,24 @@ class ResponseTimes:
 
     predictor: Predictor
     values: np.ndarray
-    block: int
-    latest: float
-    effort: float
-    direct: Decisions | None = None
-    """Every condition's, unless there are so many that they are read through `Covariates`."""
-    _on_first_grid: tuple[np.ndarray, Decisions] | None = None
+    decisions: Decisions | Interpolated
 
     @property
-    def decisions(self) -> Decisions:
-        assert self.direct is not None, "these were solved only to be read"
-        return self.direct
-
-    def decide(self, values: np.ndarray) -> Decisions:
-        """The decisions at any values whose rows come in blocks as these do."""
-        return Decisions(self.predictor.solving, values, self.block, self.latest, self.effort)
+    def direct(self) -> Decisions:
+        assert isinstance(self.decisions, Decisions), "these were solved only to be read"
+        return self.decisions
 
     def cdf(self, times: Times) -> np.ndarray:
-        result = self._contaminated(self._read(times, CDF), times, Contaminant.cdf)
+        result = self._contaminated(self.decisions.read(times, CDF), times, Contaminant.cdf)
         return self._if_timed(result, times, 0)
 
     def integrated_cdf(self, times: Times) -> np.ndarray:
-        result = self._read(times, INTEGRATED_CDF)
+        result = self.decisions.read(times, INTEGRATED_CDF)
         result = self._contaminated(result, times, Contaminant.integrated_cdf)
         return self._if_timed(result, times, 0)
 
     def log_density(self, times: Times) -> np.ndarray:
-        result = self._read(times, LOG_DENSITY)
+        result = self.decisions.read(times, LOG_DENSITY)
         if kinds := self.predictor.contaminants:
             share = sum(self.values[..., each.column] for each in kinds)
             result = result + np.log1p(-share)[:, times.condition]
@@ -187,13 +182,13 @@ class ResponseTimes:
 
     def draw(self, counts: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The response and RT of counts[row, condition] trials, in that order, untrimmed."""
-        solution, layout = self.decisions.solution, self.predictor.layout
+        solution, layout = self.direct.solution, self.predictor.layout
         response, rt = _response_times.draw(
             solution.times,
             solution.sizes,
             solution.mesh,
             solution.log_densities,
-            self.decisions.problem,
+            self.direct.problem,
             counts.ravel(),
             rng.random(counts.sum()),
         )
@@ -211,28 +206,6 @@ class ResponseTimes:
                 rt[flipped] = rng.uniform(kind.low, kind.high, len(flipped))
                 lots -= share
         return response, rt
-
-    def _read(self, times: Times, reading: int) -> np.ndarray:
-        if self.direct is not None:
-            return self.direct.read(times, reading)
-        solving, is_density = (
-            self.predictor.solving,
-            reading == LOG_DENSITY and times.widths is None,
-        )
-        if is_density and solving.is_pointwise:
-            quick = solving.has_log_densities(self.decide(self.values[:, :1]).batch)
-            if quick and (logs := self.decide(self.values).pointwise(times)) is not None:
-                return logs
-        covariates, rough = self.predictor.covariates, self.effort < 1
-        result = covariates.read(self._decide_once, self.values, self.block, times, reading, rough)
-        return np.maximum(result, 0, out=result) if reading == CDF else result
-
-    def _decide_once(self, values: np.ndarray) -> Decisions:
-        """Every reading begins with the same grid, so its solution is kept."""
-        if self._on_first_grid is None:
-            self._on_first_grid = values, self.decide(values)
-        first, decisions = self._on_first_grid
-        return decisions if np.array_equal(values, first) else self.decide(values)
 
     def _contaminated(
         self,

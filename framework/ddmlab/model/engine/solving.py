@@ -12,6 +12,7 @@ from ddmlab.model.engine import leaky_drifts, shifting_bounds
 from ddmlab.model.engine.batch import Batch, Solve
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.problems import ProblemBuilder
+from ddmlab.registry.plugin import Plugin
 
 _MOST_PROCESSES = 1500  # that a solver is given at once
 
@@ -42,12 +43,8 @@ class Solving:
 
     def has_log_densities(self, batch: Batch) -> bool:
         """Whether the solver that takes such cells has `log_densities` of its own."""
-        problems = self.builder.build(batch)
-        for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
-            with choice.plugin.blamed():
-                if solver.supports(problems):
-                    return type(solver).log_densities is not Solver.log_densities
-        return False
+        solver = self._first_to_support(self.builder.build(batch))[1]
+        return type(solver).log_densities is not Solver.log_densities
 
     def log_densities(self, batch: Batch, *points: np.ndarray) -> np.ndarray | None:
         """See `Solver.log_densities`."""
@@ -58,14 +55,23 @@ class Solving:
 
     def _ask(self, method: str, problems: Problems, *arguments: np.ndarray) -> Any:
         """Call the first solver that supports the problems, and name it in any fault."""
+        plugin, solver = self._first_to_support(problems)
+        try:
+            answer = getattr(solver, method)(problems, *arguments)
+            if method == "solve" and not isinstance(answer, Solution):
+                raise TypeError("`solve` must return a ddmlab.Solution")
+        except UserError:
+            raise
+        except Exception as error:
+            raise plugin.fault(error) from error
+        self.solvers_used.add(plugin.name)
+        return answer
+
+    def _first_to_support(self, problems: Problems) -> tuple[Plugin, Solver]:
         for choice, solver in zip(self.layout.model.solvers, self.solvers, strict=True):
-            try:
+            try:  # `blamed` would slow the quickest models
                 if solver.supports(problems):
-                    answer = getattr(solver, method)(problems, *arguments)
-                    if method == "solve" and not isinstance(answer, Solution):
-                        raise TypeError("`solve` must return a ddmlab.Solution")
-                    self.solvers_used.add(choice.plugin.name)
-                    return answer
+                    return choice.plugin, solver
             except UserError:
                 raise
             except Exception as error:
