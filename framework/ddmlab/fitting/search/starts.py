@@ -23,6 +23,7 @@ _VARIATIONS = np.array(
         [12.0, 0.90, 0.40, 4.0, 0.02, 0],
     ]
 )
+_SLOWING_BY_LEAK = 1 / 8  # per unit of leak·a²
 _WIDEST_LEAKY_SPREAD = 5  # of a·eta; with a leak, wider starts cost more than all the others
 
 
@@ -124,9 +125,12 @@ def varied_guess(objective: Objective, variations: np.ndarray) -> np.ndarray:
     values[..., A] *= (1 + 0.04 * spread) * np.sqrt(1 - shifted)
     values[..., V] *= (1 + 0.15 * spread) / np.sqrt(1 - shifted)
     values[..., ETA] = spread / values[..., A].mean(axis=1, keepdims=True)
+    values[..., LEAK] = leak / objective.time_scale
+    if any(slot.name == "leak" for slot in layout.free):  # lower bounds keep decisions as quick
+        slowing = _SLOWING_BY_LEAK * values[..., LEAK] * values[..., A] ** 2 + 1e-9
+        values[..., A] *= np.sqrt(np.log1p(slowing) / slowing)
     values[..., SZ] = start * values[..., A].min(axis=1, keepdims=True)
     values[..., SB] = values[..., SZ] / 2
-    values[..., LEAK] = leak / objective.time_scale
     for each in objective.predictor.contaminants:
         values[..., each.column] = lapse
     return values / layout.to_unit_noise

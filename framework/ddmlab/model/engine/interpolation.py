@@ -57,8 +57,13 @@ class Panels:
         return panel, self._own_nodes[panel], terms @ self.polynomial.to_coefficients
 
     def errors(self, readings: np.ndarray) -> np.ndarray:
-        """The estimated errors. Panels take the place of nodes, as the last axis but one."""
-        return np.abs(self.polynomial.to_errors @ readings[..., self._own_nodes, :]).max(axis=-2)
+        """The estimated errors. Panels take the place of nodes, as the last axis but one.
+
+        They are pooled over many times, so the last two coefficients cannot both hide by chance.
+        """
+        return np.abs(self.polynomial.to_errors[-2:] @ readings[..., self._own_nodes, :]).max(
+            axis=-2
+        )
 
     @cached_property
     def _own_nodes(self) -> np.ndarray:
