@@ -10,7 +10,15 @@ from ddmlab.analyses.hierarchical.loo import Loo
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.analyses.hierarchical.problem import Problem
-from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, MEDIAN, SD, SLOPE, Populations
+from ddmlab.analyses.hierarchical.quantities import (
+    CONTRAST,
+    MEAN,
+    MEDIAN,
+    SD,
+    SLOPE,
+    Populations,
+    Quantity,
+)
 from ddmlab.analyses.hierarchical.remedies import why_unconverged
 from ddmlab.fitting.intervals import TAIL
 from ddmlab.results.columns import Columns
@@ -51,10 +59,14 @@ def summary(draws: np.ndarray) -> Columns:
 
 def population_rows(name: str, posterior: Posterior) -> Columns:
     quantities, signed = posterior.quantities, posterior.problem.signed_outcomes()
-    has_sign = [
-        x.statistic != SD and (x.statistic not in (MEAN, MEDIAN) or x.source in signed)
-        for x in quantities
-    ]
+    groups = posterior.problem.regression.groups
+    written = {(each.name, group) for each in posterior.problem.contrasts for group in groups}
+
+    def could_have_either_sign(x: Quantity) -> bool:
+        is_centre = x.statistic in (MEAN, MEDIAN) or (x.parameter, x.group) in written
+        return x.statistic == SLOPE or (x.source in signed if is_centre else x.statistic != SD)
+
+    has_sign = list(map(could_have_either_sign, quantities))
     return {
         **_named(name, quantities),
         **summary(posterior.draws.population),
