@@ -1,6 +1,6 @@
 """The figures of the report, one plot at a time. See docs/figures.md.
 
-Each function takes the result of `fit`, `compare`, `collapse`, `sweep`, `run` or `load`, draws on
+Each function takes the result of an analysis such as `fit`, or of `run` or `load`. It draws on
 `ax` or on a new figure, and returns the axes. `panels` repeats one of them over conditions.
 """
 
@@ -14,6 +14,15 @@ from ddmlab.analyses.fit.plots.distributions import cdfs, densities
 from ddmlab.analyses.fit.plots.estimates import parameters, ranking
 from ddmlab.analyses.fit.plots.fits import accuracy, mean_rt, quantiles
 from ddmlab.analyses.fit.plots.panels import panels
+from ddmlab.analyses.hierarchical.plots import (
+    loo,
+    posterior_bounds,
+    posterior_choices,
+    posterior_quantiles,
+    posteriors,
+    shrinkage,
+    traces,
+)
 from ddmlab.analyses.simulate.figures import histograms
 from ddmlab.analyses.sweep.plots.collapse import variant_bias, verdict_power
 from ddmlab.analyses.sweep.plots.generating import generated, mimicry, shapes

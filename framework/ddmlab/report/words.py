@@ -66,6 +66,10 @@ def percent(share: float, /) -> str:
     return f"{100 * shown:.{places}f}%".replace("-0%", "0%").replace("-", "−")
 
 
+def percent_with_interval(estimate: float, lower: float, upper: float) -> str:
+    return f"{percent(estimate)} [{percent(lower)}, {percent(upper)}]"
+
+
 def count(n: float, noun: str) -> str:
     return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
 

@@ -13,7 +13,7 @@ from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
 from ddmlab.analyses.fit.misfits import how_it_fits
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.report import words
-from ddmlab.report.words import count, listed, names, percent
+from ddmlab.report.words import count, listed, names, percent, percent_with_interval
 
 _FEASIBLE = 25  # times the present data
 _FOUR_IN_FIVE = 1.43  # margins from a threshold, at which an interval clears it 80% of the time
@@ -133,7 +133,3 @@ def why_no_verdict(unconverged: Mapping[str, Posterior]) -> str:
 def fit_of_best(variants: Sequence[str], p: np.ndarray) -> str:
     """`p` has each subject's test of misfit, under whichever of the `variants` is best for them."""
     return f"the variant that fits best, {names(variants, last='or')}, {how_it_fits(p)}"
-
-
-def percent_with_interval(estimate: float, lower: float, upper: float) -> str:
-    return f"{percent(estimate)} [{percent(lower)}, {percent(upper)}]"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.collapse.messages import fit_of_best, percent_with_interval
+from ddmlab.analyses.collapse.messages import fit_of_best
 from ddmlab.analyses.collapse.methods import method_sentences
 from ddmlab.analyses.collapse.rule import NOT_CONVERGED, Verdict
 from ddmlab.analyses.collapse.tables import CASE
@@ -39,7 +39,7 @@ COLLAPSE_TERMS = TERMS | {
 
 class CollapseChapter(Chapter):
     main_table = "verdict"
-    prominence = 4
+    prominence = 5
     terms = COLLAPSE_TERMS
     is_about_data = True
     fits_each_subject = True
@@ -217,7 +217,7 @@ class CollapseChapter(Chapter):
             if pd.isna(lower):
                 yield f"there are too few trials to compare the share lost {a} and {b}{where}"
                 continue
-            size = percent_with_interval(gap, lower, upper)
+            size = words.percent_with_interval(gap, lower, upper)
             verb = "is greater" if lower > 0 else "is not clearly greater or less"
             yield f"the share lost{where} {verb} {a} than {b}: the difference is {size}"
 

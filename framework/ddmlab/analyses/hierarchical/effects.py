@@ -1,0 +1,173 @@
+"""The effects that a posterior shows, each in words and as the rows that a figure should draw."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from ddmlab.analyses.fit.possible import SHARE_LOST
+from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, SLOPE
+from ddmlab.analyses.hierarchical.view import PosteriorView, probability, sides
+from ddmlab.report.rows import distinct
+from ddmlab.report.words import count, listed, parameter_label
+
+_MOST_OF_A_KIND = 4
+
+
+@attrs.frozen
+class Effect:
+    model: str
+    clause: str
+    selectors: dict[str, Any] = attrs.Factory(dict)
+    """Those of `plots.posteriors`. With none, there is nothing to draw."""
+
+
+def asked_for(view: PosteriorView) -> Iterator[Effect]:
+    """The study's own contrasts and predictors, each under the best model that has it."""
+    rows = pd.concat([view.rows("posterior", model=name) for name in view.converged])
+    for name in view.written_contrasts:
+        if len(own := _of_first_model(rows, CONTRAST, name)):
+            clause = f"the contrast `{name}` is {_each_amount(view, own)}"
+            yield _effect(own, clause)
+    for name in view.setting("hierarchical", "predictors") or ():
+        for versus, own in _of_first_model(rows, SLOPE, name).groupby("versus", sort=False):
+            clause = f"the slope of {view.described(name)} on `{versus}` is "
+            yield _effect(own, clause + _each_amount(view, own), versus=versus)
+
+
+def between_groups(view: PosteriorView, model: str) -> Iterator[Effect]:
+    """The clearest difference in each parameter, and how many there were to choose from."""
+    rows = _unwritten_contrasts(view, model)
+    if (rows := rows[~rows["group"].isin(view.group_names)]).empty:
+        return
+    for row in _clearest(rows).itertuples():
+        a, b = sides(row.group, view.group_names)[:: _sign(row)]
+        clause = (
+            f"{view.described(row.parameter)}{_at(row)} is higher in group `{a}` than in `{b}`, "
+            f"by {_gap(view, row)}"
+        )
+        own = rows[rows["parameter"] == row.parameter]
+        yield _effect(own, clause, group=distinct(own, "group"))
+    if not (clear := _is_clear(rows)).all():
+        some = f"only {clear.sum()}" if clear.any() else "none"
+        verb, total = "are" if clear.sum() > 1 else "is", count(len(rows), "difference")
+        yield Effect(model, f"of {total} between groups, {some} {verb} clear")
+
+
+def between_levels(view: PosteriorView, model: str) -> Iterator[Effect]:
+    """The clearest pair of levels of each parameter, in every group."""
+    rows = _unwritten_contrasts(view, model)
+    rows = rows[rows["group"].isin(view.group_names)]
+    told = view.rows("posterior", model=model, statistic=CONTRAST).drop(rows.index)["estimate"]
+    for top in (clearest := _clearest(rows)).itertuples():
+        if np.isclose(told.abs(), abs(top.estimate), rtol=1e-8).any():  # as a written contrast
+            continue
+        a, b = sides(top.level, view.levels_of(model, top.parameter))[:: _sign(top)]
+        own = rows[(rows["parameter"] == top.parameter) & (rows["level"] == top.level)]
+        name, others = view.described(top.parameter), own[own["group"] != top.group]
+        clause = f"{name} is higher at `{a}` than at `{b}`{_in_group(top)}, by {_gap(view, top)}"
+        if len(others):
+            gaps = (f"{view.amount(x, _sign(top))}{_in_group(x)}" for x in others.itertuples())
+            clause += f", and that difference is {listed(gaps, _MOST_OF_A_KIND)}"
+        yield _effect(own, clause, level=top.level, group=distinct(own, "group"))
+    if len(rows) and clearest.empty:
+        names = listed(map(view.described, distinct(rows, "parameter")), _MOST_OF_A_KIND, "or")
+        yield Effect(model, f"no difference between the levels of {names} is clear")
+
+
+def of_own_parameters(view: PosteriorView, model: str) -> Iterator[Effect]:
+    """Means that could have had either sign, as the coefficient of a covariate can."""
+    rows = view.rows("posterior", model=model, statistic=MEAN).dropna(subset="p_positive")
+    of_bounds = [name for plugin in view.plugins for name in plugin["parameters"]]
+    rows = rows[~rows["parameter"].isin(["v", SHARE_LOST, *of_bounds])]
+    for name in _clearest(rows)["parameter"]:
+        own = rows[rows["parameter"] == name]
+        amounts = _each_amount(view, own[_is_clear(own)])
+        others = ", and its other means are not clearly above or below 0" * (
+            not _is_clear(own).all()
+        )
+        yield _effect(own, f"the mean of {view.described(name)} is {amounts}{others}")
+
+
+def of_bounds(view: PosteriorView, model: str) -> Iterator[Effect]:
+    rows = view.rows("posterior", model=model, statistic=MEAN, parameter=SHARE_LOST)
+    if len(rows):
+        clause = f"the population's mean share lost is {_each_amount(view, rows)}"
+        if rows["p_positive"].isna().all():
+            clause += (
+                ", but these bounds can move only one way, so that is no evidence that they do"
+            )
+        yield _effect(rows, clause)
+
+
+def _effect(rows: pd.DataFrame, clause: str, **selectors: Any) -> Effect:
+    row = rows.iloc[0]
+    chosen = {key: row[key] for key in ("statistic", "parameter")}
+    return Effect(row["model"], clause, chosen | selectors)
+
+
+def _of_first_model(rows: pd.DataFrame, statistic: str, parameter: str) -> pd.DataFrame:
+    rows = rows[(rows["statistic"] == statistic) & (rows["parameter"] == parameter)]
+    return rows[rows["model"].isin(rows["model"].head(1))]
+
+
+def _unwritten_contrasts(view: PosteriorView, model: str) -> pd.DataFrame:
+    rows = view.rows("posterior", model=model, statistic=CONTRAST)
+    return rows[~rows["parameter"].isin(view.written_contrasts)]
+
+
+def _is_clear(rows: pd.DataFrame) -> pd.Series:
+    return (rows["lower"] > 0) | (rows["upper"] < 0)
+
+
+def _clearest(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of each parameter's clear rows, the one that is the most intervals' widths from 0."""
+    rows = rows[_is_clear(rows)]
+    distance = rows["estimate"].abs() / (rows["upper"] - rows["lower"])
+    rows = rows.loc[distance.sort_values(ascending=False, kind="stable").index]
+    return rows.drop_duplicates("parameter").head(_MOST_OF_A_KIND)
+
+
+def _sign(row: Any) -> int:
+    return 1 if row.lower > 0 else -1
+
+
+def _gap(view: PosteriorView, row: Any) -> str:
+    """A clear difference, the larger side first."""
+    chance = max(row.p_positive, 1 - row.p_positive)
+    return f"{view.amount(row, _sign(row))} (probability {probability(chance)})"
+
+
+def _each_amount(view: PosteriorView, rows: pd.DataFrame) -> str:
+    """Each row's estimate, with the probability of its sign if it could have had the other."""
+
+    def said(row: Any) -> str:
+        text = view.amount(row) + _at(row)
+        is_between = row.group and row.group not in view.group_names
+        text += f" for `{row.group}`" if is_between else _in_group(row)
+        if pd.isna(row.p_positive):
+            return text
+        side = "above" if row.p_positive >= 0.5 else "below"
+        chance = probability(max(row.p_positive, 1 - row.p_positive))
+        return f"{text} ({side} 0 with probability {chance})"
+
+    return listed(map(said, rows.itertuples()), _MOST_OF_A_KIND)
+
+
+def _at(row: Any) -> str:
+    return f" at `{row.level}`" * bool(row.level)
+
+
+def _in_group(row: Any) -> str:
+    return f" in group `{row.group}`" * bool(row.group)
+
+
+def of_means(view: PosteriorView, model: str) -> Effect:
+    """For a model of which there is nothing else to say."""
+    rows = view.rows("posterior", model=model, statistic=MEAN)
+    each = (
+        f"{view.amount(x)} for `{parameter_label(x.parameter, x.level)}`" for x in rows.itertuples()
+    )
+    return Effect(model, f"the population's means are {listed(each, 6)}")
