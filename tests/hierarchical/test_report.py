@@ -215,7 +215,7 @@ def test_shrinkage_draws_each_subject(full, ax):
     rows = full.posterior_subjects.query(
         "scenario == 'base' and model == 'flat' and parameter == 'a' and group == 'quick'"
     )
-    (points,) = (line.get_xydata() for line in ax.lines if line.get_label() == "quick")
+    (points,) = (line.get_xydata() for line in ax.lines if line.get_label() == "Group quick")
     assert points.tolist() == rows[["alone", "estimate"]].to_numpy().tolist()
 
 

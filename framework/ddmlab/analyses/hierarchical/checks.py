@@ -46,7 +46,8 @@ def of_predictions(view: PosteriorView, model: str) -> Iterator[Check]:
     limit = NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * len(rows)))
     subject = f"the predictions of `{model}`"
     if not (misses := int((distance > limit).sum())):
-        yield Check(f"{subject} match the choices and RT quantiles, pooled over subjects", True)
+        tested = "choices" + " and RT quantiles" * bool((rows["statistic"] != "probability").any())
+        yield Check(f"{subject} match the {tested}, pooled over subjects", passed=True)
         return
     worst = _miss(view, rows.loc[distance.idxmax()], conditions_of(rows))
     yield Check(f"{subject} miss {misses} of {len(rows)} statistics of the data, above all {worst}")
@@ -83,7 +84,7 @@ def of_loo(view: PosteriorView) -> Iterator[Check]:
     is_few = bool(worst["bad_k"] <= _MOST_BAD_K * trials)
     yield Check(
         f"the estimate of LOO is unreliable for {'only ' * is_few}{worst['bad_k']:,.0f} of "
-        f"{count(trials, 'trial')} under `{worst['model']}`, and for no more under any other model",
+        f"{count(trials, 'trial')}, in the worst case",
         passed=is_few,
     )
 

@@ -44,10 +44,8 @@ def between_groups(view: PosteriorView, model: str) -> Iterator[Effect]:
         return
     for row in _clearest(rows).itertuples():
         a, b = sides(row.group, view.group_names)[:: _sign(row)]
-        clause = (
-            f"{view.described(row.parameter)}{_at(row)} is higher in group `{a}` than in `{b}`, "
-            f"by {_gap(view, row)}"
-        )
+        name = view.described(row.parameter) + _at(view, row)
+        clause = f"{name} is higher in group `{a}` than in `{b}`, by {_gap(view, row)}"
         own = rows[rows["parameter"] == row.parameter]
         yield _effect(own, clause, group=distinct(own, "group"))
     if not (clear := _is_clear(rows)).all():
@@ -67,7 +65,8 @@ def between_levels(view: PosteriorView, model: str) -> Iterator[Effect]:
         a, b = sides(top.level, view.levels_of(model, top.parameter))[:: _sign(top)]
         own = rows[(rows["parameter"] == top.parameter) & (rows["level"] == top.level)]
         name, others = view.described(top.parameter), own[own["group"] != top.group]
-        clause = f"{name} is higher at `{a}` than at `{b}`{_in_group(top)}, by {_gap(view, top)}"
+        where = f"at {_level(view, top, a)} than at `{b}`{_in_group(top)}"
+        clause = f"{name} is higher {where}, by {_gap(view, top)}"
         if len(others):
             gaps = (f"{view.amount(x, _sign(top))}{_in_group(x)}" for x in others.itertuples())
             clause += f", and that difference is {listed(gaps, _MOST_OF_A_KIND)}"
@@ -100,6 +99,15 @@ def of_bounds(view: PosteriorView, model: str) -> Iterator[Effect]:
                 ", but these bounds can move only one way, so that is no evidence that they do"
             )
         yield _effect(rows, clause)
+
+
+def of_means(view: PosteriorView, model: str) -> Effect:
+    """For a model of which there is nothing else to say."""
+    rows = view.rows("posterior", model=model, statistic=MEAN)
+    each = (
+        f"{view.amount(x)} for `{parameter_label(x.parameter, x.level)}`" for x in rows.itertuples()
+    )
+    return Effect(model, f"the population's means are {listed(each, 6)}")
 
 
 def _effect(rows: pd.DataFrame, clause: str, **selectors: Any) -> Effect:
@@ -137,14 +145,15 @@ def _sign(row: Any) -> int:
 def _gap(view: PosteriorView, row: Any) -> str:
     """A clear difference, the larger side first."""
     chance = max(row.p_positive, 1 - row.p_positive)
-    return f"{view.amount(row, _sign(row))} (probability {probability(chance)})"
+    unit = " s" * view.with_unit(row.parameter).endswith("(s)")
+    return f"{view.amount(row, _sign(row))}{unit} (probability {probability(chance)})"
 
 
 def _each_amount(view: PosteriorView, rows: pd.DataFrame) -> str:
     """Each row's estimate, with the probability of its sign if it could have had the other."""
 
     def said(row: Any) -> str:
-        text = view.amount(row) + _at(row)
+        text = view.amount(row) + _at(view, row)
         is_between = row.group and row.group not in view.group_names
         text += f" for `{row.group}`" if is_between else _in_group(row)
         if pd.isna(row.p_positive):
@@ -156,18 +165,15 @@ def _each_amount(view: PosteriorView, rows: pd.DataFrame) -> str:
     return listed(map(said, rows.itertuples()), _MOST_OF_A_KIND)
 
 
-def _at(row: Any) -> str:
-    return f" at `{row.level}`" * bool(row.level)
+def _at(view: PosteriorView, row: Any) -> str:
+    return f" at {_level(view, row, row.level)}" * bool(row.level)
+
+
+def _level(view: PosteriorView, row: Any, level: str) -> str:
+    """With its columns, where the row's parameter is given by them."""
+    columns = ", ".join(view.columns_of(row.model, row.parameter))
+    return f"`{columns} = {level}`" if columns else f"`{level}`"
 
 
 def _in_group(row: Any) -> str:
     return f" in group `{row.group}`" * bool(row.group)
-
-
-def of_means(view: PosteriorView, model: str) -> Effect:
-    """For a model of which there is nothing else to say."""
-    rows = view.rows("posterior", model=model, statistic=MEAN)
-    each = (
-        f"{view.amount(x)} for `{parameter_label(x.parameter, x.level)}`" for x in rows.itertuples()
-    )
-    return Effect(model, f"the population's means are {listed(each, 6)}")

@@ -112,6 +112,7 @@ def of_traces(view: PosteriorView) -> PanelFigure:
         f"`{words.parameter_label(x.parameter, x.level)}`" in message for x in rows.itertuples()
     ]
     rows = rows.assign(is_blamed=is_blamed).sort_values("ess", kind="stable")
+    rows = rows.drop_duplicates(["statistic", "parameter", "level", "versus"])  # one group of each
     slowest = rows.sort_values("is_blamed", ascending=False, kind="stable").head(_MOST_TRACES)
     panels = [
         panel(

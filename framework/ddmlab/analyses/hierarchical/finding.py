@@ -25,8 +25,8 @@ def effects_in_order(view: PosteriorView) -> tuple[list[Effect], list[Effect]]:
         *effects.asked_for(view),
         *effects.between_groups(view, best),
         *(each for each in levels if each not in plain),
-        *effects.of_own_parameters(view, best),
         *effects.of_bounds(view, best),
+        *effects.of_own_parameters(view, best),
     ]
     return first, plain or ([] if first else [effects.of_means(view, best)])
 

@@ -42,7 +42,10 @@ def posteriors(
     """The posterior of a statistic at each level and in each group, over its 95% interval."""
     rows = first(view.drawable("posterior", model), statistic=statistic, parameter=parameter)
     rows = select(rows, group=group, level=level, versus=versus)
-    ordered = sorted(rows.itertuples(), key=lambda x: (view.order(x.level), view.order(x.group)))
+    ordered = sorted(
+        rows.itertuples(),
+        key=lambda x: (view.order(x.level), x.group not in view.group_names, view.order(x.group)),
+    )
     top = ordered[0]
     draws = view.rows("posterior_draws", model=top.model, parameter=top.parameter)
     draws = draws.groupby(list(POSTERIOR.labels))["value"]
@@ -66,7 +69,7 @@ def posteriors(
 
 def _ridge(ax: Axes, values: np.ndarray, row: int, pen: Pen) -> None:
     if np.ptp(values) > 1e-9:
-        x = np.linspace(*np.quantile(values, [0.001, 0.999]), 60)
+        x = np.linspace(values.min(), values.max(), 80)
         density = GaussianKDE(values)(x)
         crest = row - _RIDGE * density / density.max()
         ax.fill_between(x, row, crest, color=pen.colour, alpha=0.25, lw=0)
@@ -104,7 +107,9 @@ def shrinkage(
         style.bars(
             ax, own["alone"], own["lower"], own["upper"], color=pen.colour, lw=0.5, alpha=0.4
         )
-        ax.plot(own["alone"], own["estimate"], **pen.points(3), label=text(group))
+        ax.plot(
+            own["alone"], own["estimate"], **pen.points(3), label=text(group and f"Group {group}")
+        )
     style.identity(ax, rows[["alone", "lower", "upper"]].to_numpy())
     name = view.with_unit(rows["parameter"].iloc[0])
     label_axes(ax, f"{name}, fitted alone", f"{name}, with the others")
@@ -127,7 +132,7 @@ def traces(
     rows = first(draws, model=model, statistic=statistic, parameter=parameter)
     rows = first(rows, group=group, level=level, versus=versus)
     for i, (chain, own) in enumerate(rows.groupby("chain")):
-        look = style.pen(i).line | {"linestyle": "-", "linewidth": 0.5, "alpha": 0.8}
+        look: dict[str, Any] = {"color": style.pen(i).colour, "linewidth": 0.5, "alpha": 0.8}
         ax.plot(own["draw"], own["value"], **look, label=f"Chain {chain:.0f}" * (i < 8))
     row = next(rows.itertuples())
     label_axes(ax, "Draw", _quantity(view, row, row.versus, row.level))
@@ -189,10 +194,11 @@ def posterior_bounds(
     rows = select(view.drawable("posterior_bounds", model), group=group, level=level)
     end = _PAST_T90 * rows["t90"].max()
     curves = sorted(rows.groupby(["level", "group"]), key=lambda x: list(map(view.order, x[0])))
-    for i, (key, own) in enumerate(curves):
+    for i, ((own_level, own_group), own) in enumerate(curves):
+        label = ", ".join(filter(None, [own_level, own_group and f"group {own_group}"]))
         pen, at = style.pen(i), own[["t10", "t90"]].iloc[0].to_numpy()
         ax.fill_between(own["t"], own["lower"], own["upper"], color=pen.colour, alpha=0.18, lw=0)
-        ax.plot(own["t"], own["height"], **pen.line, label=text(", ".join(filter(None, key))))
+        ax.plot(own["t"], own["height"], **pen.line, label=text(label))
         ax.plot(at, np.interp(at, own["t"], own["height"]), **pen.points(5))
     ax.set_xlim(0, end)
     ax.set_ylim(0, 1.08 * rows.loc[rows["t"] <= end, "upper"].max())

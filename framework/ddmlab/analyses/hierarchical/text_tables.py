@@ -56,8 +56,8 @@ def of_sampling(view: PosteriorView) -> TextTable:
     rows = view["sampling"].drop(columns="message").rename(columns=headings)
     formats = {"least ESS": "{:,.0f}".format, "largest R-hat": rhat}
     caption = "The chains of each model. Warm-up and iterations are each chain's steps."
-    place = {"section": Section.FIT, "folded": not view.unconverged}
-    return table(caption, rows, "sampling", formats, **place)
+    is_detail = not view.unconverged
+    return table(caption, rows, "sampling", formats, section=Section.FIT, folded=is_detail)
 
 
 def of_priors(view: PosteriorView) -> TextTable:

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.analyses.hierarchical.convergence import MOST_RHAT
 from ddmlab.analyses.hierarchical.quantities import MEAN
 from ddmlab.analyses.hierarchical.tables import PREDICTIONS
 from ddmlab.errors import UserError
@@ -86,8 +86,8 @@ def conditions_of(predictions: pd.DataFrame) -> list[str]:
 
 
 def rhat(value: float, /) -> str:
-    """Rounded down, so that one which is under the limit is never shown at it."""
-    return f"{np.floor(1000 * value) / 1000:.3f}"
+    """One that is under the limit is never rounded up to it."""
+    return f"{min(value, MOST_RHAT - 0.001) if value < MOST_RHAT else value:.3f}"
 
 
 def probability(share: float, /) -> str:
