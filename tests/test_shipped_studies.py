@@ -61,7 +61,9 @@ def test_a_study_takes_ones_own_trials(name, run, tmp_path):
     trials = run(simulation | {"fit": {"models": []}}).trials
     trials.to_csv(tmp_path / "mine.csv", index=False)
     checked = cli("check", name, "--data", str(tmp_path / "mine.csv"))
-    assert f"{len(trials):,} used; 2 subjects" in checked
+    group = study.get("data", {}).get("group")
+    subjects = 2 * (trials[group].nunique() if group else 1)
+    assert f"{len(trials):,} used; {subjects} subjects" in checked
     assert "Simulate" not in checked
 
 
@@ -233,3 +235,17 @@ def test_the_conflict_model_fits_the_flanker_task_better(run, shared):
     result = run(on_published_data("rivals/conflict", "ulrich2015_flanker.csv", shared))
     g2 = result.fits.groupby("model")["value"].sum()
     assert g2["conflict"] < g2["constant"] - 100
+
+
+def test_a_hierarchical_fit_finds_the_effects_of_age_and_difficulty(run):
+    study = written("hierarchical")
+    result = run(study | {"hierarchical": {"ess": 100}})
+    contrasts = result.posterior.query("model == 'by_difficulty' and statistic == 'contrast'")
+    truths = {"a": 0.4, "ter": 0.08, "v": 0}
+    for row in contrasts.itertuples():
+        truth = truths[row.parameter] if row.group == "old - young" else 1
+        assert row.lower < truth < row.upper
+    assert len(contrasts) == 6
+    assert "(`a`) is higher in group `old` than in `young`" in result.finding
+    assert "LOO prefers `by_difficulty`" in result.finding
+    assert "match the choices and RT quantiles" in result.finding
