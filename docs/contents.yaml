@@ -21,6 +21,7 @@ subtrees:
       - file: docs/intervals
       - file: docs/sweeps
       - file: docs/posteriors
+      - file: docs/from-hddm
       - file: docs/converting
       - file: docs/from-r
   - caption: Reference
