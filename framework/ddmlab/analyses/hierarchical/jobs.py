@@ -75,11 +75,14 @@ def pooled(cohort: Cohort) -> np.ndarray:
 
 
 @np.errstate(all="ignore")
-def alone(problem: Problem, subjects: list[int], free: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For a batch of subjects, from the `pooled` fit: its points, and each one's site and mode."""
+def climbed(
+    problem: Problem, subjects: list[int], free: np.ndarray, centre: np.ndarray, spread: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """A batch of subjects, from the `pooled` fit to their modes under a normal prior.
+
+    It gives the points of that fit, the free parameters at the modes, and the arrays of the sites.
+    """
     batch = Batch(problem.cohort.only(subjects))
-    centre = np.array([each.centre for each in problem.priors])
-    spread = np.array([np.hypot(each.spread, each.sd) for each in problem.priors])
     (points,) = batch.decoder.encode(np.tile(free, (1, len(subjects), 1)))
     sites = climb(batch, points, centre, spread, problem.warps)
     (at_modes,) = batch.decoder.decode(sites.anchors[None])[0]

@@ -1,5 +1,6 @@
 """One model made ready for sampling: its coordinates, priors and regression."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import attrs
@@ -72,9 +73,8 @@ def problem_of(
 
     has_own_a = "a" in model.free and "a" not in section.shared
     moves = not model.bound.plugin.cls.is_fixed
-    coordinates = Coordinates(
-        tuple(each), decision_time(everybody) if moves and has_own_a else None
-    )
+    typical_time = 2.0 ** round(math.log2(decision_time(everybody)))  # round, as priors are
+    coordinates = Coordinates(tuple(each), typical_time if moves and has_own_a else None)
     priors = tuple(
         changed(default_prior(x, model, everybody.time_scale), x, section.priors) for x in each
     )

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
 from ddmlab.analyses.hierarchical import convergence, jobs
@@ -18,7 +19,7 @@ from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.quantities import Populations
 from ddmlab.analyses.hierarchical.sampler.chains import State
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
-from ddmlab.analyses.hierarchical.sampler.start import first_state, first_tuning
+from ddmlab.analyses.hierarchical.sampler.start import first_state, first_tuning, rough_population
 from ddmlab.analyses.hierarchical.sampler.tuning import retuned
 from ddmlab.analyses.hierarchical.settings import SamplingKeys
 from ddmlab.jobs import Failure, Job, Runner, seeded
@@ -86,20 +87,27 @@ class Sampler:
             length = math.ceil(self._iterations * growth)
 
     def _begin(self) -> np.ndarray:
-        """Start every chain near the subjects' own modes. Gives their free parameters there."""
+        """Start every chain near the subjects' modes. Gives their free parameters when alone."""
         problem, cohort, keys = self._problem, self._problem.cohort, self._keys
         (free,) = self._run(jobs.pooled, [(cohort,)], "a fit to everybody")
-        batches = list(cohort.batches())
-        found = self._run(jobs.alone, [(problem, own, free) for own in batches], "first estimates")
-        order = np.concatenate(batches).argsort()
-        possible, at_modes, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
-        hierarchy, sites = problem.regression.hierarchy, Sites(problem.warps, *rest)
+        centre, spread, sd = np.transpose([attrs.astuple(each) for each in problem.priors])
+        possible, alone, sites = self._climb(free, centre, np.hypot(spread, sd))
+        # Alone, a subject may lie far along a trade-off, where a site would be of no use.
+        hierarchy = problem.regression.hierarchy
+        sites = self._climb(free, *rough_population(hierarchy, sites.anchors, sd))[2]
         self._tuning, rng = first_tuning(hierarchy, sites), seeded(*self._key)
         with np.errstate(all="ignore"):
             state = first_state(Sweep(cohort), hierarchy, sites, possible, keys.chains, rng)
         teams = np.array_split(np.arange(keys.chains), math.ceil(keys.chains / cohort.lockstep))
         self._states = [State(*(each[team] for each in state)) for team in teams]
-        return at_modes
+        return alone
+
+    def _climb(self, *arguments: np.ndarray) -> tuple[np.ndarray, np.ndarray, Sites]:
+        problem, batches = self._problem, list(self._problem.cohort.batches())
+        each = [(problem, own, *arguments) for own in batches]
+        found, order = self._run(jobs.climbed, each, "first estimates"), np.hstack(batches).argsort()
+        possible, free, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
+        return possible, free, Sites(problem.warps, *rest)
 
     def _warm(self) -> tuple[int, State]:
         """Tune in ever longer rounds. Gives the length that sampling needs, and some draws."""

@@ -62,6 +62,16 @@ def _derivatives(
     return np.array([own.sum(axis=1) for own in each]), np.array([own @ own.T for own in each])
 
 
+def rough_population(
+    hierarchy: Hierarchy, modes: np.ndarray, sd_scales: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A centre and a spread for each coordinate, which stray subjects do not move."""
+    low, middle, high = np.quantile(modes, [0.25, 0.5, 0.75], axis=0)
+    spread = np.clip((high - low) / 1.5, sd_scales / 20, None)
+    spread[hierarchy.own :] /= np.sqrt(len(modes))
+    return middle, spread
+
+
 def first_tuning(hierarchy: Hierarchy, sites: Sites) -> Tuning:
     """With widths that suit subjects who are known exactly, and uncorrelated."""
     subjects, own = len(sites.anchors), hierarchy.own

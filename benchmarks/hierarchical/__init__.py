@@ -1,0 +1,1 @@
+"""How often hierarchical fits are wrong. See docs/validation.md."""
