@@ -11,6 +11,7 @@ from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import Chains, State
 from ddmlab.analyses.hierarchical.sampler.start import climb
 from ddmlab.analyses.hierarchical.sampler.tuning import Experience, Lesson, Tuning
+from ddmlab.fitting.datasets import FEWEST_TRIALS, TRIALS_PER_PARAMETER
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
@@ -71,22 +72,31 @@ def pooled(cohort: Cohort) -> np.ndarray:
     estimate = Fitter(dataset, FitSettings("likelihood")).fit(cohort.model)
     labels = (slot.label for slot in Layout(cohort.model, dataset.bins.conditions).free)
     by_label = dict(zip(labels, estimate.free, strict=True))
-    return np.array([by_label[each.label] for each in cohort.coordinates.each])
+    return np.array([by_label.get(each.label, np.nan) for each in cohort.coordinates.each])
+
+
+def separate(cohort: Cohort, everybody: np.ndarray) -> np.ndarray:
+    """The fit of one subject, whose likelihood may have several modes, or else the `pooled` one."""
+    (sample,) = cohort.samples
+    if np.count_nonzero(sample.rt > 0) < max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * len(everybody)):
+        return everybody
+    own = pooled(cohort)
+    return np.where(np.isnan(own), everybody, own)
 
 
 @np.errstate(all="ignore")
 def climbed(
-    problem: Problem, subjects: list[int], free: np.ndarray, centre: np.ndarray, spread: np.ndarray
+    problem: Problem, subjects: list[int], fits: np.ndarray, centre: np.ndarray, spread: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """A batch of subjects, from the `pooled` fit to their modes under a normal prior.
+    """A batch of subjects, from their pooled and their separate fits to a mode under this prior.
 
-    It gives the points of that fit, the free parameters at the modes, and the arrays of the sites.
+    It gives the pooled fit's points, the free parameters at the modes, and the sites' arrays.
     """
     batch = Batch(problem.cohort.only(subjects))
-    (points,) = batch.decoder.encode(np.tile(free, (1, len(subjects), 1)))
-    sites = climb(batch, points, centre, spread, problem.warps)
+    starts = batch.decoder.encode(fits[:, subjects])
+    sites = climb(batch, starts, centre, spread, problem.warps)
     (at_modes,) = batch.decoder.decode(sites.anchors[None])[0]
-    return points, at_modes, sites.precision, sites.pull, sites.anchors
+    return starts[0], at_modes, sites.precision, sites.pull, sites.anchors
 
 
 @np.errstate(all="ignore")

@@ -89,12 +89,14 @@ class Sampler:
     def _begin(self) -> np.ndarray:
         """Start every chain near the subjects' modes. Gives their free parameters when alone."""
         problem, cohort, keys = self._problem, self._problem.cohort, self._keys
-        (free,) = self._run(jobs.pooled, [(cohort,)], "a fit to everybody")
+        (pooled,) = self._run(jobs.pooled, [(cohort,)], "a fit to everybody")
+        each = [(cohort.only([i]), pooled) for i in range(len(cohort.samples))]
+        fits = np.array([[pooled] * len(each), self._run(jobs.separate, each, "separate fits")])
         centre, spread, sd = np.transpose([attrs.astuple(each) for each in problem.priors])
-        possible, alone, sites = self._climb(free, centre, np.hypot(spread, sd))
+        possible, alone, sites = self._climb(fits, centre, np.hypot(spread, sd))
         # Alone, a subject may lie far along a trade-off, where a site would be of no use.
         hierarchy = problem.regression.hierarchy
-        sites = self._climb(free, *rough_population(hierarchy, sites.anchors, sd))[2]
+        sites = self._climb(fits, *rough_population(hierarchy, sites.anchors, sd))[2]
         self._tuning, rng = first_tuning(hierarchy, sites), seeded(*self._key)
         with np.errstate(all="ignore"):
             state = first_state(Sweep(cohort), hierarchy, sites, possible, keys.chains, rng)
@@ -124,7 +126,10 @@ class Sampler:
             if rounds >= _FEWEST_ROUNDS:
                 states = State(*map(np.concatenate, zip(*teams, strict=True)))
                 variances = np.linalg.inv(states.population.precision).diagonal(0, 2, 3)
-                ess = convergence.effective_draws(np.dstack([states.coefficients, variances]))
+                points = states.points.reshape(keys.chains, length, -1)
+                apart = points.mean(axis=1).std(axis=0) / points.std(axis=(0, 1))
+                traces = states.coefficients, variances, points[..., apart.argsort()[-_SUSPECTS:]]
+                ess = convergence.effective_draws(np.dstack(traces))
                 needed = min(math.ceil(length * keys.ess / ess.min()), keys.most_iterations)
                 if length >= min(needed * _LAST_ROUND_SHARE, _LONGEST_JOB / 2):
                     some = jobs.flattened(State(*(each[:, :: length // 15] for each in states)))

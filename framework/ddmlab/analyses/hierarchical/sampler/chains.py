@@ -53,7 +53,7 @@ class Chains:
         position = self._surrogate.position(self._population)
         here = self._surrogate(position)
         if self._experience:
-            self._experience.note_population(position, here.gradient)
+            self._experience.positions.append((position, here.gradient))
         self._transport(position, here, *self._move_subjects(here))
         return State(self._points, *self._population)
 
@@ -71,8 +71,8 @@ class Chains:
         old, new = here.excess(self._points, self._logs), here.excess(points, logs)
         chances = _chance(new - old + odds)
         if self._experience:
-            self._experience.note_subjects(points, logs, chances)
-            self._experience.note_subjects(self._points, self._logs, 1 - chances)
+            self._experience.proposals.append((points, logs))
+            self._experience.draws.append((self._points, self._logs))
             self._adapt("subjects", chances - _ACCEPTANCE)
         accepted = rng.random(chances.shape) < chances
         self._points = np.where(accepted[..., None], points, self._points)
@@ -94,7 +94,6 @@ class Chains:
         gains = np.where(is_sound[:, None], there.excess(points, logs) - excess, -np.inf)
         chances = _chance(gains.sum(axis=1) + error)
         if self._experience:
-            self._experience.note_subjects(points, logs, _chance(gains + error[:, None]))
             self._adapt("leap", _chance(error) - _PATH_ACCEPTANCE)
             self._adapt("path", (_chance(gains.sum(axis=1)) - _ACCEPTANCE) * is_sound)
         accepted = self._rng.random(len(chances)) < chances

@@ -9,7 +9,8 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.sampler import _laplace
 
-_RIDGE = 2.0  # as many points as vouch for each term of the old site
+_RIDGE = 0.5  # as if two points vouched for each term of the old site
+_MOST_STEPS, _SMALL_GAIN, _LEAST_WEIGHT = 12, 5e-4, 0.02
 _LEAST_SPREAD = 0.05  # of points, as a share of the variance that the old site allows
 _WEAKEST_PRECISION = 100
 
@@ -45,11 +46,13 @@ class Sites:
         precision = curvatures / (slopes[:, None] * slopes[..., None])
         return cls(warps, precision, gradients / slopes + times(precision, warped), points)
 
-    def refitted(self, points: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> "Sites":
-        """By least squares, on log likelihoods whose axes are subject and evaluation."""
-        subjects = zip(self.precision, self.pull, self.warps(points)[0], logs, weights, strict=True)
+    def refitted(self, points: np.ndarray, logs: np.ndarray, anchors: np.ndarray) -> "Sites":
+        """To log likelihoods whose axes are subject and evaluation.
+
+        About half of the points should be draws, and half proposals from these sites.
+        """
+        subjects = zip(self.precision, self.pull, self.warps(points)[0], logs, strict=True)
         precision, pull = map(np.array, zip(*(_refit(*each) for each in subjects), strict=True))
-        anchors = times(points.mT, weights) / weights.sum(axis=1, keepdims=True)
         return Sites(self.warps, precision, pull, anchors)
 
 
@@ -58,27 +61,21 @@ def times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 
 def _refit(
-    precision: np.ndarray,
-    pull: np.ndarray,
-    warped: np.ndarray,
-    logs: np.ndarray,
-    weights: np.ndarray,
+    precision: np.ndarray, pull: np.ndarray, warped: np.ndarray, logs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """One subject's new precision and pull. What is fitted is the old site's error."""
-    kept = weights > 1e-3
-    warped, logs, weights = warped[kept], logs[kept], weights[kept]
-    middle = weights @ warped / weights.sum()
-    offsets, slope, size = warped - middle, pull - precision @ middle, len(middle)
+    is_point = np.isfinite(warped).all(axis=1)
+    warped, logs = warped[is_point], logs[is_point]
+    middle, size = warped.mean(axis=0), warped.shape[1]
+    offsets, slope = warped - middle, pull - precision @ middle
     floor = np.diag(_LEAST_SPREAD / (precision.diagonal() + _WEAKEST_PRECISION))
-    root = np.linalg.cholesky(offsets.T * weights @ offsets / weights.sum() + floor)
+    root = np.linalg.cholesky(offsets.T @ offsets / len(offsets) + floor)
     whiten = np.linalg.inv(root)
 
     scores, (row, column) = offsets @ whiten.T, np.triu_indices(size)
-    terms = np.hstack([scores, scores[:, row] * scores[:, column]])
-    terms -= weights @ terms / weights.sum()
+    terms = np.hstack([scores, scores[:, row] * scores[:, column], np.ones((len(scores), 1))])
     errors = logs - offsets @ slope + np.vecdot(offsets @ precision, offsets) / 2
-    weighted = terms.T * weights
-    fitted = np.linalg.solve(weighted @ terms + _RIDGE * np.eye(len(weighted)), weighted @ errors)
+    fitted = _logistic_fit(terms, errors - np.median(errors[np.isfinite(errors)]))[:-1]
 
     bend = np.zeros((size, size))
     bend[row, column] = fitted[size:]
@@ -86,3 +83,25 @@ def _refit(
     axes = whiten.T @ axes
     precision = axes * np.maximum(curvatures, 0) @ axes.T
     return precision, slope + fitted[:size] @ whiten + precision @ middle
+
+
+def _logistic_fit(terms: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Coefficients whose logistic is near that of the errors.
+
+    For small errors this is least squares. Unlike that, it heeds proposals that are hopeless or
+    impossible, and is not ruled by them, so that a site covers its posterior and little else.
+    """
+    aims, fitted = _logistic(errors), np.zeros(terms.shape[1])
+    for _ in range(_MOST_STEPS):
+        shares = _logistic(terms @ fitted)
+        weights = np.maximum(shares * (1 - shares), _LEAST_WEIGHT)
+        uphill = (aims - shares) @ terms - _RIDGE * fitted
+        step = np.linalg.solve(terms.T * weights @ terms + _RIDGE * np.eye(len(fitted)), uphill)
+        fitted += step
+        if uphill @ step < _SMALL_GAIN * len(terms):
+            break
+    return fitted
+
+
+def _logistic(x: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(x / 2)) / 2

@@ -9,46 +9,41 @@ from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
 from ddmlab.analyses.hierarchical.sampler.surrogate import Surrogate
 from ddmlab.analyses.hierarchical.sampler.tuning import Steps, Tuning
 
-_MOST_ROUNDS, _SMALL_GAIN = 60, 0.2
+_MOST_ROUNDS, _SMALL_GAIN = 40, 0.2
 _NUDGE = -1e-6  # in prior SDs; downwards, since `ter` may stand just under an RT
+_STRETCHES = np.array([0.3, 1, 3])  # of a step, as the outer products only hint at its length
 
 
 def climb(
-    batch: Batch, points: np.ndarray, centre: np.ndarray, spread: np.ndarray, warps: Warps
+    batch: Batch, starts: np.ndarray, centre: np.ndarray, spread: np.ndarray, warps: Warps
 ) -> Sites:
-    """From possible points to a site about each mode under a normal prior."""
-    prior = np.diag(spread**-2)
+    """A site about each subject's best mode under a normal prior. The first starts are possible."""
+    prior, subjects = np.diag(spread**-2), np.arange(starts.shape[1])
 
-    def height(tried: np.ndarray) -> np.ndarray:
-        (logs,) = batch.totals(tried[None], points)
-        return logs - (((tried - centre) / spread) ** 2).sum(axis=1) / 2
+    def heights(rows: np.ndarray) -> np.ndarray:
+        logs = batch.totals(rows, starts[0]) - (((rows - centre) / spread) ** 2).sum(axis=2) / 2
+        return np.fmax(logs, -np.inf)
 
-    reached, damping = height(points), np.full(len(points), 30.0)
-    for _ in range(_MOST_ROUNDS):
-        slopes, information = _derivatives(batch, points, _NUDGE * spread)
-        sites = Sites.about(warps, points, slopes, information)
-        uphill = slopes - (points - centre) @ prior
-        gains = np.zeros(len(points))
-        for _ in range(4):
+    def from_one(points: np.ndarray) -> tuple[np.ndarray, ...]:
+        points = np.where(np.isinf(heights(points[None]).T), starts[0], points)
+        (reached,), damping = heights(points[None]), np.full(len(points), 10.0)
+        for _ in range(_MOST_ROUNDS):
+            slopes, information = _derivatives(batch, points, _NUDGE * spread)
+            uphill = slopes - (points - centre) @ prior
             stiffness = information + prior * (1 + damping[:, None, None])
             step = np.linalg.solve(stiffness, uphill[..., None])[..., 0]
-            # Far from the mode the outer products are too large, and a longer step does better.
-            start, is_waiting = points, gains == 0
-            for stretch in (1, 2.5, 6):
-                found = height(start + stretch * step)
-                is_waiting = is_waiting & (found > reached)
-                gains += np.where(is_waiting, found - reached, 0)
-                points = np.where(is_waiting[:, None], start + stretch * step, points)
-                reached = np.where(is_waiting, found, reached)
-                if not is_waiting.any():
-                    break
-            damping = np.where(gains > 0, damping, 10 * damping + 3)
-            if gains.all():
+            if np.vecdot(step, uphill).max() < _SMALL_GAIN:
                 break
-        damping /= 4
-        if gains.max() < _SMALL_GAIN:
-            break
-    return sites
+            tried = points + _STRETCHES[:, None, None] * step
+            found = heights(tried)
+            best, gains = found.argmax(axis=0), found.max(axis=0) > reached
+            points = np.where(gains[:, None], tried[best, subjects], points)
+            reached = np.maximum(reached, found.max(axis=0))
+            damping = np.where(gains, damping / 4, 10 * damping + 3)
+        return reached, points, slopes, information
+
+    reached, *arrays = map(np.array, zip(*map(from_one, starts), strict=True))
+    return Sites.about(warps, *(each[reached.argmax(axis=0), subjects] for each in arrays))
 
 
 def _derivatives(

@@ -7,7 +7,6 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
 
-_DRAWS_PER_AXIS = 3  # at which the correlations of positions are half believed
 
 
 @attrs.frozen(eq=False)
@@ -32,11 +31,11 @@ class Tuning:
 
 @attrs.frozen(eq=False)
 class Lesson:
-    """The first axes of points, logs and weights are subject and evaluation."""
+    """The first axes of points and logs are subject and evaluation."""
 
     points: np.ndarray
     logs: np.ndarray
-    weights: np.ndarray
+    anchors: np.ndarray
     positions: np.ndarray
     gradients: np.ndarray
     steps: Steps
@@ -44,34 +43,28 @@ class Lesson:
 
 class Experience:
     def __init__(self) -> None:
-        self._of_subjects: list[tuple[np.ndarray, ...]] = []
-        self._of_population: list[tuple[np.ndarray, ...]] = []
-
-    def note_subjects(self, points: np.ndarray, logs: np.ndarray, chances: np.ndarray) -> None:
-        """Log likelihoods count in proportion to the chance that their points are accepted."""
-        self._of_subjects.append((points, logs, chances))
-
-    def note_population(self, position: np.ndarray, gradient: np.ndarray) -> None:
-        self._of_population.append((position, gradient))
+        self.draws: list[tuple[np.ndarray, np.ndarray]] = []
+        self.proposals: list[tuple[np.ndarray, np.ndarray]] = []
+        """Of the subjects: points, and their log likelihoods."""
+        self.positions: list[tuple[np.ndarray, np.ndarray]] = []
+        """Of the population, each with its gradient."""
 
     def lesson(self, most: int, steps: Steps) -> Lesson:
         """With at most so many evaluations of each chain, which bounds the work of refitting."""
-        kept = np.unique(np.linspace(0, len(self._of_subjects) - 1, most).astype(np.intp))
-        evaluations = zip(*(self._of_subjects[i] for i in kept), strict=True)
-        points, logs, weights = (np.concatenate(each).swapaxes(0, 1) for each in evaluations)
-        positions, gradients = map(np.concatenate, zip(*self._of_population, strict=True))
-        return Lesson(points, logs, weights, positions, gradients, steps)
+        stride = 1 + 2 * len(self.draws) // most
+        evaluations = zip(*self.draws[::stride], *self.proposals[::stride], strict=True)
+        points, logs = (np.concatenate(each).swapaxes(0, 1) for each in evaluations)
+        anchors = np.mean([points for points, _ in self.draws], axis=(0, 1))
+        positions, gradients = map(np.concatenate, zip(*self.positions, strict=True))
+        return Lesson(points, logs, anchors, positions, gradients, steps)
 
 
 def retuned(old: Tuning, lessons: Sequence[Lesson]) -> Tuning:
-    evaluations = zip(*((x.points, x.logs, x.weights) for x in lessons), strict=True)
-    steps = zip(*(attrs.astuple(each.steps) for each in lessons), strict=True)
+    points, logs, anchors, positions, gradients, steps = zip(*map(attrs.astuple, lessons), strict=True)
     return Tuning(
-        old.sites.refitted(*(np.concatenate(each, axis=1) for each in evaluations)),
-        Steps(*(np.mean(each, axis=0) for each in steps)),
-        _metric(
-            np.vstack([x.positions for x in lessons]), np.vstack([x.gradients for x in lessons])
-        ),
+        old.sites.refitted(np.hstack(points), np.hstack(logs), np.mean(anchors, axis=0)),
+        Steps(*(np.mean(each, axis=0) for each in zip(*steps, strict=True))),
+        _metric(np.vstack(positions), np.vstack(gradients)),
     )
 
 
@@ -82,14 +75,15 @@ def _metric(positions: np.ndarray, gradients: np.ndarray) -> np.ndarray:
     """
     gradients = np.nan_to_num(gradients, posinf=0, neginf=0)
     scales = np.sqrt((positions.std(axis=0) + 1e-9) / (gradients.std(axis=0) + 1e-9))
-    believed = len(positions) / (len(positions) + _DRAWS_PER_AXIS * len(scales))
+    crowding = min(len(scales) / len(positions), 1)
 
-    def covariance(rows: np.ndarray) -> np.ndarray:
+    def covariance(rows: np.ndarray, doubt: float) -> np.ndarray:
         found = np.cov(rows, rowvar=False)
-        return believed * found + (1 - believed) * np.diag(found.diagonal() + 1e-9)
+        return (1 - doubt) * found + doubt * np.diag(found.diagonal() + 1e-9)
 
-    root = _power(covariance(gradients * scales), 0.5)
-    between = _power(root @ covariance(positions / scales) @ root, 0.25)
+    # Gradients are nearly independent from draw to draw, so they can be believed sooner.
+    root = _power(covariance(gradients * scales, crowding**2), 0.5)
+    between = _power(root @ covariance(positions / scales, crowding**0.5) @ root, 0.25)
     return scales[:, None] * np.linalg.solve(root, between)
 
 
