@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
 from scipy import stats
+from tests import calibration
 
 import ddmlab
 from benchmarks.collapse.people import DRIFTS, people
 from benchmarks.hierarchical import cavanagh
-from tests import calibration
 
 FREE = {"v": {"by": "coherence"}, "eta": "free", "sz": "free", "st": "free", "lapse": 0}
 SIGNED = ddmlab.Model(
@@ -73,8 +73,12 @@ def share_lost(seed: int, traits: tuple[str, ...], studies: int) -> None:
     truth, held = people(traits, 1000, seed)["true_share"].mean(), 0
     for study in range(studies):
         trials = people(traits, 20, seed * 10_000 + study)
-        result = ddmlab.hierarchical(SIGNED, trials, seed=study, jobs=1, most_iterations=400)
-        (row,) = result.posterior.query("statistic == 'mean' and parameter == 'share_lost'").iloc
+        for iterations in (400, 1600, 6400):  # until this one number has an ESS of 100
+            keys = {"seed": study, "jobs": 1, "ess": 100, "most_iterations": iterations}
+            table = ddmlab.hierarchical(SIGNED, trials, **keys).posterior
+            row = table.query("statistic == 'mean' and parameter == 'share_lost'").iloc[0]
+            if row["ess"] >= 100:
+                break
         held += row["lower"] <= truth <= row["upper"]
         print(
             "{estimate:6.3f} [{lower:6.3f}, {upper:6.3f}], ESS {ess:.0f}".format(**row), flush=True

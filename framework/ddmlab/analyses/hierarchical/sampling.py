@@ -26,8 +26,9 @@ from ddmlab.jobs import Failure, Job, Runner, seeded
 
 _LONGEST_JOB = 1000  # iterations, which is the most that a kill can lose
 _FIRST_ROUND, _FEWEST_ROUNDS = 15, 3
-_LAST_ROUND_SHARE = 1 / 8  # of the iterations that sampling is expected to take
+_LAST_ROUND_SHARE = 1 / 12  # of the iterations that sampling is expected to take
 _MOST_DRAWS_PER_ESS = 10
+_HOPELESS = 4  # times the limit; if the ESS would take longer, sampling ends at a fifth of it
 _SUSPECTS, _QUANTITIES_PER_JOB = 8, 250
 
 
@@ -71,13 +72,15 @@ class Sampler:
         )
 
     def _converge(self, times: jobs.DecisionTimes, length: int) -> Diagnosis:
-        """Sample to this length, and on until the chains converge or reach the limit."""
+        """Sample to this length, and on until the chains converge or cannot within the limit."""
         limit, suspects = self._keys.most_iterations, np.empty(0, np.intp)
         while True:
             self._sample(times, min(length, limit))
-            reported, is_last = self._draws[0].reported, self._iterations >= limit
+            reported, done = self._draws[0].reported, self._iterations
             # While the worst of last time still fall short, the rest need no look.
             diagnosis = self._diagnose(reported[..., suspects])
+            needed = done * self._keys.ess / diagnosis.ess.min(initial=np.inf)
+            is_last = done >= limit or (5 * done >= limit and needed > _HOPELESS * limit)
             if is_last or diagnosis.has_converged:
                 diagnosis = self._diagnose(reported)
                 suspects = diagnosis.shortfall.argsort()[-_SUSPECTS:]
@@ -107,7 +110,10 @@ class Sampler:
     def _climb(self, *arguments: np.ndarray) -> tuple[np.ndarray, np.ndarray, Sites]:
         problem, batches = self._problem, list(self._problem.cohort.batches())
         each = [(problem, own, *arguments) for own in batches]
-        found, order = self._run(jobs.climbed, each, "first estimates"), np.hstack(batches).argsort()
+        found, order = (
+            self._run(jobs.climbed, each, "first estimates"),
+            np.hstack(batches).argsort(),
+        )
         possible, free, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
         return possible, free, Sites(problem.warps, *rest)
 
@@ -131,9 +137,9 @@ class Sampler:
                 traces = states.coefficients, variances, points[..., apart.argsort()[-_SUSPECTS:]]
                 ess = convergence.effective_draws(np.dstack(traces))
                 needed = min(math.ceil(length * keys.ess / ess.min()), keys.most_iterations)
-                if length >= min(needed * _LAST_ROUND_SHARE, _LONGEST_JOB / 2):
+                if length >= min(needed * _LAST_ROUND_SHARE, _LONGEST_JOB * 0.9):
                     some = jobs.flattened(State(*(each[:, :: length // 15] for each in states)))
-                    return max(math.ceil(0.8 * needed), 2 * keys.ess // keys.chains), some
+                    return max(math.ceil(0.5 * needed), 2 * keys.ess // keys.chains), some
             length *= 2
 
     def _sample(self, times: jobs.DecisionTimes, length: int) -> None:

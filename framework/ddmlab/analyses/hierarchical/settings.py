@@ -39,7 +39,7 @@ class WrittenPrior:
 class SamplingKeys:
     ess: int = 400
     chains: int = 4
-    most_iterations: int = 10_000
+    most_iterations: int = 20_000
 
     def __attrs_post_init__(self) -> None:
         for key, least, most in (

@@ -17,7 +17,8 @@ LogLikelihood = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _TAILS = 8  # degrees of freedom of the subjects' proposals, which must outreach their posteriors
 _SHORT_SHARE = 0.2
 _PATH, _MOST_LEAPS = 1.8, 16  # a whole path's length, in SDs of the posterior
-_ACCEPTANCE, _PATH_ACCEPTANCE, _LEARNING = 0.35, 0.7, 0.15
+_ACCEPTANCE, _PATH_ACCEPTANCE = 0.3, 0.7  # by the exact likelihood, and by the surrogate
+_LEARNING = 0.15
 
 
 class State(NamedTuple):

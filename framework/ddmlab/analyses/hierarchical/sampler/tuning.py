@@ -8,7 +8,6 @@ import numpy as np
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
 
 
-
 @attrs.frozen(eq=False)
 class Steps:
     """Each is from 0 to 1."""
@@ -60,7 +59,9 @@ class Experience:
 
 
 def retuned(old: Tuning, lessons: Sequence[Lesson]) -> Tuning:
-    points, logs, anchors, positions, gradients, steps = zip(*map(attrs.astuple, lessons), strict=True)
+    points, logs, anchors, positions, gradients, steps = zip(
+        *map(attrs.astuple, lessons), strict=True
+    )
     return Tuning(
         old.sites.refitted(np.hstack(points), np.hstack(logs), np.mean(anchors, axis=0)),
         Steps(*(np.mean(each, axis=0) for each in zip(*steps, strict=True))),
