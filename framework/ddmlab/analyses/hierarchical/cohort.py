@@ -7,7 +7,7 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.coordinates import Coordinates, Decoder
 from ddmlab.data.bins import Binning, Extent, bin_sample
-from ddmlab.data.sample import Conditions, Sample
+from ddmlab.data.sample import Conditions, Sample, union
 from ddmlab.fitting.objectives import Dataset, Likelihood
 from ddmlab.model.engine import validity
 from ddmlab.model.spec.model import Model
@@ -17,24 +17,31 @@ _LOCKSTEP_WORK = 120  # in solves of a fixed bound, of about 5 µs
 _FINE_TICK = 1 / 25  # of the RTs' interquartile range; it adds under 0.03% to their variance
 
 
-def end_to_end(samples: Sequence[Sample], extent: Extent | None = None) -> Dataset:
+def as_one(samples: Sequence[Sample]) -> Dataset:
+    """The samples as those of one subject."""
+    return _joined(samples, *union([each.conditions for each in samples]))
+
+
+def end_to_end(samples: Sequence[Sample]) -> Dataset:
     """The samples as one, in which each keeps conditions of its own."""
-    sizes = [len(each.conditions) for each in samples]
     columns = {
         name: np.concatenate([each.conditions.columns[name] for each in samples])
         for name in samples[0].conditions.columns
     }
-    firsts = np.cumsum([0, *sizes])
+    count = sum(len(each.conditions) for each in samples)
+    return _joined(samples, Conditions(columns, count), range(count))
+
+
+def _joined(samples: Sequence[Sample], conditions: Conditions, places: Sequence[int]) -> Dataset:
+    """`places` says where the samples' own conditions, one after another, stand among these."""
+    firsts = np.cumsum([0, *(len(each.conditions) for each in samples[:-1])])
+    own = np.concatenate([x.condition + first for x, first in zip(samples, firsts, strict=True)])
+    outcome = np.concatenate([each.outcome for each in samples])
+    rt = np.concatenate([each.rt for each in samples])
     joined = Sample(
-        Conditions(columns, sum(sizes)),
-        np.concatenate([x.condition + first for x, first in zip(samples, firsts, strict=False)]),
-        np.concatenate([each.outcome for each in samples]),
-        np.concatenate([each.rt for each in samples]),
-        samples[0].window,
-        samples[0].tick,
+        conditions, np.array(places)[own], outcome, rt, samples[0].window, samples[0].tick
     )
-    bins = bin_sample(joined, Binning())
-    return Dataset(attrs.evolve(bins, rt_extent=extent or bins.rt_extent), (joined,))
+    return Dataset(bin_sample(joined, Binning()), (joined,))
 
 
 def on_common_clock(sample: Sample) -> Sample:
@@ -63,6 +70,9 @@ class Cohort:
         work = sum(len(each.conditions) / 4 + len(each.rt) / 500 for each in self.samples)
         return max(int(_LOCKSTEP_WORK / (work if is_cheap else 3 * work)), 1)
 
+    def spanning(self, dataset: Dataset) -> Dataset:
+        return attrs.evolve(dataset, bins=attrs.evolve(dataset.bins, rt_extent=self.extent))
+
     def only(self, subjects: Sequence[int]) -> "Cohort":
         return attrs.evolve(self, samples=tuple(self.samples[i] for i in subjects))
 
@@ -83,7 +93,7 @@ class Batch:
 
     def __init__(self, cohort: Cohort) -> None:
         samples = cohort.samples
-        self.objective = objective = Likelihood(cohort.model, end_to_end(samples, cohort.extent))
+        self.objective = objective = Likelihood(cohort.model, cohort.spanning(end_to_end(samples)))
         owners = np.arange(len(samples)).repeat([len(each.conditions) for each in samples])
         self.decoder = Decoder(cohort.coordinates, objective.layout, owners)
         group_owners = owners[objective.group_conditions]

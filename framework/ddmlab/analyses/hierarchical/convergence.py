@@ -18,10 +18,12 @@ def diagnosed(draws: np.ndarray) -> np.ndarray:
     from arviz_stats.base import array_stats
 
     with np.errstate(all="ignore"):
-        rhat = array_stats.rhat(draws, chain_axis=0, draw_axis=1)
-    is_constant = np.ptp(draws, axis=(0, 1)) < 1e-12  # as a contrast of equal levels is
-    ess = np.where(is_constant, draws[..., 0].size, effective_draws(draws))
-    return np.array([ess, np.where(is_constant, 1, rhat)])
+        # An expression may be constant, or have no value, and no length of chain would change that.
+        varies = np.isfinite(draws).all(axis=(0, 1)) & (np.ptp(draws, axis=(0, 1)) > 1e-12)
+    ess, rhat = np.full(len(varies), float(draws[..., 0].size)), np.ones(len(varies))
+    ess[varies] = effective_draws(draws[..., varies])
+    rhat[varies] = array_stats.rhat(draws[..., varies], chain_axis=0, draw_axis=1)
+    return np.array([ess, rhat])
 
 
 @attrs.frozen(eq=False)

@@ -47,6 +47,10 @@ class Coordinates:
     def own(self) -> int:
         return sum(not each.is_shared for each in self.each)
 
+    @property
+    def has_shared(self) -> bool:
+        return self.own < len(self.each)
+
 
 class Decoder:
     """`owners` has the subject of each of the layout's conditions, in order and from 0.

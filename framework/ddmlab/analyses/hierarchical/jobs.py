@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Batch, Cohort, Sweep, end_to_end
+from ddmlab.analyses.hierarchical.cohort import Batch, Cohort, Sweep, as_one
 from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import Chains, State
@@ -68,7 +68,7 @@ class Stretch:
 
 def pooled(cohort: Cohort) -> np.ndarray:
     """The best fit to everybody's trials together, which is therefore possible for all."""
-    dataset = end_to_end(cohort.samples, cohort.extent)
+    dataset = cohort.spanning(as_one(cohort.samples))
     estimate = Fitter(dataset, FitSettings("likelihood")).fit(cohort.model)
     labels = (slot.label for slot in Layout(cohort.model, dataset.bins.conditions).free)
     by_label = dict(zip(labels, estimate.free, strict=True))

@@ -129,9 +129,8 @@ class Outcomes:
             columns += [values[:, condition, column] for condition, column in self._derived]
             own = np.tile(times, (len(free) // len(times), 1, 1))
             for i, (members, weights) in enumerate(self.bound_levels.values()):
-                columns.append(
-                    curves.share_lost(self._predictor, values[:, members], weights, own[:, i])
-                )
+                lost = curves.share_lost(self._predictor, values[:, members], weights, own[:, i])
+                columns.append(np.nan_to_num(lost, nan=1))  # bounds that have met are all lost
         known = self._by_label(columns)
         columns += [each.expression.evaluate(known) for each in self._contrasts]
         return np.stack(columns, axis=1)

@@ -11,6 +11,7 @@ import attrs
 
 from ddmlab.analyses.hierarchical import tables
 from ddmlab.analyses.hierarchical.draws import as_tree
+from ddmlab.analyses.hierarchical.forecast import seconds_to_sample
 from ddmlab.analyses.hierarchical.loo import loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.predictions import prediction_rows
@@ -49,6 +50,9 @@ class HierarchicalPlan(Plan):
             with suppress(JobFailed):
                 loos = {name: loo_of(name, each, runner) for name, each in converged.items()}
                 yield tables.LOO, stack(tables.loo_rows(loos))
+
+    def forecast(self) -> float:
+        return sum(seconds_to_sample(each, self.section) for each in self.problems.values())
 
     def outline(self) -> Iterator[str]:
         section = self.section

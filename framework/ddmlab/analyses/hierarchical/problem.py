@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab.analyses.fit.contrasts import Written
 from ddmlab.analyses.fit.possible import has_both_signs
-from ddmlab.analyses.hierarchical.cohort import Cohort, end_to_end, on_common_clock
+from ddmlab.analyses.hierarchical.cohort import Cohort, as_one, on_common_clock
 from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
 from ddmlab.analyses.hierarchical.links import Scale
 from ddmlab.analyses.hierarchical.outcomes import Outcomes, TypicalDesign
@@ -55,7 +55,7 @@ def problem_of(
     section: HierarchicalSection,
     predictors: Mapping[str, Sequence[Predictor]],
 ) -> Problem:
-    everybody = Likelihood(model, end_to_end(samples))
+    everybody = Likelihood(model, as_one(samples))
     layout = everybody.layout
     guess = layout.values(Loss(everybody).start[None])
     each = []

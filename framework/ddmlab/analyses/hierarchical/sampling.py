@@ -127,7 +127,9 @@ class Sampler:
             ]
             teams, lessons = zip(*self._run(jobs.warmed, arguments, "warming up"), strict=True)
             self._states = [State(*(each[:, -1].copy() for each in team)) for team in teams]
-            self._tuning = retuned(self._tuning, lessons)
+            self._tuning = retuned(
+                self._tuning, lessons, self._problem.cohort.coordinates.has_shared
+            )
             self._warm_up, rounds = self._warm_up + length, rounds + 1
             if rounds >= _FEWEST_ROUNDS:
                 states = State(*map(np.concatenate, zip(*teams, strict=True)))

@@ -18,7 +18,8 @@ _TAILS = 8  # degrees of freedom of the subjects' proposals, which must outreach
 _SHORT_SHARE = 0.2
 _PATH, _MOST_LEAPS = 1.8, 16  # a whole path's length, in SDs of the posterior
 _ACCEPTANCE, _PATH_ACCEPTANCE = 0.3, 0.7  # by the exact likelihood, and by the surrogate
-_LEARNING = 0.15
+_NUDGE_ACCEPTANCE, _LEARNING = 0.4, 0.15
+_HOPELESS = -30  # log odds
 
 
 class State(NamedTuple):
@@ -45,6 +46,7 @@ class Chains:
     ) -> None:
         self._log_likelihood, self._hierarchy, self._rng = log_likelihood, hierarchy, rng
         self._surrogate, self._metric = Surrogate(hierarchy, tuning.sites), tuning.metric
+        self._axes = tuning.axes
         self._experience, self.steps = experience, tuning.steps
         self._points, self._population = state.points, state.population
         self._logs = log_likelihood(state.points, state.points)
@@ -53,24 +55,23 @@ class Chains:
         self._population = self._hierarchy.redrawn(self._population, self._points, self._rng)
         position = self._surrogate.position(self._population)
         here = self._surrogate(position)
-        if self._experience:
-            self._experience.positions.append((position, here.gradient))
-        self._transport(position, here, *self._move_subjects(here))
+        self._move_subjects(here)
+        self._transport(position, here)
+        if self._axes.shares.any():
+            self._nudge()
         return State(self._points, *self._population)
 
-    def _move_subjects(self, here: Place) -> tuple[np.ndarray, np.ndarray]:
-        """A Crank–Nicolson step for each, about a t distribution. Gives their scores and excess."""
+    def _move_subjects(self, here: Place) -> None:
+        """A Crank–Nicolson step for each, about a t distribution in each of their scores."""
         rng, scores = self._rng, here.scores(self._points)
         steps = (self.steps.subjects * self._jitter(self._logs.shape))[..., None]
-        freedom, squares = _TAILS + scores.shape[2], _TAILS + np.vecdot(scores, scores)
-        spread = np.sqrt(squares / rng.chisquare(freedom, squares.shape))[..., None]
+        spread = np.sqrt((_TAILS + scores**2) / rng.chisquare(_TAILS + 1, scores.shape))
         moved = np.sqrt(1 - steps**2) * scores + steps * spread * rng.standard_normal(scores.shape)
-        odds = freedom / 2 * np.log((_TAILS + np.vecdot(moved, moved)) / squares)
+        odds = (_TAILS + 1) / 2 * np.log((_TAILS + moved**2) / (_TAILS + scores**2)).sum(axis=2)
 
         points = here.points(moved)
         logs = self._log_likelihood(points, self._points)
-        old, new = here.excess(self._points, self._logs), here.excess(points, logs)
-        chances = _chance(new - old + odds)
+        chances = _chance(here.excess(points, logs) - here.excess(self._points, self._logs) + odds)
         if self._experience:
             self._experience.proposals.append((points, logs))
             self._experience.draws.append((self._points, self._logs))
@@ -78,31 +79,47 @@ class Chains:
         accepted = rng.random(chances.shape) < chances
         self._points = np.where(accepted[..., None], points, self._points)
         self._logs = np.where(accepted, logs, self._logs)
-        return np.where(accepted[..., None], moved, scores), np.where(accepted, new, old)
 
-    def _transport(
-        self, position: np.ndarray, here: Place, scores: np.ndarray, excess: np.ndarray
-    ) -> None:
-        """Move the population under the surrogate, and carry every subject along at their scores.
-
-        This is what moves a parameter of which each subject's trials say little.
-        """
-        there, error = self._path(position, here)
-        points = there.points(scores)
-        is_sound = error > -20  # a path that has diverged ends far out, where solving is slow
-        points = np.where(is_sound[:, None, None], points, self._points)
-        logs = self._log_likelihood(points, self._points)
-        gains = np.where(is_sound[:, None], there.excess(points, logs) - excess, -np.inf)
-        chances = _chance(gains.sum(axis=1) + error)
+    def _transport(self, position: np.ndarray, here: Place) -> None:
+        """Move the whole population under the surrogate, and carry every subject along."""
+        there, odds = self._path(position, here)
+        gains = self._carry(here, there, odds)
         if self._experience:
-            self._adapt("leap", _chance(error) - _PATH_ACCEPTANCE)
-            self._adapt("path", (_chance(gains.sum(axis=1)) - _ACCEPTANCE) * is_sound)
-        accepted = self._rng.random(len(chances)) < chances
+            self._experience.positions.append((position, here.gradient))
+            self._adapt("leap", _chance(odds) - _PATH_ACCEPTANCE)
+            self._adapt("path", (_chance(gains) - _ACCEPTANCE) * (odds > _HOPELESS))
+
+    def _nudge(self) -> None:
+        """The same along one slow axis, which can go far even where the sites are poor."""
+        position = self._surrogate.position(self._population)
+        shares, directions = self._axes.shares, self._axes.directions
+        axes = self._rng.choice(len(shares), len(position), p=shares)
+        lengths = self.steps.nudges[axes] * self._rng.standard_normal(len(axes))
+        here = self._surrogate(position)
+        there = self._surrogate(position + lengths[:, None] * directions[axes])
+        odds = there.log_density - here.log_density
+        chances = _chance(self._carry(here, there, odds) + odds)
+        if self._experience:  # an axis is seldom tried, so it must learn quickly
+            surplus = 4 * len(axes) * (chances - _NUDGE_ACCEPTANCE)
+            self._adapt("nudges", surplus[:, None] * np.eye(len(shares))[axes], 1e-6, 10)
+
+    def _carry(self, here: Place, there: Place, odds: np.ndarray) -> np.ndarray:
+        """Accept or refuse the population `there`, with every subject at the scores that they had.
+
+        `odds` are its log odds under the surrogate. This gives what the exact likelihood adds.
+        """
+        is_sound = odds > _HOPELESS  # or else it may lie far out, where solving is slow
+        carried = there.points(here.scores(self._points))
+        points = np.where(is_sound[:, None, None], carried, self._points)
+        logs = self._log_likelihood(points, self._points)
+        gains = (there.excess(points, logs) - here.excess(self._points, self._logs)).sum(axis=1)
+        accepted = is_sound & (self._rng.random(len(odds)) < _chance(gains + odds))
         old, new = (self._points, self._logs, *self._population), (points, logs, *there.population)
         self._points, self._logs, *population = (
             np.where(accepted, x.T, y.T).T for x, y in zip(new, old, strict=True)
         )
         self._population = Population(*population)
+        return np.where(is_sound, gains, -np.inf)
 
     def _path(self, position: np.ndarray, here: Place) -> tuple[Place, np.ndarray]:
         """A Hamiltonian path, which costs no likelihood, and the log of its odds."""
@@ -123,9 +140,9 @@ class Chains:
         """An occasional short step frees a chain from where its proposals suit it badly."""
         return np.minimum((1 - self._rng.random(shape)) / _SHORT_SHARE, 1)
 
-    def _adapt(self, kind: str, surplus: np.ndarray) -> None:
+    def _adapt(self, kind: str, surplus: np.ndarray, least: float = 0.01, most: float = 1) -> None:
         step = getattr(self.steps, kind) * np.exp(_LEARNING * surplus.mean(axis=0))
-        self.steps = attrs.evolve(self.steps, **{kind: np.clip(step, 0.01, 1)})
+        self.steps = attrs.evolve(self.steps, **{kind: np.clip(step, least, most)})
 
 
 def _chance(gains: np.ndarray) -> np.ndarray:

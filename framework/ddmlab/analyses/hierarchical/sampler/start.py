@@ -7,7 +7,7 @@ from ddmlab.analyses.hierarchical.sampler.chains import LogLikelihood, State
 from ddmlab.analyses.hierarchical.sampler.population import Hierarchy, Population
 from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
 from ddmlab.analyses.hierarchical.sampler.surrogate import Surrogate
-from ddmlab.analyses.hierarchical.sampler.tuning import Steps, Tuning
+from ddmlab.analyses.hierarchical.sampler.tuning import Axes, Steps, Tuning
 
 _MOST_ROUNDS, _SMALL_GAIN = 40, 0.2
 _NUDGE = -1e-6  # in prior SDs; downwards, since `ter` may stand just under an RT
@@ -74,7 +74,11 @@ def first_tuning(hierarchy: Hierarchy, sites: Sites) -> Tuning:
     sds = np.append(_first_sds(hierarchy, sites), (information[own:] + 1 / subjects) ** -0.5)
     covariance = np.ones(own * (own + 1) // 2 if hierarchy.is_correlated else own)
     widths = np.append(sds[hierarchy.coordinate], 0.7 * covariance) / np.sqrt(subjects)
-    return Tuning(sites, Steps(np.full(subjects, 0.7), leap=0.25, path=0.4), np.diag(widths))
+    nudges = np.append(2 * widths[: len(hierarchy.centre)], np.ones(own))
+    steps = Steps(np.full(subjects, 0.7), leap=0.25, path=0.4, nudges=nudges)
+    is_shared = np.append(hierarchy.coordinate >= own, np.zeros(own))
+    axes = Axes(is_shared / max(is_shared.sum(), 1), np.eye(len(nudges), len(widths)))
+    return Tuning(sites, steps, np.diag(widths), axes)
 
 
 def first_state(

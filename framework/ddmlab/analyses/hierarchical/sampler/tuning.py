@@ -7,17 +7,29 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
 
+_GOOD_PATH = 0.8
+
 
 @attrs.frozen(eq=False)
 class Steps:
-    """Each is from 0 to 1."""
-
     subjects: np.ndarray
-    """At 1, a subject's proposal no longer leans towards their old point."""
+    """Each is up to 1, at which a subject's proposal no longer leans towards their old point."""
     leap: float
     """The length of one leap of a Hamiltonian path."""
     path: float
     """The share of a whole path that is taken."""
+    nudges: np.ndarray
+    """The SD of a nudge along each of the `Axes`."""
+
+
+@attrs.frozen(eq=False)
+class Axes:
+    """Those of the population's means and SDs, along which it is nudged."""
+
+    shares: np.ndarray
+    """How often each is chosen. All are 0 where whole paths do well enough."""
+    directions: np.ndarray
+    """A unit step of each, with the usual change in the others."""
 
 
 @attrs.frozen(eq=False)
@@ -26,6 +38,7 @@ class Tuning:
     steps: Steps
     metric: np.ndarray
     """A square root of the covariance of the population's positions."""
+    axes: Axes
 
 
 @attrs.frozen(eq=False)
@@ -37,6 +50,8 @@ class Lesson:
     anchors: np.ndarray
     positions: np.ndarray
     gradients: np.ndarray
+    jumps: np.ndarray
+    """The mean square of the change in the position, from one iteration to the next."""
     steps: Steps
 
 
@@ -55,18 +70,22 @@ class Experience:
         points, logs = (np.concatenate(each).swapaxes(0, 1) for each in evaluations)
         anchors = np.mean([points for points, _ in self.draws], axis=(0, 1))
         positions, gradients = map(np.concatenate, zip(*self.positions, strict=True))
-        return Lesson(points, logs, anchors, positions, gradients, steps)
+        jumps = np.square(np.diff([each for each, _ in self.positions], axis=0)).mean(axis=(0, 1))
+        return Lesson(points, logs, anchors, positions, gradients, jumps, steps)
 
 
-def retuned(old: Tuning, lessons: Sequence[Lesson]) -> Tuning:
-    points, logs, anchors, positions, gradients, steps = zip(
-        *map(attrs.astuple, lessons), strict=True
-    )
-    return Tuning(
-        old.sites.refitted(np.hstack(points), np.hstack(logs), np.mean(anchors, axis=0)),
-        Steps(*(np.mean(each, axis=0) for each in zip(*steps, strict=True))),
-        _metric(np.vstack(positions), np.vstack(gradients)),
-    )
+def retuned(old: Tuning, lessons: Sequence[Lesson], has_shared: bool) -> Tuning:
+    arrays = zip(*map(attrs.astuple, lessons), strict=True)
+    points, logs, anchors, positions, gradients, jumps, of_teams = arrays
+    sites = old.sites.refitted(np.hstack(points), np.hstack(logs), np.mean(anchors, axis=0))
+    steps = Steps(*(np.mean(each, axis=0) for each in zip(*of_teams, strict=True)))
+    position, count = np.vstack(positions), len(steps.nudges)
+    covariance = np.cov(position[:, :count], rowvar=False) + 1e-9 * np.eye(count)
+    directions = covariance / covariance.diagonal()[:, None] @ np.eye(count, position.shape[1])
+    slowness = (covariance.diagonal() / (np.mean(jumps, axis=0)[:count] + 1e-12)).clip(max=100)
+    needs_nudges = has_shared or steps.path < _GOOD_PATH
+    axes = Axes(needs_nudges * slowness / slowness.sum(), directions)
+    return Tuning(sites, steps, _metric(position, np.vstack(gradients)), axes)
 
 
 def _metric(positions: np.ndarray, gradients: np.ndarray) -> np.ndarray:
