@@ -91,7 +91,7 @@ def share_lost(seed: int, traits: tuple[str, ...], studies: int) -> None:
 @click.option("--studies", default=20)
 @click.pass_obj
 def few_trials(seed: int, traits: tuple[str, ...], studies: int) -> None:
-    """The errors of subjects' estimates, and their intervals' coverage, at 40 people × 60 trials."""
+    """The errors of subjects' estimates, and their coverage, at 40 people × 60 trials."""
     rows = []
     for study in range(studies):
         rng = np.random.default_rng([seed, study])

@@ -1,10 +1,10 @@
 """Whether hierarchical fits give the right posterior."""
 
-import arviz_stats
 import calibration
 import numpy as np
 import pandas as pd
 import pytest
+from arviz_stats.base import array_stats
 from scipy import special, stats
 
 import ddmlab
@@ -68,7 +68,7 @@ def test_the_default_fit_converges_and_says_so():
         assert table["rhat"].max() < 1.01
     mine = row(result, "mean", "a")
     assert mine["rhat"] == pytest.approx(
-        float(arviz_stats.rhat(result.draws()["posterior"]["a_mean"]))
+        array_stats.rhat(result.draws()["posterior"]["a_mean"].data)
     )
     assert holds(mine, 1.5)
     assert np.isnan(mine["p_positive"])

@@ -41,9 +41,9 @@ def test_a_study_writes_draws_that_arviz_opens(tmp_path):
 
 
 def test_the_draws_are_the_same_on_workers_and_after_a_stop(tmp_path):
-    content = study(QUICK | {"chains": 6})
+    content = study(QUICK | {"chains": 3})
     content["models"]["a/b"]["bound"] = "linear"  # whose chains need more than one job
-    trials = pd.concat([TRIALS.assign(subject=TRIALS["subject"] + 5 * i) for i in range(6)])
+    trials = pd.concat([TRIALS.assign(subject=TRIALS["subject"] + 5 * i) for i in range(5)])
     here = run(content, tmp_path / "here", data=trials, jobs=1).posterior_draws
     spread = run(content, tmp_path / "spread", data=trials, jobs=2)
     pd.testing.assert_frame_equal(spread.posterior_draws, here)

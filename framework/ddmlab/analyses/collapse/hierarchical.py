@@ -1,6 +1,5 @@
 """The hierarchical method: each variant is fitted to all subjects at once."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -24,7 +23,8 @@ from ddmlab.analyses.collapse.subjects import (
     timed,
 )
 from ddmlab.analyses.hierarchical.analysis import problems_of
-from ddmlab.analyses.hierarchical.cohort import Sweep, end_to_end
+from ddmlab.analyses.hierarchical.cohort import as_one
+from ddmlab.analyses.hierarchical.forecast import seconds_a_sweep
 from ddmlab.analyses.hierarchical.loo import Loo, loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.problem import Problem
@@ -33,7 +33,7 @@ from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS, HierarchicalS
 from ddmlab.analyses.hierarchical.tables import prior_rows
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
-from ddmlab.jobs import Job, Runner, seeded
+from ddmlab.jobs import Job, Runner
 from ddmlab.report.words import count
 from ddmlab.results.columns import stack
 from ddmlab.results.tables import Rows, Table
@@ -41,7 +41,6 @@ from ddmlab.results.tables import Rows, Table
 _DRAWS = 1000  # of each variant's population, at most, in which its bounds are traced
 _LABEL = "The `collapse` analysis"
 _LIKELIHOODS_PER_ESS = 150  # that a variant usually takes, with its warm-up
-_TIMED_SUBJECTS = 10
 
 
 @attrs.define(eq=False, slots=False)
@@ -64,7 +63,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
 
     def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
         with suppress(JobFailed):
-            everybody = end_to_end(list(self._samples.values()))
+            everybody = as_one(list(self._samples.values()))
             job = Job(common_half_time, self.variants, everybody, label=_LABEL)
             (t_half,) = results_of(runner, [job], "Timing the decisions")
             posteriors = {
@@ -88,7 +87,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
         return 1 + len(self.variants.each)
 
     def forecast(self) -> float:
-        seconds = sum(map(_seconds_for_likelihood, self._untimed_problems.values()))
+        seconds = sum(map(seconds_a_sweep, self._untimed_problems.values()))
         return seconds * _LIKELIHOODS_PER_ESS * self._keys.ess
 
     def outline(self) -> Iterator[str]:
@@ -133,8 +132,8 @@ class HierarchicalCollapsePlan(CollapsePlan):
     ) -> dict[str, SubjectFits]:
         values = zip(*map(subject_values, posteriors.values()), strict=True)
         mismatches = -2 * np.column_stack([each.elpd for each in loos.values()])
-        extent = next(iter(posteriors.values())).problem.cohort.extent
-        datasets = (end_to_end([sample], extent) for sample in self._samples.values())
+        cohort = next(iter(posteriors.values())).problem.cohort
+        datasets = (cohort.spanning(as_one([sample])) for sample in self._samples.values())
         jobs = [
             Job(subject_at, self.variants, t_half, *own, label=_LABEL)
             for own in zip(datasets, values, mismatches, strict=True)
@@ -151,16 +150,3 @@ class HierarchicalCollapsePlan(CollapsePlan):
             levels = traces[0][group]
             own = {x: Trace.stacked([each[group][x] for each in traces]) for x in levels}
             yield Sampled("all", group, members, own, ess)
-
-
-@np.errstate(all="ignore")
-def _seconds_for_likelihood(problem: Problem) -> float:
-    """Of everybody, from timing a few subjects near the centres of the priors."""
-    everybody = len(problem.cohort.samples)
-    some = range(min(everybody, _TIMED_SUBJECTS))
-    sweep, centre = Sweep(problem.cohort.only(some)), [each.centre for each in problem.priors]
-    points = seeded("forecast").normal(centre, 0.01, (1, len(some), len(centre)))
-    sweep(points, points)  # a first call also loads things
-    began = time.perf_counter()
-    sweep(points, points)
-    return (time.perf_counter() - began) * everybody / len(some)

@@ -1,28 +1,17 @@
 """One variant's posterior, and the bounds that it gives to a population and to each subject."""
 
-import math
 
-import attrs
 import numpy as np
 
 from ddmlab.analyses.collapse.subjects import POINTS, Trace
 from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.cohort import Sweep
-from ddmlab.analyses.hierarchical.convergence import Diagnosis
-from ddmlab.analyses.hierarchical.jobs import DecisionTimes
+from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
-from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Populations
+from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Populations, Quantity
 from ddmlab.analyses.hierarchical.sampling import Sampler
 
 MOST_RHAT = 1.05
-_GROWTH = 1.25  # of the chains, between one look at them and the next
-
-
-class ShareDiagnosis(Diagnosis):
-    @property
-    def shortfall(self) -> np.ndarray:
-        by_rhat = (self.rhat - 1) / (MOST_RHAT - 1)
-        return np.nan_to_num(np.maximum(self.wanted_ess / self.ess, by_rhat), nan=np.inf)
 
 
 class ShareSampler(Sampler):
@@ -31,19 +20,11 @@ class ShareSampler(Sampler):
     With few trials, the SDs of parameters such as `sz` would take many times as long.
     """
 
-    def _converge(self, times: DecisionTimes, length: int) -> Diagnosis:
-        limit, length = self._keys.most_iterations, min(length, self._warm_up // 2)
-        while True:
-            self._sample(times, min(length, limit))
-            watched = [
-                each.parameter == SHARE_LOST and each.statistic in (MEAN, CONTRAST)
-                for each in self._quantities
-            ]
-            found = self._diagnose(self._draws[0].population[..., watched])
-            diagnosis = ShareDiagnosis(*attrs.astuple(found))
-            if diagnosis.has_converged or self._iterations >= limit:
-                return diagnosis
-            length = math.ceil(self._iterations * _GROWTH)
+    most_rhat = MOST_RHAT
+
+    def watched(self, quantities: list[Quantity], draws: Draws) -> np.ndarray:
+        kept = [x.parameter == SHARE_LOST and x.statistic in (MEAN, CONTRAST) for x in quantities]
+        return draws.population[..., kept]
 
 
 @np.errstate(all="ignore")

@@ -33,11 +33,12 @@ class Diagnosis:
     ess: np.ndarray
     rhat: np.ndarray
     wanted_ess: int
+    most_rhat: float
 
     @property
     def shortfall(self) -> np.ndarray:
         """About how many times as long the chains must be. Under 1 is enough."""
-        by_rhat = (self.rhat - 1) / (MOST_RHAT - 1)
+        by_rhat = (self.rhat - 1) / (self.most_rhat - 1)
         return np.nan_to_num(np.maximum(self.wanted_ess / self.ess, by_rhat), nan=np.inf)
 
     @property

@@ -11,12 +11,12 @@ from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import Chains, State
 from ddmlab.analyses.hierarchical.sampler.start import climb
 from ddmlab.analyses.hierarchical.sampler.tuning import Experience, Lesson, Tuning
-from ddmlab.fitting.datasets import FEWEST_TRIALS, TRIALS_PER_PARAMETER
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
 from ddmlab.model.engine.layout import Layout
 
+_MANY_TRIALS = 20  # for each parameter; with fewer, a chain can cross between modes unaided
 _DRAWS_AT_A_TIME = 50  # that are turned into quantities, which bounds their memory
 _EVALUATIONS_PER_TERM = 30  # of a site, from all chains together
 
@@ -76,9 +76,9 @@ def pooled(cohort: Cohort) -> np.ndarray:
 
 
 def separate(cohort: Cohort, everybody: np.ndarray) -> np.ndarray:
-    """The fit of one subject, whose likelihood may have several modes, or else the `pooled` one."""
+    """One subject's own fit, where their likelihood may have separate modes, or `everybody`'s."""
     (sample,) = cohort.samples
-    if np.count_nonzero(sample.rt > 0) < max(FEWEST_TRIALS, TRIALS_PER_PARAMETER * len(everybody)):
+    if np.count_nonzero(sample.rt > 0) < _MANY_TRIALS * len(everybody):
         return everybody
     own = pooled(cohort)
     return np.where(np.isnan(own), everybody, own)

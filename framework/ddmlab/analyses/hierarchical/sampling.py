@@ -16,7 +16,7 @@ from ddmlab.analyses.hierarchical.convergence import Diagnosis
 from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.problem import Problem
-from ddmlab.analyses.hierarchical.quantities import Populations
+from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import State
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
 from ddmlab.analyses.hierarchical.sampler.start import first_state, first_tuning, rough_population
@@ -46,6 +46,8 @@ def results_of(runner: Runner, each: Sequence[Job], title: str) -> list[Any]:
 
 
 class Sampler:
+    most_rhat = convergence.MOST_RHAT
+
     def __init__(
         self, name: str, problem: Problem, keys: SamplingKeys, seed: int, runner: Runner
     ) -> None:
@@ -71,12 +73,16 @@ class Sampler:
             problem, self._quantities, draws, diagnosis, alone, times, *counts, self._solvers
         )
 
+    def watched(self, quantities: list[Quantity], draws: Draws) -> np.ndarray:
+        """The draws of all that must converge."""
+        return draws.reported
+
     def _converge(self, times: jobs.DecisionTimes, length: int) -> Diagnosis:
         """Sample to this length, and on until the chains converge or cannot within the limit."""
         limit, suspects = self._keys.most_iterations, np.empty(0, np.intp)
         while True:
             self._sample(times, min(length, limit))
-            reported, done = self._draws[0].reported, self._iterations
+            reported, done = self.watched(self._quantities, self._draws[0]), self._iterations
             # While the worst of last time still fall short, the rest need no look.
             diagnosis = self._diagnose(reported[..., suspects])
             needed = done * self._keys.ess / diagnosis.ess.min(initial=np.inf)
@@ -86,7 +92,7 @@ class Sampler:
                 suspects = diagnosis.shortfall.argsort()[-_SUSPECTS:]
             if is_last or diagnosis.has_converged:
                 return diagnosis
-            growth = np.clip(1.1 * diagnosis.shortfall.max(), 1.2, 1.6)
+            growth = np.clip(1.1 * diagnosis.shortfall.max(), 1.2, 1.5)
             length = math.ceil(self._iterations * growth)
 
     def _begin(self) -> np.ndarray:
@@ -141,7 +147,7 @@ class Sampler:
                 needed = min(math.ceil(length * keys.ess / ess.min()), keys.most_iterations)
                 if length >= min(needed * _LAST_ROUND_SHARE, _LONGEST_JOB * 0.9):
                     some = jobs.flattened(State(*(each[:, :: length // 15] for each in states)))
-                    return max(math.ceil(0.5 * needed), 2 * keys.ess // keys.chains), some
+                    return max(min(needed, self._warm_up) // 2, 2 * keys.ess // keys.chains), some
             length *= 2
 
     def _sample(self, times: jobs.DecisionTimes, length: int) -> None:
@@ -168,7 +174,7 @@ class Sampler:
         parts = [(draws[..., i : i + _QUANTITIES_PER_JOB],) for i in firsts]
         found = self._run(convergence.diagnosed, parts, "checking convergence")
         ess, rhat = np.hstack([np.empty((2, 0)), *found])
-        return Diagnosis(ess, rhat, self._keys.ess)
+        return Diagnosis(ess, rhat, self._keys.ess, self.most_rhat)
 
     def _run(self, function: Any, arguments: Sequence[tuple], stage: str) -> list[Any]:
         label = f"The hierarchical fit of {self._name}"

@@ -76,7 +76,7 @@ def first_tuning(hierarchy: Hierarchy, sites: Sites) -> Tuning:
     widths = np.append(sds[hierarchy.coordinate], 0.7 * covariance) / np.sqrt(subjects)
     nudges = np.append(2 * widths[: len(hierarchy.centre)], np.ones(own))
     steps = Steps(np.full(subjects, 0.7), leap=0.25, path=0.4, nudges=nudges)
-    is_shared = np.append(hierarchy.coordinate >= own, np.zeros(own))
+    is_shared = np.pad(1.0 * (hierarchy.coordinate >= own), (0, own))
     axes = Axes(is_shared / max(is_shared.sum(), 1), np.eye(len(nudges), len(widths)))
     return Tuning(sites, steps, np.diag(widths), axes)
 
