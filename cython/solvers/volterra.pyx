@@ -59,6 +59,7 @@ cdef double[CORRECTED] END_CORRECTIONS = _end_corrections()
 cdef struct Equations:
     Course course
     bint symmetric  # no leak and no drift: the two bounds share their kernels
+    bint movable  # the bound has a course of its own, though it may be flat at these values
     bint rough  # less than full accuracy is asked for
     double* reach[2]  # B
     double* retreat[2]  # b′ + λb ∓ v
@@ -237,6 +238,8 @@ cdef inline void hand_over(Equations* e, Solved* s, const Basis* bases, Py_ssize
         level = 1 + (stiffness > STIFF) + (stiffness > STIFFER) + (stiffness > STIFFEST)
         level = min(max(level - 1, 1), ROUGH_LEVEL) if e.rough else level
     cdef bint steady = last >= SETTLING and is_steady(&e.course, last - SETTLING)
+    # A flat bound takes the way of those that are nudged from it, or its gradient would be false.
+    steady &= not (e.movable and e.course.height[0] == e.course.height[last])
     if e.course.leak != 0:  # the mode then needs nearly all of the time before to settle
         first = 0
         while e.course.t[first + 1] < BEFORE_SETTLING * e.course.t[last]:
@@ -299,6 +302,7 @@ def solve(
         batch.carve(scratch)
         carve(&e, scratch, batch.width)
     e.symmetric = drifts is None
+    e.movable = heights.shape[1] > 1
     e.rough = problems.effort < 1
 
     with nogil:

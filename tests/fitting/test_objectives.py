@@ -109,3 +109,11 @@ def test_one_fast_guess_under_the_likelihood(a):
         ter()
     assert ter(lapse="free") == pytest.approx(0.3, abs=0.012 * a**2)
     assert ter(lapse=0) < 0.05
+
+
+def test_a_bound_that_is_flat_has_a_true_gradient():
+    known = ddmlab.Model(parameters={"a": 1.2, "v": 1, "ter": 0.3, "eta": 1})
+    model = ddmlab.Model(extends=known, bound="hyperbolic", parameters={"t_half": 0.14})
+    loss = ddmlab.objective(model, ddmlab.simulate(known, trials=1000))
+    at_0, nudged, further = (loss([kappa]) for kappa in (0, 1e-7, 2e-7))
+    assert nudged - at_0 == pytest.approx(further - nudged, rel=0.1)  # each has its own mesh
