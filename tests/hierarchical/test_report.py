@@ -120,7 +120,7 @@ def test_the_methods_state_the_population_and_every_prior(full):
     for expected in (
         "All subjects had the same b.",
         "the mean of ter was linear in age",
-        "For d[easy], taken as the logit of its place in its range, it was 2.10 [1.00, 3.00]",
+        "d[easy], taken as the logit of its place in its range, the prior was 2.10 [1.00, 3.00]",
         "For d[hard], taken",
         "For v, taken on its own scale",
         "For a, taken as a log",

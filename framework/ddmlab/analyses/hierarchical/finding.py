@@ -35,9 +35,18 @@ def of_posteriors(view: PosteriorView, first: list[Effect], last: list[Effect]) 
     yield from _with_models(view, first)
     yield from _of_comparison(view)
     yield from _with_models(view, last, first[-1].model if first else None)
-    for model, message in list(view.unconverged.items())[:_MOST_UNCONVERGED]:
-        yield f"the hierarchical fit of `{model}` has not converged, so it gives no finding"
-        yield message.removesuffix(".")
+    yield from _of_unconverged(view)
+
+
+def _of_unconverged(view: PosteriorView) -> Iterator[str]:
+    names = words.names(view.unconverged, 4)
+    if len(view.unconverged) == 1:
+        yield f"the hierarchical fit of {names} has not converged, so it gives no finding"
+        yield from (message.removesuffix(".") for message in view.unconverged.values())
+    elif view.unconverged:
+        yield f"the hierarchical fits of {names} have not converged, so they give no finding"
+        for model, message in list(view.unconverged.items())[:_MOST_UNCONVERGED]:
+            yield f"for `{model}`: {message.removesuffix('.')}"
 
 
 def _with_models(view: PosteriorView, own: list[Effect], told: str | None = None) -> Iterator[str]:

@@ -103,8 +103,8 @@ def _prior(row: Any) -> str:
     text = f"taken {_SCALES[row.scale]}"
     if row.at_time > 0:
         text += f" and at a decision time of {number(row.at_time)} s"
-    text += f", it was {number(row.centre)} [{number(row.lower)}, {number(row.upper)}]"
-    return text + f", and the SD's size was {number(row.sd)}" * (row.sd > 0)
+    text += f", the prior was {number(row.centre)} [{number(row.lower)}, {number(row.upper)}]"
+    return text + f", and that of the SD had the size {number(row.sd)}" * (row.sd > 0)
 
 
 def of_sampling(view: PosteriorView, cite: Citations) -> Iterator[str]:
