@@ -1,6 +1,5 @@
 """One variant's posterior, and the bounds that it gives to a population and to each subject."""
 
-
 import numpy as np
 
 from ddmlab.analyses.collapse.subjects import POINTS, Trace
