@@ -140,6 +140,29 @@ def test_a_few_solves_serve_every_trial():
     assert 0 < sum(solved) < 50
 
 
+@pytest.mark.parametrize(
+    ("changes", "shape", "tick", "window"),
+    [
+        ({}, "uniform", 1 / 60, {}),
+        ({"lapse": 0.03}, "uniform", 0, {"rt_range": (0.4, 2), "deadline": 1.2}),
+        ({"ter": "0.3 + 0.02 * x", "ter_gap": "0.01 * x"}, "gamma", 1 / 60, {}),
+        ({"ter": "0.15 + 0.02 * x", "st": 0.3, "a": "a0"}, "normal", 0, {}),  # cut at time 0
+    ],
+)
+def test_a_likelihood_is_that_of_direct_solves(changes, shape, tick, window):
+    keys = {"variability": {"nondecision": shape}, "lapse_range": (0.1, 2)}
+    trials = covariate_trials(COVARIATE | changes, 600, **keys)
+    if tick:
+        trials["rt"] = (trials.rt / tick).round() * tick
+    model = ddmlab.Model(parameters={"lapse": 0} | FREE_COVARIATE | changes, **keys)
+    data, tried = ddmlab.read_trials(trials, **window), [[1.4], [1.7]]
+    interpolated = ddmlab.objective(model, data, "likelihood")(tried)
+    with mock.patch.object(Predictor, "interpolates", False):
+        direct = ddmlab.objective(model, data, "likelihood")(tried)
+    assert (interpolated != direct).all()
+    assert interpolated == pytest.approx(direct, abs=0.02)
+
+
 def test_a_value_does_not_depend_on_earlier_calls():
     trials = covariate_trials(COVARIATE, 500)
     loss = ddmlab.objective(ddmlab.Model(parameters=FREE_COVARIATE), trials, "likelihood")
