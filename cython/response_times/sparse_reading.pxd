@@ -15,12 +15,12 @@ from vector cimport In, Out, at_least, at_most, exp, log
 cdef enum:
     FEWEST_GAPS = 6  # between nodes
     MOST_GAPS = 24
-    POINTS_PER_GAP = 3  # of the table, at most: they crowd wherever the density has a corner
+    POINTS_PER_GAP = 2  # of the table, at most: they crowd wherever the density has a corner
     RUN = 64  # RTs that are interpolated together
     MOST_WAITING = 128  # ranges; a split leaves at most 7/8 of the RTs on either side
 
 cdef extern from *:
-    const double LAST_COEFFICIENTS "5e-5"  # the most that they may be
+    const double LAST_COEFFICIENTS "2e-5"  # the most that they may be
     const double ROUGH_LAST_COEFFICIENTS "4e-3"
 
 
@@ -94,11 +94,11 @@ cdef inline void read_curve(Curve* c, In rts, Py_ssize_t count, Out result) noex
         result[j] = even[j] - twice[j] / 2 * odd[j]
 
 
-cdef inline Py_ssize_t points_between(Table* table, Delay* delay, double low,
+cdef inline Py_ssize_t points_between(Table* table, Delay* delay, double earliest, double low,
                                       double high) noexcept nogil:
-    """Those of the table between two RTs, but for the first, which the delay smooths over."""
+    """Those of the table that bear on the RTs in a range, but for the first, which the delay smooths over."""
     cdef Py_ssize_t first = locate(table, at_least(low - delay.mean, delay.sd), 0)
-    return locate(table, high - delay.mean, first) - first
+    return locate(table, high - earliest, first) - first
 
 
 cdef inline Py_ssize_t place_to_split(Curve* c, In rts, Py_ssize_t count) noexcept nogil:
@@ -113,7 +113,7 @@ cdef inline void sparsely_read_log_density(Table* table, Delay* delay, bint roug
                                            Py_ssize_t count, Out result) noexcept nogil:
     """This is quickest where the RTs are nearly in order."""
     cdef Py_ssize_t ends[MOST_WAITING]  # of the ranges that are still to be read, the next on top
-    cdef Py_ssize_t waiting = 1, first = 0, size, fewest, run, j
+    cdef Py_ssize_t waiting = 1, first = 0, size, points, run, j
     cdef double tolerance = ROUGH_LAST_COEFFICIENTS if rough else LAST_COEFFICIENTS, low, high
     cdef Curve c
     c.earliest = at_least(delay.mean + delay.sd * delay.edges[0], 0)
@@ -129,10 +129,10 @@ cdef inline void sparsely_read_log_density(Table* table, Delay* delay, bint roug
             low, high = INFINITY, 0
             for j in range(first, first + size):
                 low, high = at_most(low, rts[j]), at_least(high, rts[j])
-            fewest = 0 if rough else points_between(table, delay, low, high) // POINTS_PER_GAP
+            points = 0 if rough else points_between(table, delay, c.earliest, low, high)
             low, high = log(low - c.earliest), log(high - c.earliest)
             c.middle, c.radius = (low + high) / 2, at_least((high - low) / 2, 1e-6)
-            if not fit_curve(&c, table, delay, tolerance, fewest, size):
+            if not fit_curve(&c, table, delay, tolerance, points // POINTS_PER_GAP, size):
                 ends[waiting] = first + place_to_split(&c, rts + first, size)
                 waiting += 1
                 continue
