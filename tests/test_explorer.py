@@ -1,5 +1,6 @@
 """The explorer, worked by made-up mouse events on a figure that no screen shows."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -142,10 +143,12 @@ def test_the_command_prints_the_values_at_the_end(monkeypatch):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # between Jupyter's own packages
 def test_the_notebook_runs_and_shows_a_live_figure(tmp_path, monkeypatch):
     nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
-    pytest.importorskip("ipympl")
+    if not find_spec("ipympl"):  # importing it would change this process's backend
+        pytest.skip("needs ipympl")
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = nbformat.read(Path(__file__).parents[1] / "docs/tutorials/notebook.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell("ddmlab.plot.bounds(result);"))  # no widget
     nbclient.execute(notebook, cwd=str(tmp_path))
     shown = [x.get("data", {}) for cell in notebook.cells for x in cell.get("outputs", ())]
     assert sum("application/vnd.jupyter.widget-view+json" in each for each in shown) == 1
-    assert sum("image/png" in each for each in shown) == 2
+    assert sum("image/png" in each for each in shown) == 3

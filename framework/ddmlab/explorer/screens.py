@@ -49,8 +49,10 @@ class Notebook(Screen):
     """It makes a canvas of its own, so that the notebook's other plots stay as they are."""
 
     def new_figure(self, title: str) -> Figure:
+        backend = pyplot.get_backend()
         from ipympl.backend_nbagg import Canvas, FigureManager
 
+        pyplot.switch_backend(backend)  # which importing ipympl has changed
         canvas = Canvas(Figure(**_SIZE))
         FigureManager(canvas, 0)
         canvas.header_visible = canvas.footer_visible = canvas.toolbar_visible = False
