@@ -1,6 +1,7 @@
 """The effects that a posterior shows, each in words and as the rows that a figure should draw."""
 
 from collections.abc import Iterator
+from statistics import NormalDist
 from typing import Any
 
 import attrs
@@ -8,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.analyses.fit.possible import SHARE_LOST
+from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, SLOPE
 from ddmlab.analyses.hierarchical.view import PosteriorView, probability, sides
+from ddmlab.fitting.intervals import TAIL
 from ddmlab.report.rows import distinct
 from ddmlab.report.words import count, listed, parameter_label
 
@@ -83,10 +86,9 @@ def of_own_parameters(view: PosteriorView, model: str) -> Iterator[Effect]:
     rows = rows[~rows["parameter"].isin(["v", SHARE_LOST, *of_bounds])]
     for name in _clearest(rows)["parameter"]:
         own = rows[rows["parameter"] == name]
-        amounts = _each_amount(view, own[_is_clear(own)])
-        others = ", and its other means are not clearly above or below 0" * (
-            not _is_clear(own).all()
-        )
+        is_clear = _is_clear(rows)[own.index]
+        amounts = _each_amount(view, own[is_clear])
+        others = ", and its other means are not clearly above or below 0" * (not is_clear.all())
         yield _effect(own, f"the mean of {view.described(name)} is {amounts}{others}")
 
 
@@ -127,7 +129,10 @@ def _unwritten_contrasts(view: PosteriorView, model: str) -> pd.DataFrame:
 
 
 def _is_clear(rows: pd.DataFrame) -> pd.Series:
-    return (rows["lower"] > 0) | (rows["upper"] < 0)
+    """The more rows there are to choose from, the further from 0 one must be (Bonferroni)."""
+    widening = NormalDist().inv_cdf(1 - TAIL / max(len(rows), 1)) / Z95
+    reach = (rows["lower"].where(rows["estimate"] > 0, rows["upper"]) - rows["estimate"]).abs()
+    return rows["estimate"].abs() > widening * reach
 
 
 def _clearest(rows: pd.DataFrame) -> pd.DataFrame:

@@ -111,8 +111,9 @@ def of_sampling(view: PosteriorView, cite: Citations) -> Iterator[str]:
     keys, rows = view.study["hierarchical"], view["sampling"]
     yield (
         f"The posterior was sampled in {keys['chains']} chains, by Gibbs steps for the population, "
-        "Metropolis–Hastings steps for the subjects, and Hamiltonian moves of both together, which "
-        "were proposed under an approximation of the likelihood and accepted by the exact one."
+        "Metropolis–Hastings steps for the subjects, and Hamiltonian and random-walk moves of both "
+        "together, which were proposed under an approximation of the likelihood and accepted by "
+        "the exact one."
     )
     lengths = (
         f"{count(row.iterations, 'iteration')} after a warm-up of {row.warm_up:,.0f}"
@@ -130,7 +131,8 @@ def of_sampling(view: PosteriorView, cite: Citations) -> Iterator[str]:
     if view.converged:
         yield (
             "Estimates are posterior means, with central 95% intervals. A difference was called "
-            "clear if its interval left out 0, with no correction for the number of differences."
+            "clear if its interval left out 0 once it was widened, by Bonferroni's rule, for the "
+            "number of differences of its kind."
         )
     if view.has("loo"):
         yield (

@@ -51,6 +51,9 @@ class HierarchicalPlan(Plan):
                 loos = {name: loo_of(name, each, runner) for name, each in converged.items()}
                 yield tables.LOO, stack(tables.loo_rows(loos))
 
+    def count_fits(self) -> int:
+        return len(self.problems)
+
     def forecast(self) -> float:
         return sum(seconds_to_sample(each, self.section) for each in self.problems.values())
 

@@ -20,7 +20,7 @@ def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
     cause = (
         f"After {posterior.iterations:,} iterations the largest R-hat is "
         f"{diagnosis.rhat.max():.3f}, which must be under {MOST_RHAT}, and the least ESS is "
-        f"{diagnosis.ess.min():.0f}, which must be {diagnosis.wanted_ess}. The chains agree least "
+        f"{int(diagnosis.ess.min())}, which must be {diagnosis.wanted_ess}. The chains agree least "
         f"on `{culprit.label}`."
     )
     remedy = f"List `{culprit.name}` under `shared`, or give it a value in the model."

@@ -19,5 +19,8 @@ POSTERIOR_TERMS = TERMS | {
     "standard error": "A standard error is how much a number would vary between experiments.",
     r"\b[Cc]ontrasts?\b": "A contrast is a difference between means.",
     r"\bslopes?\b": "A slope is the change in a mean for each unit of a predictor, such as age.",
-    r"(is|are) clear\b": "A difference is clear if its 95% interval leaves out 0.",
+    r"(is|are) clear\b": (
+        "A difference is clear if its interval leaves out 0 even when it is widened for the number "
+        "of differences."
+    ),
 }
