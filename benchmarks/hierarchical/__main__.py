@@ -14,11 +14,8 @@ from tests import calibration
 import ddmlab
 from benchmarks.collapse.people import DRIFTS, people
 from benchmarks.hierarchical import cavanagh
+from benchmarks.hierarchical.models import FREE, SIGNED
 
-FREE = {"v": {"by": "coherence"}, "eta": "free", "sz": "free", "st": "free", "lapse": 0}
-SIGNED = ddmlab.Model(
-    bound="hyperbolic", parameters=FREE | {"kappa": {"range": [-3, 2]}, "t_half": 0.36}
-)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 

@@ -6,6 +6,7 @@ from benchmarks.rows import (
     analyses,
     cliffs,
     explorer,
+    hierarchical,
     likelihoods,
     plugins,
     predictions,
@@ -40,6 +41,12 @@ TABLES: dict[str, dict[str, Rows]] = {
         "cliff-pairs": cliffs.pairs,
         "cliffs-large": cliffs.large,
     },
+    "Hierarchical fits, to convergence": {
+        "hierarchical": hierarchical.of_cavanagh,
+        "stan": hierarchical.beside_stan,
+        "hierarchical-full": hierarchical.full,
+        "hierarchical-scaling": hierarchical.scaling,
+    },
     "Plugins and expressions": {"plugins": plugins.plugins},
     "Large work": {
         "read": sizes.read,
@@ -56,6 +63,7 @@ TABLES: dict[str, dict[str, Rows]] = {
 }
 ROWS = {name: rows for table in TABLES.values() for name, rows in table.items()}
 SLOW = {"cliff-pairs", "cliffs-large", "scaling", "workers", "memory", "report"}
+SLOW |= {"hierarchical", "stan", "hierarchical-full", "hierarchical-scaling"}
 """These run only when they are named."""
 ONLY_THE_WORST = {"cliff-pairs", "cliffs-large", "report"}
 """These have so many rows that the manual shows only a few."""
