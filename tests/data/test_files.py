@@ -94,6 +94,12 @@ def test_encodings(encoding, tmp_path):
     assert_same(tmp_path / "t.csv")
 
 
+def test_utf8_with_no_mark_is_never_taken_for_another_encoding(tmp_path):
+    rows = "".join(f"{label},1,0.{500 + i}\n" for label in ("x/é", "в/г") for i in range(40))
+    (tmp_path / "t.csv").write_bytes(f"cue,response,rt\n{rows}".encode())
+    assert set(read_trials(tmp_path / "t.csv").table["cue"]) == {"x/é", "в/г"}
+
+
 def test_parquet_and_dataframes(tmp_path):
     TRIALS.astype({"rt": "float32", "cue": "category"}).to_parquet(tmp_path / "t.parquet")
     assert_same(tmp_path / "t.parquet")

@@ -199,3 +199,38 @@ def test_a_written_prior_is_stated_and_used():
     assert stated.loc[("a", ""), ["lower", "upper"]].tolist() == pytest.approx([0.99, 1.01])
     assert stated.loc["v", "centre"].to_dict() == {"easy": 0, "hard": 3}
     assert row(result, "median", "a")["estimate"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_shared_spread_may_be_wide():
+    trials = simulated(4, 60, a=1, v=2, ter=0.3, st=0.4)
+    model = ddmlab.Model(parameters={"st": "free"})
+    assert holds(row(ddmlab.hierarchical(model, trials, shared=["st"], **QUICK), "mean", "st"), 0.4)
+
+
+def test_a_narrow_range_of_a_holds_at_the_start_of_a_moving_bound():
+    trials = simulated(4, 60, bound="linear", rate=0.6, a=2, v=1)
+    model = ddmlab.Model(bound="linear", parameters={"a": {"range": [1.8, 2.2]}})
+    result = ddmlab.hierarchical(model, trials, **QUICK)
+    assert holds(row(result, "mean", "a"), 2)
+    assert holds(row(result, "mean", "rate"), 0.6)
+
+
+def test_a_range_that_reaches_below_0_is_used():
+    trials = simulated(3, 150, a=1.5, v=1, ter=0.3, leak=-4)
+    model = ddmlab.Model(parameters={"a": 1.5, "ter": 0.3, "leak": {"range": [-20, 20]}})
+    assert holds(row(ddmlab.hierarchical(model, trials, **QUICK), "mean", "leak"), -4)
+
+
+def test_what_has_no_value_is_left_out():
+    trials = simulated().query("subject > 4 or level == 'easy'")
+    data = ddmlab.read_trials(
+        trials.assign(arm=trials["subject"] // 5), subject="subject", group="arm"
+    )
+    contrasts = {"ratio": "log(v[easy] / a)", "none": "log(-a)"}
+    result = ddmlab.hierarchical(MODEL, data, contrasts=contrasts, ess=50, jobs=1)
+    for table in result.posterior, result.posterior_subjects:
+        assert table.loc[table["level"].str.contains("hard"), "group"].unique().tolist() == ["1"]
+    assert row(result, "contrast", "ratio", group="0")["estimate"] > 0
+    assert "`none`" not in result.finding
+    assert any("`none` has no value" in each for each in result.cautions)
+    assert result._repr_html_()

@@ -69,6 +69,7 @@ def test_the_draws_are_the_same_on_workers_and_after_a_stop(tmp_path):
         ({"priors": {"t": {"centre": 1}}}, "priors.t: No model here has a free `t`"),
         ({"priors": {"a": {"centre": -1}}}, "priors.a.centre: A prior cannot reach -1"),
         ({"priors": {"a": {"sd": 0}}}, "list the parameter under `shared`"),
+        ({"priors": {"ter": {"between": [300, 500]}}}, "priors.ter: This is centred on 387"),
         ({"priors": {"a": {"between": [2, 1]}}}, "the lower one first"),
         ({"contrasts": {"c": "v[3] - a"}}, "hierarchical.contrasts.c: No fitted model estimates"),
         ({"models": ["b"]}, "There is no model `b`"),

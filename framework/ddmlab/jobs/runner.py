@@ -39,6 +39,7 @@ class Runner:
             raise UserError(f"The number of workers cannot be {workers}. Give 1 or more.")
         if scheduler is not None and executor is not None:
             raise UserError("A scheduler and an executor are both given. Keep one.")
+        workers = None if workers is None else int(workers)  # R's plain 2 comes as 2.0
         self.computed = 0
         self.reused = 0
         self.failures: list[Failure] = []

@@ -127,7 +127,10 @@ class FittedModel:
     @cached_property
     def _chosen_name(self) -> str:
         if not (self._results.has_table("observed") and len(self._rows("observed"))):
-            raise UserError("These results have no fits to data. Give those of a fit.")
+            raise UserError(
+                "These results have no fits to single subjects or averages. Give those of `fit`. "
+                "Those of `hierarchical` have `.posterior_subjects` and `.posterior_predictions`."
+            )
         return chosen("model", self._name, self._rows("parameters")["model"].unique().tolist())
 
     @cached_property

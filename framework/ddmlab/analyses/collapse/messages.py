@@ -77,8 +77,8 @@ class Wording:
         more_trials = f"{math.ceil(times)} times the trials"
         if times > _FEASIBLE:
             yield (
-                f"an estimate lies so near {percent(self.smallest)} that settling it would take "
-                f"over {_FEASIBLE} times the {'subjects' if self._is_pooled else 'trials'}"
+                f"an interval lies so evenly about {percent(self.smallest)} that settling it would "
+                f"take over {_FEASIBLE} times the {'subjects' if self._is_pooled else 'trials'}"
             )
         elif self._is_pooled:
             subjects = count(math.ceil(times * len(self.evidence.members)), "subject")

@@ -98,6 +98,12 @@ def cautions(view: PosteriorView) -> Iterator[str]:
                 f"Under the scenario `{row.scenario}`, the fit of `{row.model}` has not converged, "
                 f"so do not use its rows of the tables. {row.message}"
             )
+    written = distinct(view["posterior"], "parameter")
+    for name in (name for name in view.written_contrasts if name not in written):
+        yield (
+            f"The contrast `{name}` has no value in some draws, as with the log of a number below "
+            "0, so it is left out. Write it as a difference."
+        )
     for model in view.converged[:1]:
         yield from _beyond_priors(view, model)
         lost = view.rows("posterior", model=model, statistic=MEAN, parameter=SHARE_LOST)

@@ -133,6 +133,8 @@ def sampled(
         quantities = dict(populations.quantities(times.of_members))
         population.append(np.stack(list(quantities.values()), axis=1))
         free = sweep.free(some.points)
+        for subject, sample in enumerate(problem.cohort.samples):
+            free[:, subject, problem.unseen[sample.group or ""]] = np.nan
         subjects.append(outcomes(free.reshape(-1, free.shape[2]), times.of_subjects))
     values = np.vstack(population).reshape(*shape, -1)
     of_subjects = np.vstack(subjects).reshape(*states.points.shape[:3], -1)

@@ -118,8 +118,9 @@ class Outcomes:
             self.each.append(Outcome(contrast.name, "", inputs, is_contrast=True))
 
     def free_at(self, points: np.ndarray) -> np.ndarray:
-        """The free parameters of subjects who have the typical design."""
-        return self._decoder.decode(points[:, None])[0][:, 0]
+        """The free parameters of subjects who have the typical design, held to their ranges."""
+        decoder = self._decoder
+        return decoder.decode(points[:, None])[0][:, 0].clip(decoder.low, decoder.high)
 
     def __call__(self, free: np.ndarray, times: np.ndarray) -> np.ndarray:
         """`times` are from `decision_times`, and are repeated if there are fewer of them."""
@@ -130,10 +131,15 @@ class Outcomes:
             own = np.tile(times, (len(free) // len(times), 1, 1))
             for i, (members, weights) in enumerate(self.bound_levels.values()):
                 lost = curves.share_lost(self._predictor, values[:, members], weights, own[:, i])
-                columns.append(np.nan_to_num(lost, nan=1))  # bounds that have met are all lost
+                have_met = np.isnan(lost) & ~np.isnan(values[:, members]).any(axis=(1, 2))
+                columns.append(np.where(have_met, 1, lost))
+        return self.with_contrasts(np.stack(columns, axis=1))
+
+    def with_contrasts(self, rows: np.ndarray) -> np.ndarray:
+        """With the written contrasts worked out, or worked out anew, from the other outcomes."""
+        columns = list(rows.T[: len(self.each) - len(self._contrasts)])
         known = self._by_label(columns)
-        columns += [each.expression.evaluate(known) for each in self._contrasts]
-        return np.stack(columns, axis=1)
+        return np.stack(columns + [each.expression.evaluate(known) for each in self._contrasts], 1)
 
     def decision_times(self, free: np.ndarray) -> np.ndarray:
         """At each of the `bound_levels`, when 10%, 50%, 90% and 99% of decisions have ended."""

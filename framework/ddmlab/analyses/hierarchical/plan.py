@@ -91,8 +91,14 @@ class HierarchicalPlan(Plan):
     def _tables(
         self, name: str, posterior: Posterior, runner: Runner
     ) -> Iterator[tuple[Table, Rows]]:
-        yield tables.POSTERIOR, stack([tables.population_rows(name, posterior)])
-        yield tables.SUBJECTS, stack([tables.subject_rows(name, posterior, self.subjects)])
+        yield (
+            tables.POSTERIOR,
+            stack([tables.population_rows(name, posterior)]).dropna(subset="estimate"),
+        )
+        yield (
+            tables.SUBJECTS,
+            stack([tables.subject_rows(name, posterior, self.subjects)]).dropna(subset="estimate"),
+        )
         yield tables.SAMPLING, stack([tables.sampling_row(name, posterior, self.subjects)])
         yield tables.PRIORS, stack(tables.prior_rows(name, posterior.problem))
         yield tables.DRAWS, lambda: stack(tables.draw_rows(name, posterior))

@@ -10,7 +10,6 @@ from ddmlab.analyses.hierarchical.coordinates import Coordinate
 from ddmlab.analyses.hierarchical.links import Link, Scale
 from ddmlab.analyses.hierarchical.settings import WrittenPrior
 from ddmlab.errors import UserError, located
-from ddmlab.fitting.room import ROOM_INPUTS
 from ddmlab.model.engine.layout import Slot
 from ddmlab.model.spec.model import Model
 
@@ -32,6 +31,9 @@ _USUAL = {
     "eta": Usual(Scale.LOG, 1, 0.75, 0.5),
     "ter": Usual(Scale.LOG, 0.35, 1, 0.5),
     "leak": Usual(Scale.LOG, 2, 1, 0.5),
+    "sb": Usual(Scale.LOG, 0.25, 1, 0.5),  # these three only if they are shared
+    "sz": Usual(Scale.LOG, 0.45, 1, 0.5),
+    "st": Usual(Scale.LOG, 0.175, 1, 0.5),
     "ter_gap": Usual(Scale.PLAIN, 0, 0.1, 0.05),
     "lapse": Usual(Scale.LOGIT, 0.015, 1.25, 0.75),
     "guess": Usual(Scale.LOGIT, 0.015, 1.25, 0.75),
@@ -58,14 +60,15 @@ def link_of(slot: Slot, model: Model, typical_room: float | None) -> Link:
         return Link(Scale.LOGIT, low, min(typical_room, high))
     if slot.name in _USUAL and slot.name in model.standard:
         least, most = model.standard[slot.name].range_for([1], model.noise)
-        if low <= least and most <= high:
-            return Link(_USUAL[slot.name].scale, low, high)
+        scale = _USUAL[slot.name].scale
+        if low <= least and most <= high and (low >= 0 or scale is not Scale.LOG):
+            return Link(scale, low, high)
     return Link(Scale.LOGIT, low, high)
 
 
 def default_prior(coordinate: Coordinate, model: Model, time_scale: float) -> Prior:
     name, link = coordinate.name, coordinate.link
-    if name in ROOM_INPUTS:
+    if coordinate.is_share_of_room:
         share = _USUAL_SHARE_OF_ROOM[name]
         return Prior(float(np.log(share / (1 - share))), 1, _SD_OF_LOGITS)
     if name in _USUAL and name in model.standard:
@@ -76,7 +79,7 @@ def default_prior(coordinate: Coordinate, model: Model, time_scale: float) -> Pr
             centre = link.point(usual.centre * unit)
             return Prior(centre, usual.spread * stretch, usual.sd * stretch)
     record_of_bound = model.bound_parameters.get(name)
-    flat = record_of_bound.flat if record_of_bound else None
+    flat = record_of_bound.flat if record_of_bound else 0 if name == "leak" else None
     is_signed = flat is not None and link.reaches(flat)  # then neither sign is favoured
     return Prior(link.point(flat) if flat is not None and is_signed else 0, _EVEN, _SD_OF_LOGITS)
 
@@ -103,6 +106,11 @@ def _changed(prior: Prior, link: Link, written: WrittenPrior) -> Prior:
     if written.between is not None:
         low, high = (point("between", end) for end in written.between)
         prior = attrs.evolve(prior, centre=(low + high) / 2, spread=(high - low) / (2 * Z95))
+    if not link.low <= (centre := link.value(np.array(prior.centre))) <= link.high:
+        raise UserError(
+            f"This is centred on {centre:.3g}, outside the range of {link.low:g} to {link.high:g}. "
+            "Check its units, or widen the parameter's `range`."
+        )
     if written.sd is not None:
         prior = attrs.evolve(prior, sd=written.sd / link.slope(prior.centre))
     return prior

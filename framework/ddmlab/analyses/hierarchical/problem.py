@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.fit.contrasts import Written
-from ddmlab.analyses.fit.possible import has_both_signs
+from ddmlab.analyses.fit.possible import has_both_signs, layout_for_all
 from ddmlab.analyses.hierarchical.cohort import Cohort, as_one, on_common_clock
 from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
 from ddmlab.analyses.hierarchical.links import Scale
@@ -19,7 +19,7 @@ from ddmlab.analyses.hierarchical.settings import HierarchicalSection
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError
 from ddmlab.fitting.loss import Loss
-from ddmlab.fitting.objectives import Likelihood
+from ddmlab.fitting.objectives import Binned
 from ddmlab.fitting.room import ROOM_INPUTS, room_for
 from ddmlab.fitting.search.space import SPREADS
 from ddmlab.fitting.search.starts import decision_time
@@ -33,6 +33,8 @@ class Problem:
     regression: Regression
     warps: Warps
     design: TypicalDesign
+    unseen: dict[str, list[int]]
+    """For each group, the coordinates of levels that none of its subjects has."""
     contrasts: tuple[Written, ...] = ()
 
     def outcomes(self) -> Outcomes:
@@ -55,26 +57,26 @@ def problem_of(
     section: HierarchicalSection,
     predictors: Mapping[str, Sequence[Predictor]],
 ) -> Problem:
-    everybody = Likelihood(model, as_one(samples))
+    # By quantiles, the first guess is not held down by everybody's fastest trial.
+    everybody = Binned(model, as_one(samples), pearson=False)
     layout = everybody.layout
     guess = layout.values(Loss(everybody).start[None])
     each = []
     for slot in sorted(layout.free, key=lambda slot: slot.name in section.shared):
-        room = None
-        if slot.name in ROOM_INPUTS:
+        room, is_shared = None, slot.name in section.shared
+        if slot.name in ROOM_INPUTS and not is_shared:
             room = float(np.median(room_for(slot.name, layout, guess)[0, slot.conditions]))
-        link = link_of(slot, model, room)
-        each.append(Coordinate(slot.name, slot.level, link, slot.name in section.shared))
+        each.append(Coordinate(slot.name, slot.level, link_of(slot, model, room), is_shared))
     if all(coordinate.is_shared for coordinate in each):
         raise UserError(
             f"Every free parameter of `{name}` is shared. Let at least one differ.",
             ("shared",),
         )
 
-    has_own_a = "a" in model.free and "a" not in section.shared
+    has_open_a = any(x.name == "a" and x.link.scale is Scale.LOG and not x.is_shared for x in each)
     moves = not model.bound.plugin.cls.is_fixed
     typical_time = 2.0 ** round(math.log2(decision_time(everybody)))  # round, as priors are
-    coordinates = Coordinates(tuple(each), typical_time if moves and has_own_a else None)
+    coordinates = Coordinates(tuple(each), typical_time if moves and has_open_a else None)
     priors = tuple(
         changed(default_prior(x, model, everybody.time_scale), x, section.priors) for x in each
     )
@@ -86,7 +88,18 @@ def problem_of(
         regression_of(coordinates, priors, groups, predictors, section.correlations),
         _warps(each, priors),
         TypicalDesign.of(model, samples, extent),
+        {group: _unseen(model, each, samples, group) for group in set(groups)},
     )
+
+
+def _unseen(
+    model: Model, each: Sequence[Coordinate], samples: Sequence[Sample], group: str
+) -> list[int]:
+    members = [x.conditions for x in samples if (x.group or "") == group]
+    if len(members) == len(samples):
+        return []
+    seen = {slot.label for slot in layout_for_all(model, members).free}
+    return [i for i, x in enumerate(each) if x.label not in seen and not x.is_shared]
 
 
 def _warps(each: Sequence[Coordinate], priors: Sequence[Prior]) -> Warps:

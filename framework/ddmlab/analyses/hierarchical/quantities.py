@@ -73,12 +73,13 @@ class Populations:
         return np.array([self._outcomes.decision_times(free) for free in each])
 
     def quantities(self, times: np.ndarray) -> Iterator[tuple[Quantity, np.ndarray]]:
-        """Each quantity, with its value in each draw."""
+        """Each quantity, with its value in each draw. It is NaN if it rests on a level unseen."""
         means = {}
         for (group, factors), own in zip(self._regression.groups.items(), times, strict=True):
-            members = self._members(factors, own)
-            means[group] = members.mean(axis=1)
-            middle = self._outcomes(self.free(factors, True), np.median(own, axis=0)[None])
+            unseen, middle = self._problem.unseen[group], self.free(factors, is_middle=True)
+            members = self._members(factors, own, unseen)
+            means[group], middle[:, unseen] = self._means(members), np.nan
+            middle = self._outcomes(middle, np.median(own, axis=0)[None])
             yield from self._centres(group, means[group], middle)
             yield from self._level_contrasts(group, means[group])
             yield from self._spreads(group, members - means[group][:, None])
@@ -87,9 +88,15 @@ class Populations:
                 yield self._of(i, CONTRAST, f"{a} - {b}"), means[a][:, i] - means[b][:, i]
         yield from self._slopes(times)
 
-    def _members(self, factors: np.ndarray, times: np.ndarray) -> np.ndarray:
+    def _members(self, factors: np.ndarray, times: np.ndarray, unseen: list[int]) -> np.ndarray:
         """With the axes draw, member and outcome."""
-        return self._outcomes(self.free(factors), times).reshape(*self._offsets.shape[:2], -1)
+        free = self.free(factors)
+        free[:, unseen] = np.nan
+        return self._outcomes(free, times).reshape(*self._offsets.shape[:2], -1)
+
+    def _means(self, members: np.ndarray) -> np.ndarray:
+        """A written contrast is one of means, since a log or a ratio may fail for some member."""
+        return self._outcomes.with_contrasts(members.mean(axis=1))
 
     def _of(self, outcome: int, statistic: str, group: str, versus: str = "") -> Quantity:
         each = self._outcomes.each[outcome]
@@ -138,8 +145,8 @@ class Populations:
         for name, sd in {x.name: x.sd for x in regression.slopes.values()}.items():
             own = [k for k, each in regression.slopes.items() if each.name == name]
             half = np.isin(np.arange(len(factors)), own) / 2
-            high, low = (self._members(factors + x, times.mean(axis=0)) for x in (half, -half))
-            slopes = (high - low).mean(axis=1) / sd
+            high, low = (self._members(factors + x, times.mean(axis=0), []) for x in (half, -half))
+            slopes = (self._means(high) - self._means(low)) / sd
             predicted = {coordinates[i].name for i in regression.hierarchy.coordinate[own]}
             for i, each in enumerate(self._outcomes.each):
                 if each.inputs & predicted:

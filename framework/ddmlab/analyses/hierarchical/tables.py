@@ -49,6 +49,7 @@ _DRAWS_OF_A_BOUND, _CURVE_TIMES = 200, np.linspace(0, 1, 33) ** 1.5
 
 def summary(draws: np.ndarray) -> Columns:
     """The mean and central 95% interval of draws, whose first axes are chain and draw."""
+    draws = np.where(np.isfinite(draws), draws, np.nan)
     lower, upper = np.quantile(draws, [TAIL, 1 - TAIL], axis=(0, 1))
     return {
         "estimate": draws.mean(axis=(0, 1)).ravel(),
@@ -66,15 +67,15 @@ def population_rows(name: str, posterior: Posterior) -> Columns:
         is_centre = x.statistic in (MEAN, MEDIAN) or (x.parameter, x.group) in written
         return x.statistic == SLOPE or (x.source in signed if is_centre else x.statistic != SD)
 
-    has_sign = list(map(could_have_either_sign, quantities))
+    draws, count = posterior.draws.population, len(quantities)
+    has_value = np.isfinite(draws).all(axis=(0, 1))
+    has_sign = np.array(list(map(could_have_either_sign, quantities))) & has_value
     return {
         **_named(name, quantities),
-        **summary(posterior.draws.population),
-        "p_positive": np.where(
-            has_sign, (posterior.draws.population > 0).mean(axis=(0, 1)), np.nan
-        ),
-        "ess": posterior.diagnosis.ess[: len(quantities)],
-        "rhat": posterior.diagnosis.rhat[: len(quantities)],
+        **summary(draws),
+        "p_positive": np.where(has_sign, (draws > 0).mean(axis=(0, 1)), np.nan),
+        "ess": np.where(has_value, posterior.diagnosis.ess[:count], np.nan),
+        "rhat": np.where(has_value, posterior.diagnosis.rhat[:count], np.nan),
     }
 
 
@@ -105,6 +106,7 @@ def draw_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
     }
     order = (MEAN, SLOPE, SD, CONTRAST)
     shown = [i for x in order for i, each in enumerate(posterior.quantities) if each.statistic == x]
+    shown = [i for i in shown if np.isfinite(posterior.draws.population[..., i]).all()]
     for i in shown[:_MOST_TRACED]:
         names = {key: own[0] for key, own in _named(name, [posterior.quantities[i]]).items()}
         yield names | places | {"value": posterior.draws.population[:, kept, i].ravel()}

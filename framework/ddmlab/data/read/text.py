@@ -10,7 +10,7 @@ import numpy as np
 
 from ddmlab.errors import UserError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the surest first: nearly any bytes are cp1252
 _HEAD_CHARACTERS = 500_000
 _BLOCK = 2**17  # bytes, which stay in the processor's cache
 
@@ -24,7 +24,8 @@ class Text:
     def of(cls, content: bytes, encoding: str | None) -> Self:
         if encoding:
             return cls(_as_utf8(content, encoding), "utf_8_sig")
-        best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+        matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10)
+        best = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
         if best is None:
             raise UserError(
                 "This is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "

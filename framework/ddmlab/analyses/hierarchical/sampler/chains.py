@@ -19,7 +19,7 @@ _SHORT_SHARE = 0.2
 _PATH, _MOST_LEAPS = 1.8, 16  # a whole path's length, in SDs of the posterior
 _ACCEPTANCE, _PATH_ACCEPTANCE = 0.3, 0.7  # by the exact likelihood, and by the surrogate
 _NUDGE_ACCEPTANCE, _LEARNING = 0.4, 0.15
-_HOPELESS = -30  # log odds
+_WILD_ODDS = 30  # in logs
 
 
 class State(NamedTuple):
@@ -87,7 +87,7 @@ class Chains:
         if self._experience:
             self._experience.positions.append((position, here.gradient))
             self._adapt("leap", _chance(odds) - _PATH_ACCEPTANCE)
-            self._adapt("path", (_chance(gains) - _ACCEPTANCE) * (odds > _HOPELESS))
+            self._adapt("path", (_chance(gains) - _ACCEPTANCE) * (np.abs(odds) < _WILD_ODDS))
 
     def _nudge(self) -> None:
         """The same along one slow axis, which can go far even where the sites are poor."""
@@ -108,7 +108,7 @@ class Chains:
 
         `odds` are its log odds under the surrogate. This gives what the exact likelihood adds.
         """
-        is_sound = odds > _HOPELESS  # or else it may lie far out, where solving is slow
+        is_sound = np.abs(odds) < _WILD_ODDS  # or else it may lie far out, where solving is slow
         carried = there.points(here.scores(self._points))
         points = np.where(is_sound[:, None, None], carried, self._points)
         logs = self._log_likelihood(points, self._points)

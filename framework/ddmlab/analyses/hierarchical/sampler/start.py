@@ -8,6 +8,7 @@ from ddmlab.analyses.hierarchical.sampler.population import Hierarchy, Populatio
 from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
 from ddmlab.analyses.hierarchical.sampler.surrogate import Surrogate
 from ddmlab.analyses.hierarchical.sampler.tuning import Axes, Steps, Tuning
+from ddmlab.errors import UserError
 
 _MOST_ROUNDS, _SMALL_GAIN = 40, 0.2
 _NUDGE = -1e-6  # in prior SDs; downwards, since `ter` may stand just under an RT
@@ -108,6 +109,12 @@ def first_state(
     for fallback in (place.subjects.centres, possible):
         is_lost = np.isinf(log_likelihood(points, possible))
         points = np.where(is_lost[..., None], fallback, points)
+    if np.isinf(log_likelihood(points, possible)).any():
+        raise UserError(
+            "No values within the ranges were found that make every subject's trials possible. "
+            "Widen any `range` that you gave, share fewer parameters, or add `lapse: free`.",
+            ("hierarchical",),
+        )
     return State(points, *population)
 
 
