@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import click
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 import ddmlab
 from benchmarks.collapse.people import people
 from ddmlab.analyses.collapse.rule import verdict_shares
+from ddmlab.analyses.hierarchical.convergence import Diagnosis
 
 FREE = {"eta": "free", "sz": "free", "st": "free"}
 MODEL = ddmlab.Model(parameters={"v": {"by": "coherence"}, **FREE})
@@ -118,29 +120,35 @@ def few(options: tuple[int, int], count: int, trials: int) -> None:
 
 @main.command()
 @click.option("--studies", default=3)
-@click.option("--subjects", default=30)
-@click.option("--trials", default=100)
-@click.option("--ess", default=50)
-@click.option("--chains", default=2)
+@click.option("--subjects", default=20)
+@click.option("--trials", default=80)
+@click.option("--iterations", default=800, help="Of each of two chains. 0 runs as a user would.")
 @click.pass_obj
 def short(
-    options: tuple[int, int], studies: int, subjects: int, trials: int, **sampling: int
+    options: tuple[int, int], studies: int, subjects: int, trials: int, iterations: int
 ) -> None:
     """Each method's verdict on the same whole studies of short sessions, as they finish."""
     seed, jobs = options
-    methods: list[dict[str, Any]] = [
-        {"objective": "g2"},
-        {"method": "hierarchical", "sampling": sampling},
-    ]
-    _print(["people", "true share", *["verdict", "share lost"] * len(methods), "CPU seconds"])
+    _print(["people", "true share", "separate", "hierarchical", "each ESS", "CPU seconds"])
     for study, kind in product(range(studies), SHORT_KINDS):
         table = people(kind, subjects, 1000 * seed + study, trials)
-        cells = [_name(kind), f"{table.pop('true_share').mean():.2f}"]
-        for keys in methods:
-            began = time.process_time()
-            (row,) = ddmlab.collapse(MODEL, table, jobs=jobs, **keys).verdict.itertuples()
-            cells += [row.verdict, f"{row.share_lost:.2f} [{row.lower:.2f}, {row.upper:.2f}]"]
-        _print([*cells, f"{time.process_time() - began:.0f}"])
+        truth, began = table.pop("true_share").mean(), time.process_time()
+        results = ddmlab.collapse(MODEL, table, jobs=jobs), _hierarchical(table, iterations, jobs)
+        verdicts = (
+            f"{x.verdict}, {x.share_lost:.2f} [{x.lower:.2f}, {x.upper:.2f}]"
+            for x in (each.verdict.iloc[0] for each in results)
+        )
+        ess = ", ".join(f"{each:.0f}" for each in results[1].variant_sampling["ess"])
+        _print([_name(kind), f"{truth:.2f}", *verdicts, ess, f"{time.process_time() - began:.0f}"])
+
+
+def _hierarchical(table: pd.DataFrame, iterations: int, jobs: int) -> Any:
+    """With `iterations`, the draws are taken as they then are, so that more studies can be run."""
+    if not iterations:
+        return ddmlab.collapse(MODEL, table, method="hierarchical", jobs=jobs)
+    sampling = {"chains": 2, "ess": 1000, "most_iterations": iterations}
+    with mock.patch.object(Diagnosis, "has_converged", True):
+        return ddmlab.collapse(MODEL, table, method="hierarchical", sampling=sampling, jobs=jobs)
 
 
 @main.command()

@@ -40,7 +40,7 @@ from ddmlab.results.tables import Rows, Table
 
 _DRAWS = 1000  # of each variant's population, at most, in which its bounds are traced
 _LABEL = "The `collapse` analysis"
-_LIKELIHOODS_PER_ESS = 150  # that a variant usually takes, with its warm-up
+_LIKELIHOODS_PER_ESS = 300  # that a variant usually takes, with its warm-up
 
 
 @attrs.define(eq=False, slots=False)

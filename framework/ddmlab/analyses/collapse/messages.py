@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import attrs
 import numpy as np
 
+from ddmlab import limits
 from ddmlab.analyses.collapse.evidence import Evidence
 from ddmlab.analyses.collapse.rule import Interval, Verdict
 from ddmlab.analyses.collapse.sampling import MOST_RHAT
@@ -120,13 +121,14 @@ class Wording:
 def why_no_verdict(unconverged: Mapping[str, Posterior]) -> str:
     worst = max(unconverged.values(), key=lambda each: each.diagnosis.shortfall.max())
     diagnosis = worst.diagnosis
-    needed = math.ceil(2 * min(diagnosis.shortfall.max(), 50) * worst.iterations / 1000) * 1000
+    needed = min(2 * diagnosis.shortfall.max() * worst.iterations, limits.ITERATIONS)
     return (
-        f"There is no verdict on the bounds, since the hierarchical fit has not converged under "
+        "There is no verdict on the bounds, since the hierarchical fit has not converged under "
         f"{names(unconverged)}. After {worst.iterations:,} iterations the share lost has at worst "
         f"an ESS of {diagnosis.ess.min():.0f}, which must be {diagnosis.wanted_ess}, and an R-hat "
         f"of {diagnosis.rhat.max():.2f}, which must be under {MOST_RHAT}. Write "
-        f"`sampling: {{most_iterations: {needed}}}` under `collapse`, or simplify the model."
+        f"`sampling: {{most_iterations: {math.ceil(needed / 1000) * 1000}}}` under `collapse`, or "
+        "simplify the model."
     )
 
 

@@ -8,6 +8,7 @@ from ddmlab.analyses.collapse.sampling import MOST_RHAT
 from ddmlab.analyses.collapse.settings import HIERARCHICAL
 from ddmlab.analyses.collapse.variants import BUILT_IN, HALF_TIME, KAPPA_RANGE, MOST_LAPSES
 from ddmlab.analyses.fit.view import OBJECTIVES
+from ddmlab.analyses.hierarchical.methods import VEHTARI_2017, VEHTARI_2021
 from ddmlab.report.references import RATCLIFF_2013, Citations
 from ddmlab.report.words import level, listed, names, percent
 
@@ -27,7 +28,7 @@ def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) 
     if is_hierarchical:
         times = "the median decision time of all subjects' trials"
         how = "to all subjects at once, as a Bayesian hierarchical model,"
-        mismatch = "−2 elpd, by Pareto-smoothed leave-one-out cross-validation over trials,"
+        mismatch = f"−2 elpd, by leave-one-out cross-validation ({cite(VEHTARI_2017)}),"
     yield (
         f"To ask whether the bounds collapse, `{keys['model']}` was given bounds of height "
         f"1 − κ·t/(t + h), with κ estimated from {low} to {high}{by}, and h held at "
@@ -44,7 +45,7 @@ def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) 
         "the bound's height that was lost between the 10% and 90% quantiles of decision time."
     )
     if is_hierarchical:
-        yield from _of_sampling(keys["sampling"])
+        yield from _of_sampling(keys["sampling"], cite)
     elif is_pooled:
         yield "Its mean over subjects was given a 95% interval by Student's t."
     worse = f"by over {WORSE_IN_ONE:g}"
@@ -57,7 +58,7 @@ def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) 
     )
 
 
-def _of_sampling(keys: Mapping[str, Any]) -> Iterator[str]:
+def _of_sampling(keys: Mapping[str, Any], cite: Citations) -> Iterator[str]:
     shared = f" All subjects had the same {names(keys['shared'])}." * bool(keys["shared"])
     yield (
         "Subjects' parameters were normally distributed, "
@@ -65,8 +66,8 @@ def _of_sampling(keys: Mapping[str, Any]) -> Iterator[str]:
         f"scales and with the priors that variant_priors.csv gives.{shared}"
     )
     yield (
-        f"Each posterior was sampled in {keys['chains']} chains, until the population's mean share "
+        f"Sampling, in {keys['chains']} chains, was to go on until the population's mean share "
         f"lost had a rank-normalised R-hat under {MOST_RHAT} and a bulk effective sample size of "
-        f"{keys['ess']:,}. Its 95% interval came from its posterior mean and SD, by Student's t "
-        "with that sample size for its degrees of freedom."
+        f"{keys['ess']:,} ({cite(VEHTARI_2021)}). Its 95% interval came from its posterior mean "
+        "and SD, by Student's t with the effective sample size for its degrees of freedom."
     )

@@ -1,5 +1,6 @@
 """What the verdict on a collapse adds to a report."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from ddmlab.analyses.collapse.variants import BUILT_IN
 from ddmlab.analyses.fit.misfits import fits_poorly
 from ddmlab.analyses.fit.terms import TERMS
 from ddmlab.analyses.fit.view import OBJECTIVES
+from ddmlab.analyses.hierarchical.terms import POSTERIOR_TERMS
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.report import words
 from ddmlab.report.chapter import Chapter, Check
@@ -26,6 +28,8 @@ from ddmlab.report.words import count, names, percent
 _MOST_CASES = 6
 _SIDES = ["subject", "group_a", "group_b", "level_a", "level_b"]
 _SHARES = dict.fromkeys(["share_lost", "difference", "lower", "upper"], percent)
+_OF_SAMPLING = "hierarchical fit, posterior, prior, chain, R-hat, ESS, elpd"
+_SAMPLING_TERMS = {x: text for x, text in POSTERIOR_TERMS.items() if re.search(x, _OF_SAMPLING)}
 COLLAPSE_TERMS = TERMS | {
     "variant": (
         "A variant is the model under another assumption that could pass for a collapse. It "
@@ -40,7 +44,7 @@ COLLAPSE_TERMS = TERMS | {
 class CollapseChapter(Chapter):
     main_table = "verdict"
     prominence = 5
-    terms = COLLAPSE_TERMS
+    terms = COLLAPSE_TERMS | _SAMPLING_TERMS
     is_about_data = True
     fits_each_subject = True
 
