@@ -34,7 +34,7 @@ def test_a_study_includes_everybody_and_drops_a_variant_that_predicts_badly(tmp_
     variants = ONLY_PLAIN | {"wrong": {"parameters": {"v": 0.2}}}
     result = run(tmp_path, with_a_handful(simulated(1)), report=True, variants=variants)
     assert result.finding.startswith("Across 8 subjects, the bounds collapse")
-    assert "false collapse" not in result.finding
+    assert "a small collapse may be false" in result.finding
     assert "fits" not in result.tables
     plain, wrong = result.variants.itertuples()
     assert (plain.standing, wrong.standing) == (True, False)

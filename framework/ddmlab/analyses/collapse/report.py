@@ -71,7 +71,12 @@ class CollapseChapter(Chapter):
         if self.setting("collapse", "objective") == "likelihood" and not self._is_hierarchical:
             yield Check(
                 "this is by likelihood, which often finds a false collapse in short sessions, "
-                "where `method: hierarchical` is safer"
+                "so check it with `method: hierarchical`"
+            )
+        if self._is_hierarchical and (self["verdict"]["verdict"] != Verdict.NONE_FOUND).any():
+            yield Check(
+                "in short sessions, hierarchical fits overstate the share lost if drifts are mixed "
+                "or non-decision times are skewed, so a small collapse may be false"
             )
         yield from map(Check, self._disagreements())
 
