@@ -162,6 +162,17 @@ def test_blocks_get_their_own_caution_whatever_they_are_called(cli, name, labels
     assert (parameters["a"], parameters["lapse"]) == ({"by": name}, "free")
 
 
+def test_numbered_blocks_add_nothing_to_the_instruction_that_they_alternate(cli):
+    data = simulated(0, a={"by": "target", "value": {"left": 0.9, "right": 2}})
+    data = data.assign(block=1 + (data.target == "left") + 2 * (data.trial % 2))
+    data = data.assign(rt=data.rt + 0.15 * (data.block < 3), condition=data.target)
+    data = data.sort_values(["subject", "block"], kind="stable")
+    data["condition"] = data["condition"].map({"left": "speed", "right": "accuracy"})
+    data[["subject", "level", "condition", "block", "correct", "rt"]].to_csv("t.csv", index=False)
+    cli("new", "study", "s", "--data", "t.csv")
+    assert written()["models"]["fixed"]["parameters"]["a"] == {"by": "condition"}
+
+
 def test_a_lopsided_choice_keeps_its_stimulus(cli):
     data = simulated(0).query("target == 'right' or trial % 3 == 0")
     table = data[["subject", "target", "rt"]].assign(response=(data.choice == "right") * 1)

@@ -87,6 +87,11 @@ def _belongs(column: Column, chosen: list[Column], effect: float, draft: Draft) 
         return True
     if is_side(column, draft) or follows_choice(column, draft):
         return False
+    is_block_number = is_blocked(column, rows) and any(
+        is_blocked(x, rows) and determines(column.codes[rows], x.codes[rows]) for x in chosen
+    )
+    if is_block_number:
+        return False
     is_designed = is_blocked(column, rows) or is_dealt_out(column, draft)
     if effect > CLEAR_EFFECT:
         return is_designed or _ask_if_set(column, draft)
