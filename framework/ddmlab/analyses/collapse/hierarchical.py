@@ -22,15 +22,15 @@ from ddmlab.analyses.collapse.subjects import (
     subject_at,
     timed,
 )
-from ddmlab.analyses.hierarchical.analysis import problems_of
+from ddmlab.analyses.hierarchical.analysis import targets_of
 from ddmlab.analyses.hierarchical.cohort import as_one
 from ddmlab.analyses.hierarchical.forecast import seconds_a_sweep
 from ddmlab.analyses.hierarchical.loo import Loo, loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.sampling import JobFailed, results_of
 from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS, HierarchicalSection
 from ddmlab.analyses.hierarchical.tables import prior_rows
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.jobs import Job, Runner
@@ -53,8 +53,8 @@ class HierarchicalCollapsePlan(CollapsePlan):
                 "`data`, or remove this key to judge each one alone.",
                 ("method",),
             )
-        for name, problem in self._untimed_problems.items():
-            if not problem.outcomes().bound_levels:
+        for name, target in self._untimed_targets.items():
+            if not target.outcomes().bound_levels:
                 raise UserError(
                     "The hierarchical method needs a named bound with a free parameter, such as "
                     "`bound: linear`. Give this variant one, or remove it.",
@@ -67,8 +67,8 @@ class HierarchicalCollapsePlan(CollapsePlan):
             job = Job(common_half_time, self.variants, everybody, label=_LABEL)
             (t_half,) = results_of(runner, [job], "Timing the decisions")
             posteriors = {
-                name: ShareSampler(name, problem, self._keys, self.setup.seed, runner).posterior()
-                for name, problem in self._problems(t_half).items()
+                name: ShareSampler(name, target, self._keys, self.setup.seed, runner).posterior()
+                for name, target in self._targets(t_half).items()
             }
             self.setup.solvers["its variants"].update(*(x.solvers for x in posteriors.values()))
             if slow := {k: x for k, x in posteriors.items() if not x.diagnosis.has_converged}:
@@ -80,14 +80,14 @@ class HierarchicalCollapsePlan(CollapsePlan):
                 cases = list(self._evidence(posteriors, fits))
                 yield from self._tables(fits, cases, Contraster(self.variants))
             yield tables.SAMPLING, stack(tables.sampling_rows(posteriors, loos))
-            priors = (prior_rows(name, each.problem) for name, each in posteriors.items())
+            priors = (prior_rows(name, each.target) for name, each in posteriors.items())
             yield tables.PRIORS, stack(chain.from_iterable(priors))
 
     def count_fits(self) -> int:
         return 1 + len(self.variants.each)
 
     def forecast(self) -> float:
-        seconds = sum(map(seconds_a_sweep, self._untimed_problems.values()))
+        seconds = sum(map(seconds_a_sweep, self._untimed_targets.values()))
         return seconds * _LIKELIHOODS_PER_ESS * self._keys.ess
 
     def outline(self) -> Iterator[str]:
@@ -107,20 +107,20 @@ class HierarchicalCollapsePlan(CollapsePlan):
         return {subject: each.samples[0] for subject, each in self.datasets.by_subject.items()}
 
     @cached_property
-    def _untimed_problems(self) -> dict[str, Problem]:
+    def _untimed_targets(self) -> dict[str, Target]:
         """With any `t_half`, which serves to find mistakes and to forecast."""
-        return self._problems(1)
+        return self._targets(1)
 
-    def _problems(self, t_half: Any) -> dict[str, Problem]:
+    def _targets(self, t_half: Any) -> dict[str, Target]:
         """Each reports the share lost at the levels of `by`, whatever else `a` depends on."""
         models = {each.name: timed(each, t_half) for each in self.variants.each}
         section = HierarchicalSection(**attrs.asdict(self._keys, recurse=False))
         with located("sampling"):
-            problems = problems_of(models, self.datasets.trials, self._samples, section)
+            targets = targets_of(models, self.datasets.trials, self._samples, section)
         by = list(self.variants.by)
         return {
             name: attrs.evolve(each, design=attrs.evolve(each.design, bound_columns=by))
-            for name, each in problems.items()
+            for name, each in targets.items()
         }
 
     def _subject_fits(
@@ -132,7 +132,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
     ) -> dict[str, SubjectFits]:
         values = zip(*map(subject_values, posteriors.values()), strict=True)
         mismatches = -2 * np.column_stack([each.elpd for each in loos.values()])
-        cohort = next(iter(posteriors.values())).problem.cohort
+        cohort = next(iter(posteriors.values())).target.cohort
         datasets = (cohort.spanning(as_one([sample])) for sample in self._samples.values())
         jobs = [
             Job(subject_at, self.variants, t_half, *own, label=_LABEL)

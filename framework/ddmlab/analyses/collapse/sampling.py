@@ -29,9 +29,9 @@ class ShareSampler(Sampler):
 @np.errstate(all="ignore")
 def population_traces(posterior: Posterior, draws: int) -> dict[str, dict[str, Trace]]:
     """By group and level, the population's mean bound in each of so many draws."""
-    problem, outcomes = posterior.problem, posterior.problem.outcomes()
-    populations = Populations(problem, outcomes, posterior.some_populations(draws))
-    groups = zip(problem.regression.groups.items(), posterior.times.of_members, strict=True)
+    target, outcomes = posterior.target, posterior.target.outcomes()
+    populations = Populations(target, outcomes, posterior.some_populations(draws))
+    groups = zip(target.regression.groups.items(), posterior.times.of_members, strict=True)
     traces: dict[str, dict[str, Trace]] = {}
     for (group, factors), decided in groups:
         members = populations.free(factors).reshape(draws, len(decided), -1).swapaxes(0, 1)
@@ -48,7 +48,7 @@ def population_traces(posterior: Posterior, draws: int) -> dict[str, dict[str, T
 @np.errstate(all="ignore")
 def subject_values(posterior: Posterior) -> list[dict[str, float]]:
     """Each subject's free parameters, by label, at the mean of their draws."""
-    cohort = posterior.problem.cohort
+    cohort = posterior.target.cohort
     (free,) = Sweep(cohort).free(posterior.draws.points.mean(axis=(0, 1))[None])
     labels = [each.label for each in cohort.coordinates.each]
     return [dict(zip(labels, own, strict=True)) for own in free.tolist()]

@@ -52,9 +52,9 @@ def verdict_row(
 
 
 def no_verdict_rows(unconverged: Mapping[str, Posterior]) -> Iterator[Columns]:
-    problem, message = next(iter(unconverged.values())).problem, why_no_verdict(unconverged)
+    target, message = next(iter(unconverged.values())).target, why_no_verdict(unconverged)
     blanks = dict.fromkeys(["share_lost", "lower", "upper"], np.nan)
-    for group, level in product(problem.regression.groups, problem.outcomes().bound_levels):
+    for group, level in product(target.regression.groups, target.outcomes().bound_levels):
         case = {"subject": "all", "group": group, "level": level}
         yield case | {"verdict": NOT_CONVERGED, **blanks, "message": message}
 

@@ -8,10 +8,10 @@ import attrs
 
 from ddmlab.analyses.fit.contrasts import read_contrasts
 from ddmlab.analyses.hierarchical.plan import HierarchicalPlan
-from ddmlab.analyses.hierarchical.problem import Problem, problem_of
-from ddmlab.analyses.hierarchical.regression import Predictor, read_predictors
+from ddmlab.analyses.hierarchical.regression import Regressor, read_predictors
 from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS, HierarchicalSection
 from ddmlab.analyses.hierarchical.tables import TABLES
+from ddmlab.analyses.hierarchical.target import Target, target_of
 from ddmlab.analyses.protocol import Analysis, Need, Setup
 from ddmlab.analyses.running import Models, by_name, run_call
 from ddmlab.data import Trials
@@ -39,8 +39,8 @@ def _plan(section: HierarchicalSection, setup: Setup) -> HierarchicalPlan:
     section = attrs.evolve(section, models=tuple(models))
     with located("hierarchical"):
         widened = {name: setup.models[name] for name in models}
-        problems = problems_of(widened, datasets.trials, samples, section)
-    return HierarchicalPlan(section, problems, list(samples), setup)
+        targets = targets_of(widened, datasets.trials, samples, section)
+    return HierarchicalPlan(section, targets, list(samples), setup)
 
 
 def _models(section: HierarchicalSection, setup: Setup) -> dict[str, Model]:
@@ -53,12 +53,12 @@ def _models(section: HierarchicalSection, setup: Setup) -> dict[str, Model]:
     return models
 
 
-def problems_of(
+def targets_of(
     models: Mapping[str, Model],
     trials: Trials,
     samples: Mapping[str, Sample],
     section: HierarchicalSection,
-) -> dict[str, Problem]:
+) -> dict[str, Target]:
     """A key of the section holds for each of the models that has its parameter."""
     if len(samples) < FEWEST_SUBJECTS:
         raise UserError(
@@ -70,19 +70,19 @@ def problems_of(
     for index, name in enumerate(section.shared):
         _check_free(name, free, "shared", index)
     predictors = _predictors(section, trials, samples, free)
-    problems = {
-        name: problem_of(name, model, list(samples.values()), section, predictors)
+    targets = {
+        name: target_of(name, model, list(samples.values()), section, predictors)
         for name, model in models.items()
     }
-    labels = (x.label for each in problems.values() for x in each.cohort.coordinates.each)
+    labels = (x.label for each in targets.values() for x in each.cohort.coordinates.each)
     free |= dict.fromkeys(labels)
     for key in section.priors:
         _check_free(key, free, "priors", key)
-    possible = {name: each.possible() for name, each in problems.items() if section.contrasts}
+    possible = {name: each.possible() for name, each in targets.items() if section.contrasts}
     written = read_contrasts(section.contrasts, possible)
     return {
         name: attrs.evolve(each, contrasts=tuple(x for x in written if x.model == name))
-        for name, each in problems.items()
+        for name, each in targets.items()
     }
 
 
@@ -91,8 +91,8 @@ def _predictors(
     trials: Trials,
     samples: Mapping[str, Sample],
     free: Collection[str],
-) -> dict[str, list[Predictor]]:
-    predictors: dict[str, list[Predictor]] = {}
+) -> dict[str, list[Regressor]]:
+    predictors: dict[str, list[Regressor]] = {}
     for name, columns in section.predictors.items():
         _check_free(name, free, "predictors", name)
         with located("predictors", name):

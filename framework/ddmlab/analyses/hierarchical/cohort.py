@@ -88,7 +88,7 @@ class Cohort:
             yield from (x.tolist() for x in np.array_split(subjects, min(count, len(subjects))))
 
 
-class Batch:
+class SubjectBatch:
     """Subjects of one of a cohort's `batches`. Call it with numpy's errors ignored."""
 
     def __init__(self, cohort: Cohort) -> None:
@@ -128,7 +128,7 @@ class Sweep:
     """Gives each subject's log likelihood at rows of points, or -inf where that is impossible."""
 
     def __init__(self, cohort: Cohort) -> None:
-        self.batches = [(np.array(own), Batch(cohort.only(own))) for own in cohort.batches()]
+        self.batches = [(np.array(own), SubjectBatch(cohort.only(own))) for own in cohort.batches()]
 
     def __call__(self, points: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
         totals = np.empty(points.shape[:2])

@@ -32,7 +32,7 @@ def as_tree(posterior: Posterior, subjects: Sequence[str]) -> Any:
 
 
 def _variables(posterior: Posterior) -> Iterator[Variable]:
-    quantities, outcomes = posterior.quantities, posterior.problem.outcomes().each
+    quantities, outcomes = posterior.quantities, posterior.target.outcomes().each
     for name, own in _by_name([f"{x.parameter}_{x.statistic}" for x in quantities]):
         parts = ((x.group, x.level, x.versus) for x in map(quantities.__getitem__, own))
         labels = ["; ".join(filter(None, each)) for each in parts]

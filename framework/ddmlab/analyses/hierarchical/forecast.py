@@ -5,8 +5,8 @@ import timeit
 import numpy as np
 
 from ddmlab.analyses.hierarchical.cohort import Sweep
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.settings import SamplingKeys
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.fitting.search.space import SPREADS
 from ddmlab.jobs import seeded
 
@@ -16,20 +16,20 @@ _ITERATIONS_PER_DRAW = 8  # that is effective, in a model with no variability ac
 _SLOWING_PER_SPREAD = 2.5
 
 
-def seconds_to_sample(problem: Problem, keys: SamplingKeys) -> float:
+def seconds_to_sample(target: Target, keys: SamplingKeys) -> float:
     """On one core of this machine. How well chains mix is only a guess, from what is free."""
-    slowing = _SLOWING_PER_SPREAD ** len(set(SPREADS) & set(problem.cohort.model.free))
+    slowing = _SLOWING_PER_SPREAD ** len(set(SPREADS) & set(target.cohort.model.free))
     iterations = _ITERATIONS_PER_DRAW * slowing * max(keys.ess, 400)
     iterations = min(iterations, keys.chains * keys.most_iterations)
-    return seconds_a_sweep(problem) * _SWEEPS_PER_ITERATION * iterations
+    return seconds_a_sweep(target) * _SWEEPS_PER_ITERATION * iterations
 
 
 @np.errstate(all="ignore")
-def seconds_a_sweep(problem: Problem) -> float:
+def seconds_a_sweep(target: Target) -> float:
     """For everybody's likelihood, from timing a few subjects near the centres of the priors."""
-    everybody = len(problem.cohort.samples)
+    everybody = len(target.cohort.samples)
     some = range(min(everybody, _TIMED_SUBJECTS))
-    sweep, centre = Sweep(problem.cohort.only(some)), [each.centre for each in problem.priors]
+    sweep, centre = Sweep(target.cohort.only(some)), [each.centre for each in target.priors]
     points = seeded("forecast").normal(centre, 0.01, (1, len(some), len(centre)))
     return (
         min(timeit.repeat(lambda: sweep(points, points), number=1, repeat=2))

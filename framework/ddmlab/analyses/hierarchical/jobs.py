@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Batch, Cohort, Sweep, as_one
-from ddmlab.analyses.hierarchical.problem import Problem
+from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch, Sweep, as_one
 from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import Chains, State
 from ddmlab.analyses.hierarchical.sampler.start import climb
 from ddmlab.analyses.hierarchical.sampler.tuning import Experience, Lesson, Tuning
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import seeded
@@ -86,35 +86,35 @@ def separate(cohort: Cohort, everybody: np.ndarray) -> np.ndarray:
 
 @np.errstate(all="ignore")
 def climbed(
-    problem: Problem, subjects: list[int], fits: np.ndarray, centre: np.ndarray, spread: np.ndarray
+    target: Target, subjects: list[int], fits: np.ndarray, centre: np.ndarray, spread: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """A batch of subjects, from their pooled and their separate fits to a mode under this prior.
 
     It gives the pooled fit's points, the free parameters at the modes, and the sites' arrays.
     """
-    batch = Batch(problem.cohort.only(subjects))
+    batch = SubjectBatch(target.cohort.only(subjects))
     starts = batch.decoder.encode(fits[:, subjects])
-    sites = climb(batch, starts, centre, spread, problem.warps)
+    sites = climb(batch, starts, centre, spread, target.warps)
     (at_modes,) = batch.decoder.decode(sites.anchors[None])[0]
     return starts[0], at_modes, sites.precision, sites.pull, sites.anchors
 
 
 @np.errstate(all="ignore")
 def warmed(
-    problem: Problem, tuning: Tuning, state: State, iterations: int, of_chains: int, key: tuple
+    target: Target, tuning: Tuning, state: State, iterations: int, of_chains: int, key: tuple
 ) -> tuple[tuple[np.ndarray, ...], Lesson]:
     """The arrays of the states that the chains went through, and what they learnt."""
-    hierarchy, experience = problem.regression.hierarchy, Experience()
-    chains = Chains(Sweep(problem.cohort), hierarchy, tuning, state, seeded(*key), experience)
+    hierarchy, experience = target.regression.hierarchy, Experience()
+    chains = Chains(Sweep(target.cohort), hierarchy, tuning, state, seeded(*key), experience)
     states = _stacked([chains.iterate() for _ in range(iterations)])
-    size = len(problem.priors)
+    size = len(target.priors)
     most = max(_EVALUATIONS_PER_TERM * size * (size + 3) // 2, 1500) // of_chains
     return tuple(states), experience.lesson(most, chains.steps)
 
 
 @np.errstate(all="ignore")
 def sampled(
-    problem: Problem,
+    target: Target,
     tuning: Tuning,
     state: State,
     times: DecisionTimes,
@@ -122,19 +122,19 @@ def sampled(
     thinning: int,
     key: tuple,
 ) -> Stretch:
-    sweep, outcomes = Sweep(problem.cohort), problem.outcomes()
-    chains = Chains(sweep, problem.regression.hierarchy, tuning, state, seeded(*key))
+    sweep, outcomes = Sweep(target.cohort), target.outcomes()
+    chains = Chains(sweep, target.regression.hierarchy, tuning, state, seeded(*key))
     kept = [[chains.iterate() for _ in range(thinning)][-1] for _ in range(draws)]
     states, population, subjects = _stacked(kept), [], []
     shape, every = states.points.shape[:2], flattened(states)
     for first in range(0, len(every.points), _DRAWS_AT_A_TIME):
         some = State(*(each[first : first + _DRAWS_AT_A_TIME] for each in every))
-        populations = Populations(problem, outcomes, some.population)
+        populations = Populations(target, outcomes, some.population)
         quantities = dict(populations.quantities(times.of_members))
         population.append(np.stack(list(quantities.values()), axis=1))
         free = sweep.free(some.points)
-        for subject, sample in enumerate(problem.cohort.samples):
-            free[:, subject, problem.unseen[sample.group or ""]] = np.nan
+        for subject, sample in enumerate(target.cohort.samples):
+            free[:, subject, target.unseen[sample.group or ""]] = np.nan
         subjects.append(outcomes(free.reshape(-1, free.shape[2]), times.of_subjects))
     values = np.vstack(population).reshape(*shape, -1)
     of_subjects = np.vstack(subjects).reshape(*states.points.shape[:3], -1)

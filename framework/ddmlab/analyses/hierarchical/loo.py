@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Batch, Cohort
+from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import results_of
 from ddmlab.jobs import Job, Runner
@@ -30,7 +30,7 @@ class Loo:
 
 
 def loo_of(name: str, posterior: Posterior, runner: Runner) -> Loo:
-    cohort, points = posterior.problem.cohort, posterior.some_points(_DRAWS)
+    cohort, points = posterior.target.cohort, posterior.some_points(_DRAWS)
     owners, jobs = [], []
     for subject, sample in enumerate(cohort.samples):
         parts = 1 + len(sample.rt) // _MOST_TRIALS
@@ -48,7 +48,7 @@ def _left_out(cohort: Cohort, points: np.ndarray) -> tuple[float, int]:
     from arviz_stats.base import array_stats
     from scipy.special import logsumexp
 
-    batch = Batch(cohort)
+    batch = SubjectBatch(cohort)
     parts = np.array_split(points, 1 + len(points) // _DRAWS_AT_A_TIME)
     logs = np.vstack([batch.pointwise(each, each) for each in parts])
     logs = logs[np.isfinite(logs).all(axis=1)].T

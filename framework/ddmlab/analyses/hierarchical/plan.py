@@ -15,9 +15,9 @@ from ddmlab.analyses.hierarchical.forecast import seconds_to_sample
 from ddmlab.analyses.hierarchical.loo import loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.predictions import prediction_rows
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.sampling import JobFailed, Sampler
 from ddmlab.analyses.hierarchical.settings import HierarchicalSection
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.analyses.protocol import Plan, Setup
 from ddmlab.errors import UserError, suggestion
 from ddmlab.jobs import Runner
@@ -29,17 +29,15 @@ from ddmlab.results.tables import Rows, Table
 @attrs.define(eq=False)
 class HierarchicalPlan(Plan):
     section: HierarchicalSection
-    problems: dict[str, Problem]
+    targets: dict[str, Target]
     subjects: list[str]
     setup: Setup
     posteriors: dict[str, Posterior] = attrs.Factory(dict)
 
     def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
-        for name, problem in self.problems.items():
+        for name, target in self.targets.items():
             with suppress(JobFailed):
-                posterior = Sampler(
-                    name, problem, self.section, self.setup.seed, runner
-                ).posterior()
+                posterior = Sampler(name, target, self.section, self.setup.seed, runner).posterior()
                 self.posteriors[name] = posterior
                 self.setup.solvers[name] |= posterior.solvers
                 yield from self._tables(name, posterior, runner)
@@ -52,10 +50,10 @@ class HierarchicalPlan(Plan):
                 yield tables.LOO, stack(tables.loo_rows(loos))
 
     def count_fits(self) -> int:
-        return len(self.problems)
+        return len(self.targets)
 
     def forecast(self) -> float:
-        return sum(seconds_to_sample(each, self.section) for each in self.problems.values())
+        return sum(seconds_to_sample(each, self.section) for each in self.targets.values())
 
     def outline(self) -> Iterator[str]:
         section = self.section
@@ -63,14 +61,14 @@ class HierarchicalPlan(Plan):
             f"Hierarchical: {count(len(self.subjects), 'subject')}, in {section.chains} chains, "
             f"until every ESS is {section.ess}"
         )
-        for name, problem in self.problems.items():
-            each, own = problem.cohort.coordinates.each, problem.cohort.coordinates.own
+        for name, target in self.targets.items():
+            each, own = target.cohort.coordinates.each, target.cohort.coordinates.own
             shared = f"; shared: {first_few(x.label for x in each[own:])}" * (own < len(each))
             labels = first_few((x.label for x in each[:own]), 40)
             yield f"  {name}: for each subject: {labels}{shared}"
 
     def files(self) -> dict[str, Callable[[Path], None]]:
-        names = self.problems
+        names = self.targets
         return {f"posterior/{quote(x, safe=' ')}.nc": partial(self._save, x) for x in names}
 
     def kept(self) -> dict[str, Any]:
@@ -100,7 +98,7 @@ class HierarchicalPlan(Plan):
             stack([tables.subject_rows(name, posterior, self.subjects)]).dropna(subset="estimate"),
         )
         yield tables.SAMPLING, stack([tables.sampling_row(name, posterior, self.subjects)])
-        yield tables.PRIORS, stack(tables.prior_rows(name, posterior.problem))
+        yield tables.PRIORS, stack(tables.prior_rows(name, posterior.target))
         yield tables.DRAWS, lambda: stack(tables.draw_rows(name, posterior))
         if posterior.times.of_subjects.size:
             yield tables.BOUNDS, lambda: stack(tables.bound_rows(name, posterior))

@@ -5,14 +5,14 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 from ddmlab.analyses.hierarchical.jobs import DecisionTimes, Draws
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.quantities import Quantity
 from ddmlab.analyses.hierarchical.sampler.population import Population
+from ddmlab.analyses.hierarchical.target import Target
 
 
 @attrs.frozen(eq=False)
 class Posterior:
-    problem: Problem
+    target: Target
     quantities: list[Quantity]
     draws: Draws
     diagnosis: Diagnosis

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Batch, Cohort
+from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import results_of
 from ddmlab.data.bins import Binning
@@ -64,7 +64,7 @@ class Cells:
 
 
 def prediction_rows(name: str, posterior: Posterior, seed: int, runner: Runner) -> Columns:
-    cohort = posterior.problem.cohort
+    cohort = posterior.target.cohort
     cells, label = Cells.of(cohort), f"The posterior predictions of {name}"
     jobs = [
         Job(_simulated, cohort, cells, points, (seed, "predictions", name, i), label=label)
@@ -104,9 +104,12 @@ def _with_cells(cohort: Cohort, cells: Cells) -> Iterator[tuple]:
 
 @np.errstate(all="ignore")
 def _simulated(cohort: Cohort, cells: Cells, points: np.ndarray, key: tuple) -> np.ndarray:
-    rng, batches = seeded(*key), [(own, Batch(cohort.only(own))) for own in cohort.batches()]
+    rng = seeded(*key)
+    batches = [(own, SubjectBatch(cohort.only(own))) for own in cohort.batches()]
 
-    def trials(subjects: Sequence[int], batch: Batch, draw: np.ndarray) -> tuple[np.ndarray, ...]:
+    def trials(
+        subjects: Sequence[int], batch: SubjectBatch, draw: np.ndarray
+    ) -> tuple[np.ndarray, ...]:
         samples = [cohort.samples[i] for i in subjects]
         solved = batch.objective.predictor.solved(batch.decoder.decode(draw[None, subjects])[1])
         counts = np.concatenate([each.counts for each in samples])

@@ -10,8 +10,8 @@ import numpy as np
 
 from ddmlab.analyses.fit.population import level_pairs
 from ddmlab.analyses.hierarchical.outcomes import Outcomes
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.sampler.population import Population
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.jobs import seeded
 from ddmlab.language.labels import natural_order
 
@@ -49,12 +49,12 @@ def member_scores(size: int) -> np.ndarray:
 class Populations:
     """Draws of the population, each seen through members who stand for all of its subjects."""
 
-    def __init__(self, problem: Problem, outcomes: Outcomes, draws: Population) -> None:
-        self._problem, self._outcomes, self._regression = problem, outcomes, problem.regression
+    def __init__(self, target: Target, outcomes: Outcomes, draws: Population) -> None:
+        self._target, self._outcomes, self._regression = target, outcomes, target.regression
         self._coefficients = draws.coefficients
         roots = np.linalg.cholesky(np.linalg.inv(draws.precision))
         own = member_scores(roots.shape[1]) @ roots.mT
-        shared = len(problem.priors) - roots.shape[1]
+        shared = len(target.priors) - roots.shape[1]
         self._offsets = np.pad(own, ((0, 0), (0, 0), (0, shared)))
 
     def free(self, factors: np.ndarray, is_middle: bool = False) -> np.ndarray:
@@ -76,7 +76,7 @@ class Populations:
         """Each quantity, with its value in each draw. It is NaN if it rests on a level unseen."""
         means = {}
         for (group, factors), own in zip(self._regression.groups.items(), times, strict=True):
-            unseen, middle = self._problem.unseen[group], self.free(factors, is_middle=True)
+            unseen, middle = self._target.unseen[group], self.free(factors, is_middle=True)
             members = self._members(factors, own, unseen)
             means[group], middle[:, unseen] = self._means(members), np.nan
             middle = self._outcomes(middle, np.median(own, axis=0)[None])
@@ -105,7 +105,7 @@ class Populations:
     @cached_property
     def _varying(self) -> list[int]:
         """The outcomes that differ between subjects."""
-        own = {each.name for each in self._problem.cohort.coordinates.each if not each.is_shared}
+        own = {each.name for each in self._target.cohort.coordinates.each if not each.is_shared}
         return [i for i, each in enumerate(self._outcomes.each) if each.inputs & own]
 
     def _centres(
@@ -140,7 +140,7 @@ class Populations:
 
     def _slopes(self, times: np.ndarray) -> Iterator[tuple[Quantity, np.ndarray]]:
         """The change in the mean across the middle SD of a predictor, for each unit of it."""
-        regression, coordinates = self._regression, self._problem.cohort.coordinates.each
+        regression, coordinates = self._regression, self._target.cohort.coordinates.each
         factors = np.mean(list(regression.groups.values()), axis=0)
         for name, sd in {x.name: x.sd for x in regression.slopes.values()}.items():
             own = [k for k, each in regression.slopes.items() if each.name == name]

@@ -15,7 +15,7 @@ from ddmlab.language.labels import natural_order
 
 
 @attrs.frozen(eq=False)
-class Predictor:
+class Regressor:
     """A numeric column, or one level of a text column against its first."""
 
     name: str
@@ -29,13 +29,13 @@ class Regression:
     hierarchy: Hierarchy
     groups: dict[str, np.ndarray]
     """For each group, what the coefficients are multiplied by to give its mean."""
-    slopes: dict[int, Predictor]
+    slopes: dict[int, Regressor]
     """By coefficient."""
 
 
 def read_predictors(
     trials: Trials, samples: Mapping[str, Sample], columns: Sequence[str]
-) -> list[Predictor]:
+) -> list[Regressor]:
     predictors = [each for column in columns for each in _of_column(trials, samples, column)]
     groups = [sample.group for sample in samples.values()]
     known = [[group == each for each in groups] for group in dict.fromkeys(groups)]
@@ -48,7 +48,7 @@ def read_predictors(
     return predictors
 
 
-def _of_column(trials: Trials, samples: Mapping[str, Sample], column: str) -> list[Predictor]:
+def _of_column(trials: Trials, samples: Mapping[str, Sample], column: str) -> list[Regressor]:
     cells = level_array([_own_value(trials, column, *each) for each in samples.items()])
     levels = sorted(set(cells.tolist()), key=natural_order)
     if len(levels) == 1:
@@ -78,21 +78,21 @@ def _own_value(trials: Trials, column: str, subject: str, sample: Sample) -> obj
     return values[0]
 
 
-def _standardised(name: str, values: np.ndarray) -> Predictor:
-    return Predictor(name, (values - values.mean()) / values.std(), float(values.std()))
+def _standardised(name: str, values: np.ndarray) -> Regressor:
+    return Regressor(name, (values - values.mean()) / values.std(), float(values.std()))
 
 
 def regression_of(
     coordinates: Coordinates,
     priors: Sequence[Prior],
     groups: Sequence[str],
-    predictors: Mapping[str, Sequence[Predictor]],
+    predictors: Mapping[str, Sequence[Regressor]],
     is_correlated: bool,
 ) -> Regression:
     """`groups` has each subject's, and `predictors` are by parameter."""
     members = {x: np.equal(groups, x) for x in sorted(set(groups), key=natural_order)}
 
-    def terms() -> Iterator[tuple[int, np.ndarray, float, float, Predictor | None]]:
+    def terms() -> Iterator[tuple[int, np.ndarray, float, float, Regressor | None]]:
         for i, (coordinate, prior) in enumerate(zip(coordinates.each, priors, strict=True)):
             for own in [np.ones(len(groups))] if coordinate.is_shared else members.values():
                 yield i, own, prior.centre, prior.spread, None

@@ -10,7 +10,7 @@ _WITHIN_REACH = 3  # times as many iterations
 
 def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
     """It names the free parameter whose population or subjects mix worst."""
-    coordinates, outcomes = posterior.problem.cohort.coordinates, posterior.problem.outcomes().each
+    coordinates, outcomes = posterior.target.cohort.coordinates, posterior.target.outcomes().each
     labels = [each.source for each in posterior.quantities]
     labels += [each.label for _ in subjects for each in outcomes]
     by_label = {each.label: each for each in coordinates.each}

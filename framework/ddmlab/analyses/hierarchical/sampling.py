@@ -1,4 +1,4 @@
-"""From a problem to its posterior: rounds of jobs, for as long as convergence takes.
+"""From a target to its posterior: rounds of jobs, for as long as convergence takes.
 
 Every choice follows from the draws so far, so it is the same however the jobs are spread.
 """
@@ -15,13 +15,13 @@ from ddmlab.analyses.hierarchical.cohort import Sweep
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import State
 from ddmlab.analyses.hierarchical.sampler.sites import Sites
 from ddmlab.analyses.hierarchical.sampler.start import first_state, first_tuning, rough_population
 from ddmlab.analyses.hierarchical.sampler.tuning import retuned
 from ddmlab.analyses.hierarchical.settings import SamplingKeys
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.jobs import Failure, Job, Runner, seeded
 
 _LONGEST_JOB = 1000  # iterations, which is the most that a kill can lose
@@ -49,9 +49,9 @@ class Sampler:
     most_rhat = convergence.MOST_RHAT
 
     def __init__(
-        self, name: str, problem: Problem, keys: SamplingKeys, seed: int, runner: Runner
+        self, name: str, target: Target, keys: SamplingKeys, seed: int, runner: Runner
     ) -> None:
-        self._name, self._problem, self._keys, self._runner = name, problem, keys, runner
+        self._name, self._target, self._keys, self._runner = name, target, keys, runner
         self._key = seed, "hierarchical", name
         self._warm_up = self._iterations = 0
         self._thinning = 1
@@ -60,17 +60,17 @@ class Sampler:
 
     def posterior(self) -> Posterior:
         """It raises `JobFailed` if any job does."""
-        problem, outcomes, alone = self._problem, self._problem.outcomes(), self._begin()
+        target, outcomes, alone = self._target, self._target.outcomes(), self._begin()
         length, warm = self._warm()
         with np.errstate(all="ignore"):
-            (free,) = Sweep(problem.cohort).free(warm.points.mean(axis=0)[None])
-            of_members = Populations(problem, outcomes, warm.population).decision_times()
+            (free,) = Sweep(target.cohort).free(warm.points.mean(axis=0)[None])
+            of_members = Populations(target, outcomes, warm.population).decision_times()
             times = jobs.DecisionTimes(of_members, outcomes.decision_times(free))
             alone = outcomes(alone, times.of_subjects)
         diagnosis = self._converge(times, length)
         draws, counts = self._draws[0], (self._warm_up, self._iterations)
         return Posterior(
-            problem, self._quantities, draws, diagnosis, alone, times, *counts, self._solvers
+            target, self._quantities, draws, diagnosis, alone, times, *counts, self._solvers
         )
 
     def watched(self, quantities: list[Quantity], draws: Draws) -> np.ndarray:
@@ -97,14 +97,14 @@ class Sampler:
 
     def _begin(self) -> np.ndarray:
         """Start every chain near the subjects' modes. Gives their free parameters when alone."""
-        problem, cohort, keys = self._problem, self._problem.cohort, self._keys
+        target, cohort, keys = self._target, self._target.cohort, self._keys
         (pooled,) = self._run(jobs.pooled, [(cohort,)], "a fit to everybody")
         each = [(cohort.only([i]), pooled) for i in range(len(cohort.samples))]
         fits = np.array([[pooled] * len(each), self._run(jobs.separate, each, "separate fits")])
-        centre, spread, sd = np.transpose([attrs.astuple(each) for each in problem.priors])
+        centre, spread, sd = np.transpose([attrs.astuple(each) for each in target.priors])
         possible, alone, sites = self._climb(fits, centre, np.hypot(spread, sd))
         # Alone, a subject may lie far along a trade-off, where a site would be of no use.
-        hierarchy = problem.regression.hierarchy
+        hierarchy = target.regression.hierarchy
         sites = self._climb(fits, *rough_population(hierarchy, sites.anchors, sd))[2]
         self._tuning, rng = first_tuning(hierarchy, sites), seeded(*self._key)
         with np.errstate(all="ignore"):
@@ -114,27 +114,27 @@ class Sampler:
         return alone
 
     def _climb(self, *arguments: np.ndarray) -> tuple[np.ndarray, np.ndarray, Sites]:
-        problem, batches = self._problem, list(self._problem.cohort.batches())
-        each = [(problem, own, *arguments) for own in batches]
+        target, batches = self._target, list(self._target.cohort.batches())
+        each = [(target, own, *arguments) for own in batches]
         found, order = (
             self._run(jobs.climbed, each, "first estimates"),
             np.hstack(batches).argsort(),
         )
         possible, free, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
-        return possible, free, Sites(problem.warps, *rest)
+        return possible, free, Sites(target.warps, *rest)
 
     def _warm(self) -> tuple[int, State]:
         """Tune in ever longer rounds. Gives the length that sampling needs, and some draws."""
         keys, length, rounds = self._keys, _FIRST_ROUND, 0
         while True:
             arguments = [
-                (self._problem, self._tuning, state, length, keys.chains, (*self._key, i, rounds))
+                (self._target, self._tuning, state, length, keys.chains, (*self._key, i, rounds))
                 for i, state in enumerate(self._states)
             ]
             teams, lessons = zip(*self._run(jobs.warmed, arguments, "warming up"), strict=True)
             self._states = [State(*(each[:, -1].copy() for each in team)) for team in teams]
             self._tuning = retuned(
-                self._tuning, lessons, self._problem.cohort.coordinates.has_shared
+                self._tuning, lessons, self._target.cohort.coordinates.has_shared
             )
             self._warm_up, rounds = self._warm_up + length, rounds + 1
             if rounds >= _FEWEST_ROUNDS:
@@ -159,7 +159,7 @@ class Sampler:
             draws = math.ceil(min(length - done, _LONGEST_JOB) / self._thinning)
             common = times, draws, self._thinning
             arguments = [
-                (self._problem, self._tuning, state, *common, (*self._key, "sampling", team, done))
+                (self._target, self._tuning, state, *common, (*self._key, "sampling", team, done))
                 for team, state in enumerate(self._states)
             ]
             each = self._run(jobs.sampled, arguments, f"{done:,} of about {length:,} iterations")

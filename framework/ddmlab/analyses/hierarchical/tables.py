@@ -9,7 +9,6 @@ import numpy as np
 from ddmlab.analyses.hierarchical.loo import Loo
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.priors import Z95
-from ddmlab.analyses.hierarchical.problem import Problem
 from ddmlab.analyses.hierarchical.quantities import (
     CONTRAST,
     MEAN,
@@ -20,6 +19,7 @@ from ddmlab.analyses.hierarchical.quantities import (
     Quantity,
 )
 from ddmlab.analyses.hierarchical.remedies import why_unconverged
+from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.fitting.intervals import TAIL
 from ddmlab.results.columns import Columns
 from ddmlab.results.tables import Table
@@ -59,9 +59,9 @@ def summary(draws: np.ndarray) -> Columns:
 
 
 def population_rows(name: str, posterior: Posterior) -> Columns:
-    quantities, signed = posterior.quantities, posterior.problem.signed_outcomes()
-    groups = posterior.problem.regression.groups
-    written = {(each.name, group) for each in posterior.problem.contrasts for group in groups}
+    quantities, signed = posterior.quantities, posterior.target.signed_outcomes()
+    groups = posterior.target.regression.groups
+    written = {(each.name, group) for each in posterior.target.contrasts for group in groups}
 
     def could_have_either_sign(x: Quantity) -> bool:
         is_centre = x.statistic in (MEAN, MEDIAN) or (x.parameter, x.group) in written
@@ -80,7 +80,7 @@ def population_rows(name: str, posterior: Posterior) -> Columns:
 
 
 def subject_rows(name: str, posterior: Posterior, subjects: Sequence[str]) -> Columns:
-    samples, outcomes = posterior.problem.cohort.samples, posterior.problem.outcomes().each
+    samples, outcomes = posterior.target.cohort.samples, posterior.target.outcomes().each
     first = len(posterior.quantities)
     return {
         "model": name,
@@ -114,14 +114,14 @@ def draw_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
 
 def bound_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
     """The mean bound of each group's population, up to when 99% of decisions have ended."""
-    problem, outcomes = posterior.problem, posterior.problem.outcomes()
+    target, outcomes = posterior.target, posterior.target.outcomes()
     if not outcomes.bound_levels:
         return
-    populations = Populations(problem, outcomes, posterior.some_populations(_DRAWS_OF_A_BOUND))
-    groups = zip(problem.regression.groups.items(), posterior.times.of_members, strict=True)
+    populations = Populations(target, outcomes, posterior.some_populations(_DRAWS_OF_A_BOUND))
+    groups = zip(target.regression.groups.items(), posterior.times.of_members, strict=True)
     for (group, factors), times in groups:
         with np.errstate(all="ignore"):
-            members = populations.free(factors).reshape(-1, len(times), len(problem.priors))
+            members = populations.free(factors).reshape(-1, len(times), len(target.priors))
         for level, (t10, _, t90, t99) in zip(
             outcomes.bound_levels, np.median(times, 0), strict=True
         ):
@@ -132,9 +132,9 @@ def bound_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
             yield names | {"t": t, "height": curve.pop("estimate"), **curve, "t10": t10, "t90": t90}
 
 
-def prior_rows(name: str, problem: Problem) -> Iterator[Columns]:
-    coordinates = problem.cohort.coordinates
-    for coordinate, prior in zip(coordinates.each, problem.priors, strict=True):
+def prior_rows(name: str, target: Target) -> Iterator[Columns]:
+    coordinates = target.cohort.coordinates
+    for coordinate, prior in zip(coordinates.each, target.priors, strict=True):
         link = coordinate.link
         centre, lower, upper = link.value(prior.centre + prior.spread * np.array([0, -Z95, Z95]))
         is_timed = coordinate.name == "a" and coordinates.typical_time

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Batch
+from ddmlab.analyses.hierarchical.cohort import SubjectBatch
 from ddmlab.analyses.hierarchical.sampler.chains import LogLikelihood, State
 from ddmlab.analyses.hierarchical.sampler.population import Hierarchy, Population
 from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
@@ -16,7 +16,7 @@ _STRETCHES = np.array([0.3, 1, 3])  # of a step, as the outer products only hint
 
 
 def climb(
-    batch: Batch, starts: np.ndarray, centre: np.ndarray, spread: np.ndarray, warps: Warps
+    batch: SubjectBatch, starts: np.ndarray, centre: np.ndarray, spread: np.ndarray, warps: Warps
 ) -> Sites:
     """A site about each subject's best mode under a normal prior. The first starts are possible."""
     prior, subjects = np.diag(spread**-2), np.arange(starts.shape[1])
@@ -48,7 +48,7 @@ def climb(
 
 
 def _derivatives(
-    batch: Batch, points: np.ndarray, nudges: np.ndarray
+    batch: SubjectBatch, points: np.ndarray, nudges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each subject's gradient, and the sum of the outer products of their trials' gradients."""
     rows = points + np.vstack([np.zeros(len(nudges)), np.diag(nudges)])[:, None]

@@ -1,4 +1,4 @@
-"""One model made ready for sampling: its coordinates, priors and regression."""
+"""The target of sampling: one model's subjects, coordinates, priors and regression."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
 from ddmlab.analyses.hierarchical.links import Scale
 from ddmlab.analyses.hierarchical.outcomes import Outcomes, TypicalDesign
 from ddmlab.analyses.hierarchical.priors import Prior, changed, default_prior, link_of
-from ddmlab.analyses.hierarchical.regression import Predictor, Regression, regression_of
+from ddmlab.analyses.hierarchical.regression import Regression, Regressor, regression_of
 from ddmlab.analyses.hierarchical.sampler.sites import Warps
 from ddmlab.analyses.hierarchical.settings import HierarchicalSection
 from ddmlab.data.sample import Sample
@@ -27,7 +27,7 @@ from ddmlab.model.spec.model import Model
 
 
 @attrs.frozen(eq=False)
-class Problem:
+class Target:
     cohort: Cohort
     priors: tuple[Prior, ...]
     regression: Regression
@@ -50,13 +50,13 @@ class Problem:
         return {label for label, values in self.possible().items() if has_both_signs(values)}
 
 
-def problem_of(
+def target_of(
     name: str,
     model: Model,
     samples: Sequence[Sample],
     section: HierarchicalSection,
-    predictors: Mapping[str, Sequence[Predictor]],
-) -> Problem:
+    predictors: Mapping[str, Sequence[Regressor]],
+) -> Target:
     # By quantiles, the first guess is not held down by everybody's fastest trial.
     everybody = Binned(model, as_one(samples), pearson=False)
     layout = everybody.layout
@@ -82,7 +82,7 @@ def problem_of(
     )
     extent = everybody.bins.rt_extent
     groups = [sample.group or "" for sample in samples]
-    return Problem(
+    return Target(
         Cohort(model, coordinates, tuple(map(on_common_clock, samples)), extent),
         priors,
         regression_of(coordinates, priors, groups, predictors, section.correlations),
