@@ -114,8 +114,8 @@ def few_trials(seed: int, traits: tuple[str, ...], studies: int) -> None:
 def _subject(name: int, own: pd.Series, rng: np.random.Generator) -> pd.DataFrame:
     v = {"by": "level", "value": {level: own[f"v[{level}]"] for level in ("easy", "hard")}}
     model = ddmlab.Model(parameters={"a": own["a"], "ter": own["ter"], "v": v})
-    trials = ddmlab.simulate(model, {"level": ["easy", "hard"]}, 30, seed=int(rng.integers(2**31)))
-    return trials.assign(subject=name)
+    design, seed = {"level": ["easy", "hard"]}, int(rng.integers(2**31))
+    return ddmlab.simulate(model, design, trials=30, seed=seed).assign(subject=name)
 
 
 def _rows_of(table: pd.DataFrame, label: str) -> pd.DataFrame:
