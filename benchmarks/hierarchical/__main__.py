@@ -155,12 +155,14 @@ def no_effect(seed: int, traits: tuple[str, ...], studies: int) -> None:
 
 @main.command()
 @click.argument("shared", type=FOLDER)
+@click.option("--t-half", type=float, help="Hold it at this many seconds. It is otherwise free.")
 @click.pass_obj
-def evans(seed: int, shared: Path) -> None:
+def evans(seed: int, shared: Path, t_half: float | None) -> None:
     """The time that all of Evans's people take, with the full collapsing model."""
     keys = {"response": "Correct (1) / Incorrect (0)", "rt": "RT (s)", "rt_range": (0.25, 10)}
     data = ddmlab.read_trials(shared / "data/evans2020_exp1.csv", subject="subject", **keys)
-    model = ddmlab.Model(bound="hyperbolic", parameters=FREE | {"v": {"by": "Coherence (%)"}})
+    parameters = FREE | {"v": {"by": "Coherence (%)"}, "t_half": t_half or "free"}
+    model = ddmlab.Model(bound="hyperbolic", parameters=parameters)
     began = time.process_time()
     result = ddmlab.hierarchical(model, data, seed=seed, jobs=1)
     print(f"{time.process_time() - began:.0f} s", *result.sampling.to_dict("records"))
