@@ -107,8 +107,11 @@ def seconds_of_stan(folder: Path, ess: int = 400) -> float:
         model = cmdstanpy.CmdStanModel(stan_file=program, stanc_options={"O1": True})
         before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         keys = {"iter_warmup": 200, "iter_sampling": 300, "inits": 0.5, "show_progress": False}
-        fit = model.sample(data, chains=1, seed=1, **keys)
+        fit = model.sample(data, chains=1, seed=1, save_warmup=True, **keys)
         seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-        draws, (stages,) = fit.draws()[:, 0, 7:], fit.time
-    reached = array_stats.ess(draws[None], chain_axis=0, draw_axis=1).min()
-    return seconds * (4 * stages["warmup"] + ess / reached * stages["sampling"]) / stages["total"]
+        draws = fit.draws_pd(inc_warmup=True)
+    warm_up, kept = draws[: fit.num_draws_warmup], draws[fit.num_draws_warmup :]
+    parameters = kept.loc[:, ~kept.columns.str.endswith("__")].to_numpy()
+    reached = array_stats.ess(parameters[None], chain_axis=0, draw_axis=1).min()
+    steps = 4 * warm_up["n_leapfrog__"].sum() + ess / reached * kept["n_leapfrog__"].sum()
+    return seconds * steps / draws["n_leapfrog__"].sum()
