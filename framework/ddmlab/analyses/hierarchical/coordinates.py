@@ -9,6 +9,7 @@ from ddmlab.analyses.hierarchical.links import Link, Scale
 from ddmlab.fitting.room import ROOM_INPUTS, room_for
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.problems import ProblemBuilder
+from ddmlab.report.words import parameter_label
 
 _LEAST_HEIGHT = 0.2  # as a share of the first, so that `a` stays finite where bounds have met
 
@@ -24,7 +25,7 @@ class Coordinate:
 
     @property
     def label(self) -> str:
-        return f"{self.name}[{self.level}]" if self.level else self.name
+        return parameter_label(self.name, self.level)
 
     @property
     def is_share_of_room(self) -> bool:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.mlab import GaussianKDE
 from matplotlib.ticker import PercentFormatter
 
+from ddmlab.analyses.fit.plots.bounds import PAST_T90
 from ddmlab.analyses.fit.plots.factors import combinations
 from ddmlab.analyses.fit.plots.traces import data_label
 from ddmlab.analyses.fit.possible import SHARE_LOST
@@ -24,7 +25,6 @@ from ddmlab.report.rows import first, select
 
 _STATISTICS = {CONTRAST: "Difference in", SD: "SD of"}
 _RIDGE = 0.75  # the height of a density, in rows
-_PAST_T90 = 1.3  # where the time axis ends
 
 
 @plotting
@@ -192,7 +192,7 @@ def posterior_bounds(
     if view.has("sampling") and not view.has("posterior_bounds"):
         raise UserError("No model of this hierarchical fit has bounds that move.")
     rows = select(view.drawable("posterior_bounds", model), group=group, level=level)
-    end = _PAST_T90 * rows["t90"].max()
+    end = PAST_T90 * rows["t90"].max()
     curves = sorted(rows.groupby(["level", "group"]), key=lambda x: list(map(view.order, x[0])))
     for i, ((own_level, own_group), own) in enumerate(curves):
         label = ", ".join(filter(None, [own_level, own_group and f"group {own_group}"]))

@@ -1,11 +1,11 @@
 """Posterior predictions: the experiment simulated again, at draws of every subject's values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch
+from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch, Sweep
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import results_of
 from ddmlab.data.bins import Binning
@@ -105,10 +105,10 @@ def _with_cells(cohort: Cohort, cells: Cells) -> Iterator[tuple]:
 @np.errstate(all="ignore")
 def _simulated(cohort: Cohort, cells: Cells, points: np.ndarray, key: tuple) -> np.ndarray:
     rng = seeded(*key)
-    batches = [(own, SubjectBatch(cohort.only(own))) for own in cohort.batches()]
+    batches = Sweep(cohort).batches
 
     def trials(
-        subjects: Sequence[int], batch: SubjectBatch, draw: np.ndarray
+        subjects: np.ndarray, batch: SubjectBatch, draw: np.ndarray
     ) -> tuple[np.ndarray, ...]:
         samples = [cohort.samples[i] for i in subjects]
         solved = batch.objective.predictor.solved(batch.decoder.decode(draw[None, subjects])[1])

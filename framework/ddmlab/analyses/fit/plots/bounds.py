@@ -18,7 +18,7 @@ from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
 from ddmlab.report.rows import distinct, select
 
-_PAST_T90 = 1.3  # where the time axis ends
+PAST_T90 = 1.3  # where the time axis ends
 _PERCENTILES = ["t10", "t50", "t90"]
 
 
@@ -35,7 +35,7 @@ def bounds(
         table = pd.concat([table[table["level"] == ""], select(table, level=level)])
     marks = view["collapse"].merge(table[["model", "subject", "level"]].drop_duplicates())
     marks = marks.groupby(["model", "level"])[_PERCENTILES].median()
-    end = _PAST_T90 * marks["t90"].max()
+    end = PAST_T90 * marks["t90"].max()
     for (name, own_level), rows in table.groupby(["model", "level"], sort=False):
         pen, (t, height, lower, upper) = model_pen(view, name), _curve(rows, end)
         at = marks.loc[name, own_level].to_numpy()
