@@ -9,7 +9,7 @@ from vector cimport TINY, at_least, at_most, square
 include "scratch.pxi"  # for `active_checks`
 
 
-cpdef enum Scale:
+cpdef enum Spacing:
     EVEN, LOGGED, SQUARED
     ROOMED  # the square of a share of the room that other parameters leave
 

@@ -42,7 +42,7 @@ cdef extern from *:
     const double OPTIMISM "3.0"  # a start may yet gain this many times what it foresees
 
 
-cpdef enum State:
+cpdef enum Status:
     RUNNING, CONVERGED, STALLED, DROPPED
 
 

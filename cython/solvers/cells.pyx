@@ -24,7 +24,7 @@ cdef enum Extent:  # the columns of `extents`
     HEIGHT, START, LOWEST, HIGHEST, EXTENTS
 
 
-cpdef enum Column:
+cpdef enum ValueColumn:
     # Ordered so that a problem is a run of columns from ETA, and its process a run from A.
     TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA
 

@@ -34,7 +34,7 @@ _data_option = click.option(
 
 
 @contextmanager
-def _without_sweeping() -> Iterator[None]:
+def _without_garbage_collection() -> Iterator[None]:
     """Imports and brief work leave little garbage, yet the search for it takes much time."""
     gc.disable()
     try:
@@ -138,7 +138,7 @@ def run(
 @main.command()
 @click.argument("studies", metavar="STUDY...", nargs=-1, required=True)
 @_data_option
-@_without_sweeping()
+@_without_garbage_collection()
 def check(studies: tuple[str, ...], data: str | None) -> None:
     """Check studies and their data, and say what a run would do."""
     from ddmlab.study.checked import open_study
@@ -172,7 +172,7 @@ def explore(
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
-@_without_sweeping()
+@_without_garbage_collection()
 def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""
     from ddmlab.study.running import REPORT, report_again

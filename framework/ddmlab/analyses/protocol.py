@@ -16,7 +16,7 @@ from ddmlab.data.sample import Window
 from ddmlab.jobs import Runner
 from ddmlab.model.engine.simulation import Design
 from ddmlab.model.spec.model import Model
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 class Need(Enum):
@@ -47,7 +47,9 @@ class Analysis:
     """The settings that may hold a path."""
     may_run_unasked: bool = False
     """If so, it is planned without its section too, with None for its settings."""
-    across_scenarios: Callable[[Mapping[str, Plan]], Iterable[tuple[Table, Rows]]] | None = None
+    across_scenarios: Callable[[Mapping[str, Plan]], Iterable[tuple[Table, TablePart]]] | None = (
+        None
+    )
     """Given each scenario's plan once all have run, it gives tables with a column `scenario`."""
 
 
@@ -58,7 +60,7 @@ class Plan(ABC):
     """Its settings, with every default filled in."""
 
     @abstractmethod
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         """Do the work, and give its tables, each in any number of parts."""
 
     def count_fits(self) -> int:

@@ -13,7 +13,7 @@ from ddmlab.jobs import Runner
 from ddmlab.language.labels import BASE
 from ddmlab.model.spec.model import Model
 from ddmlab.results.results import Results, failure_note
-from ddmlab.results.tables import Rows, Table, made
+from ddmlab.results.tables import Table, TablePart, made
 
 if TYPE_CHECKING:
     from ddmlab.report.report import Report
@@ -47,7 +47,7 @@ def file_names(analyses: Iterable[Analysis]) -> FileNames:
 
 def tables_of(
     setups: Mapping[str, Setup], runner: Runner, names: FileNames
-) -> Iterator[tuple[str, Rows]]:
+) -> Iterator[tuple[str, TablePart]]:
     """Run each scenario. Tables begin with a column `scenario` just if there are several."""
     for scenario, setup in setups.items():
         for key, plan in setup.plans.items():
@@ -61,13 +61,13 @@ def tables_of(
             yield names[analysis.key, table], rows if len(setups) > 1 else partial(_alone, rows)
 
 
-def _under(scenario: str, rows: Rows) -> Rows:
+def _under(scenario: str, rows: TablePart) -> TablePart:
     part = made(rows).rename(columns={"scenario": "condition_scenario"})
     part.insert(0, "scenario", scenario)
     return part
 
 
-def _alone(rows: Rows) -> Rows:
+def _alone(rows: TablePart) -> TablePart:
     return made(rows).drop(columns="scenario", errors="ignore")
 
 
@@ -81,7 +81,7 @@ def run_call(
     setup: Setup, jobs: int | None, executor: Executor | None, earlier: Results | None = None
 ) -> Results:
     """Plan and run a call from Python, into memory. It may carry on from `earlier` results."""
-    parts: dict[str, list[Rows]] = {}
+    parts: dict[str, list[TablePart]] = {}
     planned(setup)
     with Runner(jobs, executor=executor, progress=True) as runner:
         for name, rows in tables_of({BASE: setup}, runner, file_names(setup.analyses)):

@@ -14,7 +14,7 @@ from matplotlib.widgets import Button, Slider
 from ddmlab.analyses.fit.view import OBJECTIVES
 from ddmlab.errors import UserError, suggestion
 from ddmlab.explorer.knobs import Knob
-from ddmlab.explorer.panels import Panels
+from ddmlab.explorer.plots import ScenePlots
 from ddmlab.explorer.redrawing import Redrawer
 from ddmlab.explorer.scene import Scene, middles
 from ddmlab.model.spec.model import Model
@@ -31,7 +31,7 @@ class Explorer:
         self._scene, self.figure = scene, figure
         left = figure.add_gridspec(left=0.11, right=0.29, bottom=0.05, top=0.9)
         right = figure.add_gridspec(left=0.42, right=0.98, bottom=0.08, top=0.89)
-        self._panels = Panels(scene, figure, right[0])
+        self._panels = ScenePlots(scene, figure, right[0])
 
         rows = left[0].subgridspec(max(len(scene.knobs) + 1, _FEWEST_ROWS), 1)
         self.sliders = {x.label: self._slider(x, rows[i]) for i, x in enumerate(scene.knobs)}

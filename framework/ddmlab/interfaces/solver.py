@@ -13,8 +13,8 @@ import numpy as np
 
 from ddmlab.interfaces.description import Describable
 
-Rows = np.ndarray | slice
-OverTime = Callable[[np.ndarray, Rows], np.ndarray]
+Selection = np.ndarray | slice
+OverTime = Callable[[np.ndarray, Selection], np.ndarray]
 """Takes times (one row for all, or one each) and which processes, and gives a row for each."""
 
 FEWEST_TIMES = 8

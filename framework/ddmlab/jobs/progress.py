@@ -13,7 +13,7 @@ PATIENCE = 2.0  # seconds of work before anything is shown
 _REFRESH = 0.25  # seconds
 _BAR = 20  # characters
 
-Screen = Callable[[str], None]
+ShowLine = Callable[[str], None]
 """It shows a line in place of the one before."""
 
 
@@ -67,7 +67,7 @@ class Progress:
         self._screen("")
 
 
-def _screen() -> Screen | None:
+def _screen() -> ShowLine | None:
     """None for a file or a pipe, which a moving line would litter."""
     if sys.stderr and sys.stderr.isatty():
         return _in_terminal
@@ -81,7 +81,7 @@ def _in_terminal(line: str) -> None:
     print(f"\r{plain[-width:]:<{width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def _in_notebook() -> Screen:
+def _in_notebook() -> ShowLine:
     from IPython.display import DisplayHandle
 
     handle, is_shown = DisplayHandle(), False

@@ -24,7 +24,7 @@ _REMEDIES = {  # by a part of numpy's message
 
 
 @attrs.frozen
-class Link:
+class OptionLink:
     """In place of a number, a shape's option may name one of the model's parameters."""
 
     parameter: str
@@ -74,7 +74,7 @@ class Plugin:
 
     def build(self, options: Mapping[str, Any]) -> Any:
         """An instance, from options that `read` gave."""
-        for key in (key for key, each in options.items() if isinstance(each, Link)):
+        for key in (key for key, each in options.items() if isinstance(each, OptionLink)):
             raise UserError("Give a number here, where there are no parameters.", (key,))
         with self.blamed():
             return self.cls(**options)
@@ -99,7 +99,7 @@ class Plugin:
 
     def _typed(self, field: attrs.Attribute, value: Any) -> Any:
         if self._may_link(field, value):
-            return Link(value)
+            return OptionLink(value)
         if field.converter:
             return value
         with self.blamed():

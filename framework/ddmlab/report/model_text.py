@@ -14,7 +14,7 @@ from ddmlab.report.references import RATCLIFF_1978, RATCLIFF_MCKOON_2008, Citati
 from ddmlab.report.view import View, is_free
 from ddmlab.report.words import listed, names
 
-Written = Mapping[str, Any]
+WrittenModel = Mapping[str, Any]
 _MOST_DESCRIBED = 12
 _FREE = " was estimated"
 _VARYING = {
@@ -34,7 +34,7 @@ def shape_name(written: Any) -> str:
 
 
 def model_sentences(view: View, cite: Citations) -> Iterator[str]:
-    models: Mapping[str, Written] = view.study["models"]
+    models: Mapping[str, WrittenModel] = view.study["models"]
     used = [name for name in view.standard if any(_is_used(each, name) for each in models.values())]
     parameters = listed(f"the {view.standard[name].meaning} (`{name}`)" for name in used)
     yield (
@@ -64,7 +64,7 @@ def model_sentences(view: View, cite: Citations) -> Iterator[str]:
         )
 
 
-def _ranges(models: Mapping[str, Written]) -> Iterator[str]:
+def _ranges(models: Mapping[str, WrittenModel]) -> Iterator[str]:
     """Each parameter's range and, where models differ in it, whose it is."""
     ranges: dict[str, dict[str, list[str]]] = {}
     for model, own in models.items():
@@ -81,11 +81,11 @@ def _ranges(models: Mapping[str, Written]) -> Iterator[str]:
         yield f"Estimates were sought in the ranges {listed(clauses, 30)}."
 
 
-def _is_used(model: Written, parameter: str) -> bool:
+def _is_used(model: WrittenModel, parameter: str) -> bool:
     return model["parameters"].get(parameter, 0) != 0
 
 
-def _facts(model: Written) -> dict[str, str]:
+def _facts(model: WrittenModel) -> dict[str, str]:
     """A clause for each thing in which models can differ."""
     facts = {"the bounds": _bounds(model["bound"])}
     facts["the noise"] = f"the noise had an SD of {model['noise']:g} per √s"
@@ -116,7 +116,7 @@ def _differences(facts: Mapping[str, str], other: Mapping[str, str]) -> list[str
     return changed + [f"there was no {names(gone, last='or')}"] * bool(gone)
 
 
-def _in_full(name: str, model: Written, facts: Mapping[str, str]) -> str:
+def _in_full(name: str, model: WrittenModel, facts: Mapping[str, str]) -> str:
     text = f"In the model `{name}`, {facts['the bounds']}, and {facts['the noise']}."
     if shapes := [facts[key] for _, what in _VARYING.values() if (key := f"the {what}") in facts]:
         text += f" Across trials, {listed(shapes)}."

@@ -35,7 +35,7 @@ _YES_OR_NO = {True: "yes", False: "no"}
 
 
 @attrs.frozen
-class Column:
+class TextColumn:
     heading: str
     cells: list[str]
     numeric: bool
@@ -44,7 +44,7 @@ class Column:
 @attrs.frozen
 class TextTable(Exhibit):
     caption: str
-    columns: list[Column]
+    columns: list[TextColumn]
     total: int
     """The rows that there are, of which the columns may hold only the first."""
     file: str
@@ -82,5 +82,7 @@ def table(
         as_text = formats.get(name) or _BY_KIND.get(cells.dtype.kind, _label)
         texts = ["" if pd.isna(each) else as_text(each) for each in cells]
         if any(texts):
-            columns.append(Column(_HEADINGS.get(name, name), texts, cells.dtype.kind in _BY_KIND))
+            columns.append(
+                TextColumn(_HEADINGS.get(name, name), texts, cells.dtype.kind in _BY_KIND)
+            )
     return TextTable(caption, columns, len(frame), file, **place)

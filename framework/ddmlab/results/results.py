@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ddmlab.language.labels import BASE
-from ddmlab.results.tables import Rows, made
+from ddmlab.results.tables import TablePart, made
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,7 @@ class TableNames(list[str]):
 class Results:
     """Each table is an attribute named like its file, such as `.fits`, and is made on first use."""
 
-    _parts: Mapping[str, Sequence[Rows]]
+    _parts: Mapping[str, Sequence[TablePart]]
     _record: Callable[[], tuple[dict[str, Any], ...]]
     """Gives `study` and `run`."""
     _report: Callable[[Results], Any]

@@ -10,7 +10,7 @@ import attrs
 if TYPE_CHECKING:
     import pandas as pd
 
-Rows: TypeAlias = "pd.DataFrame | Callable[[], pd.DataFrame]"
+TablePart: TypeAlias = "pd.DataFrame | Callable[[], pd.DataFrame]"
 """Part of a table, or a function that makes it if it is ever asked for."""
 
 
@@ -34,5 +34,5 @@ class Table:
         return self.labels + self.values
 
 
-def made(rows: Rows) -> pd.DataFrame:
+def made(rows: TablePart) -> pd.DataFrame:
     return rows() if callable(rows) else rows

@@ -12,7 +12,7 @@ from ddmlab.language.document import Document
 from ddmlab.results.columns import stack
 from ddmlab.results.csv import TableFile
 from ddmlab.results.results import FORMAT, Results
-from ddmlab.results.tables import Rows
+from ddmlab.results.tables import TablePart
 from ddmlab.study.format_1 import add_facts
 
 
@@ -24,7 +24,7 @@ def load(folder: str | Path) -> Results:
         add_facts(study, run)
     keys = {key for each in (study, *study.get("scenarios", {}).values()) for key in each}
     analyses = [each for each in ANALYSES if each.key in keys]
-    parts: dict[str, list[Rows]] = {}
+    parts: dict[str, list[TablePart]] = {}
     for name in [*run["tables"], *run.get("empty_tables", ())]:
         # Tables of one name differ in their labels only by columns that no condition may have.
         alike = [

@@ -10,11 +10,11 @@ from ddmlab.language.merging import depth_written
 from ddmlab.language.structuring import structure
 from ddmlab.model.spec.model import Model, ModelSettings
 
-Written = Mapping[str, Mapping[str, Any]]
+WrittenModels = Mapping[str, Mapping[str, Any]]
 _KEYS = ("extends", *attrs.fields_dict(ModelSettings))
 
 
-def build_models(written: Written) -> dict[str, Model]:
+def build_models(written: WrittenModels) -> dict[str, Model]:
     built: dict[str, Model] = {}
     for name in written:
         base = None
@@ -38,7 +38,7 @@ def _build(name: str, base: Model | None, keys: Mapping[str, Any]) -> Model:
     return Model(**{**keys, "name": name, "extends": base, "parameters": own})
 
 
-def _lineage(written: Written, name: str) -> list[str]:
+def _lineage(written: WrittenModels, name: str) -> list[str]:
     """The model, then the one that it extends, and so on."""
     names = [name]
     while (base := written[names[-1]].get("extends")) is not None:
@@ -56,7 +56,7 @@ def _lineage(written: Written, name: str) -> list[str]:
     return names
 
 
-def trace_inherited(error: UserError, written: Written) -> None:
+def trace_inherited(error: UserError, written: WrittenModels) -> None:
     """Move a mistake in something that a model inherits to the model in which it is written."""
     if len(error.at) < 3 or error.at[0] != "models" or error.at[2] == "extends":
         return

@@ -65,7 +65,7 @@ class Evidence(ABC):
 
 
 @attrs.frozen(eq=False)
-class Population(Evidence):
+class Pooled(Evidence):
     def interval(self, measure: Measure) -> Interval:
         return Interval.of_mean(np.array([measure(each.traces) for each in self.members]))
 

@@ -24,7 +24,7 @@ from ddmlab.analyses.collapse.subjects import (
 )
 from ddmlab.analyses.hierarchical.analysis import targets_of
 from ddmlab.analyses.hierarchical.cohort import as_one
-from ddmlab.analyses.hierarchical.forecast import seconds_a_sweep
+from ddmlab.analyses.hierarchical.forecast import seconds_a_likelihood
 from ddmlab.analyses.hierarchical.loo import Loo, loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import JobFailed, results_of
@@ -36,7 +36,7 @@ from ddmlab.errors import UserError, located
 from ddmlab.jobs import Job, Runner
 from ddmlab.report.words import count
 from ddmlab.results.columns import stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 _DRAWS = 1000  # of each variant's population, at most, in which its bounds are traced
 _LABEL = "The `collapse` analysis"
@@ -61,7 +61,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
                     ("variants", name),
                 )
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         with suppress(JobFailed):
             everybody = as_one(list(self._samples.values()))
             job = Job(common_half_time, self.variants, everybody, label=_LABEL)
@@ -87,7 +87,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
         return 1 + len(self.variants.each)
 
     def forecast(self) -> float:
-        seconds = sum(map(seconds_a_sweep, self._untimed_targets.values()))
+        seconds = sum(map(seconds_a_likelihood, self._untimed_targets.values()))
         return seconds * _LIKELIHOODS_PER_ESS * self._keys.ess
 
     def outline(self) -> Iterator[str]:

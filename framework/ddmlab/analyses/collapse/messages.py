@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.analyses.collapse.evidence import Evidence
-from ddmlab.analyses.collapse.rule import Interval, Verdict
+from ddmlab.analyses.collapse.rule import CollapseVerdict, Interval
 from ddmlab.analyses.collapse.sampling import MOST_RHAT
 from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
 from ddmlab.analyses.fit.misfits import how_it_fits
@@ -27,14 +27,14 @@ class Wording:
     variants: Sequence[Variant]
     smallest: float
 
-    def message(self, verdict: Verdict, left_out: Sequence[str]) -> str:
+    def message(self, verdict: CollapseVerdict, left_out: Sequence[str]) -> str:
         """`left_out` are the data's columns that the model does not use."""
         if np.isnan(self.lost.margin).any():
             return "There are too few subjects to tell whether the bounds collapse."
         own = {
-            Verdict.COLLAPSE: self._collapse,
-            Verdict.FRAGILE: self._fragile,
-            Verdict.NONE_FOUND: self._none_found,
+            CollapseVerdict.COLLAPSE: self._collapse,
+            CollapseVerdict.FRAGILE: self._fragile,
+            CollapseVerdict.NONE_FOUND: self._none_found,
         }
         sentences = [*own[verdict](), *self._rise(left_out), self._fit()]
         return " ".join(map(words.sentence, sentences))

@@ -16,7 +16,7 @@ from ddmlab.fitting.datasets import Datasets
 from ddmlab.language.labels import natural_order
 from ddmlab.report.words import first_few
 from ddmlab.results.columns import stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 Fits = Mapping[str, SubjectFits]
 
@@ -33,7 +33,7 @@ class CollapsePlan(Plan):
 
     def _tables(
         self, fits: Fits, cases: Sequence[Evidence], contraster: Contraster
-    ) -> Iterator[tuple[Table, Rows]]:
+    ) -> Iterator[tuple[Table, TablePart]]:
         variants, smallest = self.variants, self.section.smallest
         levels = [(each.having(level), level) for each in cases for level in each.levels]
         verdicts = (tables.verdict_row(*x, variants, smallest, self._left_out) for x in levels)

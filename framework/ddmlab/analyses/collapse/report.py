@@ -9,7 +9,7 @@ import pandas as pd
 
 from ddmlab.analyses.collapse.messages import fit_of_best
 from ddmlab.analyses.collapse.methods import method_sentences
-from ddmlab.analyses.collapse.rule import NOT_CONVERGED, Verdict
+from ddmlab.analyses.collapse.rule import NOT_CONVERGED, CollapseVerdict
 from ddmlab.analyses.collapse.tables import CASE
 from ddmlab.analyses.collapse.variants import BUILT_IN
 from ddmlab.analyses.fit.misfits import fits_poorly
@@ -73,7 +73,10 @@ class CollapseChapter(Chapter):
                 "this is by likelihood, which often finds a false collapse in short sessions, "
                 "so check it with `method: hierarchical`"
             )
-        if self._is_hierarchical and (self["verdict"]["verdict"] != Verdict.NONE_FOUND).any():
+        if (
+            self._is_hierarchical
+            and (self["verdict"]["verdict"] != CollapseVerdict.NONE_FOUND).any()
+        ):
             yield Check(
                 "in short sessions, hierarchical fits overstate the share lost if drifts are mixed "
                 "or non-decision times are skewed, so a small collapse may be false"
@@ -180,7 +183,7 @@ class CollapseChapter(Chapter):
         moves = {name: model["bounds_move"] for name, model in self.run["models"].items()}
         winners = self["comparison"]["winner"].map(moves).astype(float)
         for_moving = winners.groupby(self["comparison"]["selector"]).mean()
-        collapses = self["verdict"]["verdict"] == Verdict.COLLAPSE
+        collapses = self["verdict"]["verdict"] == CollapseVerdict.COLLAPSE
         if collapses.all() and (for_moving < 0.5).any():
             selector = self.plugin_label(for_moving.idxmin())
             yield (
@@ -235,6 +238,6 @@ class CollapseChapter(Chapter):
         if "scenario" in every:
             matched = every.merge(self["verdict"], on=CASE, suffixes=("", "_base"))
             changed = matched[matched["verdict"] != matched["verdict_base"]]
-            for verdict in (*Verdict, NOT_CONVERGED):
+            for verdict in (*CollapseVerdict, NOT_CONVERGED):
                 if len(own := changed["scenario"][changed["verdict"] == verdict].unique()):
                     yield f"under {names(own, 4)}, a verdict on the bounds becomes `{verdict}`"

@@ -18,7 +18,7 @@ NOT_CONVERGED = "not_converged"
 """What stands in place of a verdict if a hierarchical fit has not converged."""
 
 
-class Verdict(StrEnum):
+class CollapseVerdict(StrEnum):
     COLLAPSE = "collapse"
     FRAGILE = "fragile"
     NONE_FOUND = "none_found"
@@ -84,8 +84,8 @@ def standing(scores: np.ndarray) -> np.ndarray:
 
 def verdicts(lost: Interval, stands: np.ndarray, smallest: float) -> np.ndarray:
     shows = stands & (lost.lower > smallest)
-    by_some = np.where(shows.any(axis=-1), Verdict.FRAGILE, Verdict.NONE_FOUND)
-    return np.where((shows == stands).all(axis=-1), Verdict.COLLAPSE, by_some)
+    by_some = np.where(shows.any(axis=-1), CollapseVerdict.FRAGILE, CollapseVerdict.NONE_FOUND)
+    return np.where((shows == stands).all(axis=-1), CollapseVerdict.COLLAPSE, by_some)
 
 
 def verdict_shares(
@@ -94,4 +94,4 @@ def verdict_shares(
     """How often each verdict is given, in 2,000 studies of this many subjects from a pool."""
     drawn = rng.integers(len(lost), size=(subjects, 2000))
     given = verdicts(Interval.of_mean(lost[drawn]), standing(scores[drawn]), smallest)
-    return {each.value: float((given == each).mean()) for each in Verdict}
+    return {each.value: float((given == each).mean()) for each in CollapseVerdict}

@@ -4,7 +4,7 @@ import numpy as np
 
 from ddmlab.analyses.collapse.subjects import POINTS, Trace
 from ddmlab.analyses.fit.possible import SHARE_LOST
-from ddmlab.analyses.hierarchical.cohort import Sweep
+from ddmlab.analyses.hierarchical.cohort import CohortLikelihood
 from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Populations, Quantity
@@ -49,6 +49,6 @@ def population_traces(posterior: Posterior, draws: int) -> dict[str, dict[str, T
 def subject_values(posterior: Posterior) -> list[dict[str, float]]:
     """Each subject's free parameters, by label, at the mean of their draws."""
     cohort = posterior.target.cohort
-    (free,) = Sweep(cohort).free(posterior.draws.points.mean(axis=(0, 1))[None])
+    (free,) = CohortLikelihood(cohort).free(posterior.draws.points.mean(axis=(0, 1))[None])
     labels = [each.label for each in cohort.coordinates.each]
     return [dict(zip(labels, own, strict=True)) for own in free.tolist()]

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from ddmlab.analyses.collapse.contrasts import MatchingContraster
-from ddmlab.analyses.collapse.evidence import Evidence, Individual, Population
+from ddmlab.analyses.collapse.evidence import Evidence, Individual, Pooled
 from ddmlab.analyses.collapse.plan import CollapsePlan, Fits
 from ddmlab.analyses.collapse.settings import FEWEST_TO_POOL
 from ddmlab.analyses.collapse.subjects import (
@@ -21,14 +21,14 @@ from ddmlab.fitting.forecast import typical
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.jobs import Failure, Job, Runner
 from ddmlab.report.words import count
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 @attrs.define(eq=False, slots=False)
 class SeparateCollapsePlan(CollapsePlan):
     is_asked: bool
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         datasets = self.datasets.by_subject
         fits = self._fit(datasets, runner)
         refit, settings = partial(self._fit, runner=runner), self.section.fit_settings
@@ -79,7 +79,7 @@ class SeparateCollapsePlan(CollapsePlan):
         alone: dict[str, SubjectFits] = {}
         for group, members in self._by_group(fits):
             if len(members) >= FEWEST_TO_POOL:
-                yield Population("all", group, members)
+                yield Pooled("all", group, members)
             else:
                 alone |= members
         if alone:

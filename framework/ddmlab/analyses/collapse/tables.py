@@ -7,7 +7,7 @@ import numpy as np
 
 from ddmlab.analyses.collapse.evidence import Evidence
 from ddmlab.analyses.collapse.messages import Wording, why_no_verdict
-from ddmlab.analyses.collapse.rule import NOT_CONVERGED, Verdict, verdicts
+from ddmlab.analyses.collapse.rule import NOT_CONVERGED, CollapseVerdict, verdicts
 from ddmlab.analyses.collapse.subjects import POINTS, SubjectFits
 from ddmlab.analyses.collapse.variants import Variants
 from ddmlab.analyses.hierarchical.loo import Loo
@@ -41,7 +41,7 @@ def verdict_row(
 ) -> Columns:
     """The best variant's estimate, within the widest limits of those that stand."""
     lost, stands = evidence.share_lost(level), evidence.stands
-    verdict = Verdict(verdicts(lost, stands, smallest).item())
+    verdict = CollapseVerdict(verdicts(lost, stands, smallest).item())
     return _case(evidence, level) | {
         "verdict": verdict.value,
         "share_lost": lost.estimate[evidence.best],

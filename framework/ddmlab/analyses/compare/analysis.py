@@ -25,7 +25,7 @@ from ddmlab.jobs import Runner
 from ddmlab.language.structuring import structure
 from ddmlab.report.words import first_few
 from ddmlab.results.results import Results
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 @attrs.define(eq=False)
@@ -35,7 +35,7 @@ class ComparePlan(Plan):
     fit_plan: FitPlan
     seed: int
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         if fits := self.fit_plan.fits:
             judged = judge_all(fits, self.section.pairs, self.choices, runner, self.seed)
             yield from tables(list(judged))

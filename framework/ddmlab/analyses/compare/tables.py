@@ -10,7 +10,7 @@ import numpy as np
 from ddmlab.fitting.fit import Fit
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.results.columns import Columns, stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 PAIR = ["model_a", "model_b"]
 _CONTEST = "subject selector model_a model_b"
@@ -65,7 +65,7 @@ class Judgement:
         return keys | {"model_a": self.pair[0], "model_b": self.pair[1]} | columns
 
 
-def tables(judgements: list[Judgement]) -> Iterator[tuple[Table, Rows]]:
+def tables(judgements: list[Judgement]) -> Iterator[tuple[Table, TablePart]]:
     import pandas as pd
 
     yield COMPARISON, pd.DataFrame([each.comparison_row() for each in judgements])

@@ -31,7 +31,7 @@ from ddmlab.report.order import level_order
 from ddmlab.report.words import count, first_few
 from ddmlab.results.fitted import record_of
 from ddmlab.results.results import Results
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 @attrs.define(eq=False)
@@ -41,7 +41,7 @@ class FitPlan(Plan):
     pooling: Pooling
     setup: Setup
     tables: FitTables = attrs.Factory(lambda: FitTables([]))
-    _parts: list[tuple[Table, Rows]] = attrs.Factory(list)
+    _parts: list[tuple[Table, TablePart]] = attrs.Factory(list)
 
     @property
     def models(self) -> dict[str, Model]:
@@ -53,7 +53,7 @@ class FitPlan(Plan):
         """Those that have been made, by model and then by subject."""
         return self.tables.fitted
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         if not self.fits:  # or else a comparison carries on from them
             fits = self._fit(runner, list(self.models), self.datasets.by_subject, is_refit=False)
             self.tables = FitTables(fits)
@@ -136,7 +136,7 @@ def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
     return FitPlan(section, datasets, pooling, setup)
 
 
-def _ranking(plans: Mapping[str, Any]) -> Iterator[tuple[Table, Rows]]:
+def _ranking(plans: Mapping[str, Any]) -> Iterator[tuple[Table, TablePart]]:
     if fitted := {scenario: plan.tables for scenario, plan in plans.items() if plan.fits}:
         yield MODELS, partial(ranked_models, fitted)
 

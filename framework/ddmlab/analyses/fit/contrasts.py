@@ -25,16 +25,18 @@ _WITH_LEVELS = re.compile(r"(\w+)\s*\[([^]]*)\]")
 
 
 @attrs.frozen
-class Written:
+class WrittenContrast:
     name: str
     model: str
     expression: Expression
 
 
-def read_contrasts(written: Mapping[str, str], possible: Mapping[str, Possible]) -> list[Written]:
+def read_contrasts(
+    written: Mapping[str, str], possible: Mapping[str, Possible]
+) -> list[WrittenContrast]:
     """Each contrast, for each model that has all of its terms."""
     known = dict.fromkeys(label for own in possible.values() for label in own)
-    contrasts: list[Written] = []
+    contrasts: list[WrittenContrast] = []
     for name, text in written.items():
         with located("contrasts", name):
             if name in {label.partition("[")[0] for label in known}:
@@ -43,7 +45,7 @@ def read_contrasts(written: Mapping[str, str], possible: Mapping[str, Possible])
             models = [model for model, own in possible.items() if expression.names <= own.keys()]
             if not models or not expression.names:
                 raise UserError("Write it from the estimates of one model, as in `v[1] - v[2]`.")
-        contrasts += (Written(name, model, expression) for model in models)
+        contrasts += (WrittenContrast(name, model, expression) for model in models)
     return contrasts
 
 
@@ -74,7 +76,7 @@ class Contrasts:
         self._of_all_trials = _by_label(estimates)
         self._tiers = [(own, None if rows is None else _by_label(rows)) for own, rows in tiers]
 
-    def written(self, contrast: Written) -> Columns:
+    def written(self, contrast: WrittenContrast) -> Columns:
         expression = contrast.expression
         names = {"parameter": contrast.name, "level_a": "", "level_b": ""}
         return names | self._tested(expression.names, expression.evaluate)

@@ -15,7 +15,7 @@ CLOSE_RIVAL = 2.0  # in G², χ² or -2 ln L: as much as AIC charges for one par
 
 _NOT_ABSENCE = "That need not be the true value: small effects are often estimated as none"
 
-Diagnosis = tuple[str, str, str]  # kind, parameter, message
+DiagnosisRow = tuple[str, str, str]  # kind, parameter, message
 
 
 def diagnosis_columns(fitted: Fit) -> Iterator[Columns]:
@@ -32,7 +32,7 @@ def diagnosis_columns(fitted: Fit) -> Iterator[Columns]:
         yield fitted.keyed(kind=kind, parameter=parameter, message=message)
 
 
-def _at_limits(fitted: Fit, idle: list[Slot], meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _at_limits(fitted: Fit, idle: list[Slot], meaningless: list[Slot]) -> Iterator[DiagnosisRow]:
     for i in fitted.estimate.at_limit.nonzero()[0]:
         if (slot := fitted.layout.free[i]) not in meaningless:
             limit = _limit(fitted, slot, fitted.estimate.free[i], idle)
@@ -65,7 +65,7 @@ def _limit(fitted: Fit, slot: Slot, value: float, idle: list[Slot]) -> str:
     return f"{limit}, so the best value may lie beyond: check the data, or widen its `range`"
 
 
-def _undetermined(fitted: Fit) -> Iterator[Diagnosis]:
+def _undetermined(fitted: Fit) -> Iterator[DiagnosisRow]:
     numbers = fitted.dataset.bins.degrees_of_freedom
     if fitted.settings.objective != "likelihood" and fitted.n_parameters > numbers:
         message = (
@@ -83,7 +83,7 @@ def _undetermined(fitted: Fit) -> Iterator[Diagnosis]:
         yield "undetermined", ", ".join(slot.label for slot in slots), message
 
 
-def _loosely_determined(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _loosely_determined(fitted: Fit, meaningless: list[Slot]) -> Iterator[DiagnosisRow]:
     for slot, lower, upper in zip(
         fitted.layout.free, fitted.intervals["lower"], fitted.intervals["upper"], strict=True
     ):
@@ -108,7 +108,7 @@ def _fills_range(slot: Slot, lower: float, upper: float) -> bool:
     return any(min(upper, end) - max(lower, start) > (end - start) / 2 for start, end in sides)
 
 
-def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
+def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[DiagnosisRow]:
     if not fitted.estimate.converged:
         message = (
             "The search stopped before it converged, so a better fit may exist: give a `start` or "
@@ -125,7 +125,7 @@ def _search(fitted: Fit, meaningless: list[Slot]) -> Iterator[Diagnosis]:
         yield "starts_disagreed", "", message
 
 
-def _one_trial(fitted: Fit) -> Iterator[Diagnosis]:
+def _one_trial(fitted: Fit) -> Iterator[DiagnosisRow]:
     if found := deciding_trial(fitted):
         sample, label = fitted.dataset.samples[0], found.slot.label
         condition = sample.conditions.describe(sample.condition[found.trial])
@@ -138,7 +138,7 @@ def _one_trial(fitted: Fit) -> Iterator[Diagnosis]:
         yield "one_trial", label, message
 
 
-def _misfit(fitted: Fit) -> Iterator[Diagnosis]:
+def _misfit(fitted: Fit) -> Iterator[DiagnosisRow]:
     if fitted.bootstrap and fitted.bootstrap.p_misfit <= MISFIT:
         message = (
             "The model fits these data worse than it fits data simulated from itself (p = "

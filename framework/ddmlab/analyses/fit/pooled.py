@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from ddmlab.analyses.fit.contrasts import Contrasts, Written, read_contrasts
+from ddmlab.analyses.fit.contrasts import Contrasts, WrittenContrast, read_contrasts
 from ddmlab.analyses.fit.groups import group_columns
 from ddmlab.analyses.fit.population import FEWEST_SUBJECTS, population_rows
 from ddmlab.analyses.fit.possible import Possible, layout_for_all, level_columns, possible_values
@@ -24,7 +24,7 @@ from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
 from ddmlab.report.words import parameter_label
 from ddmlab.results.columns import Columns, stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +59,7 @@ class Pooling:
     """What will be pooled, as far as it is known before any fit."""
 
     possible: dict[str, Possible]
-    written: list[Written]
+    written: list[WrittenContrast]
     has_population: bool
     tiers: list[Tier]
     pairs: dict[tuple[str, str], dict[str, Dataset]]
@@ -100,7 +100,7 @@ class Pooling:
         for_levels = sum(len(tier.datasets) for tier in self.tiers)
         return for_levels + models * sum(map(len, self.pairs.values()))
 
-    def parts(self, tables: FitTables, refit: Refit) -> list[tuple[Table, Rows]]:
+    def parts(self, tables: FitTables, refit: Refit) -> list[tuple[Table, TablePart]]:
         models = list(dict.fromkeys(fit.name for fit in tables.fitted))
         for_tiers = [refit([tier.model], tier.datasets) for tier in self.tiers]
         for_pairs = [refit(models, thinned) for thinned in self.pairs.values()]

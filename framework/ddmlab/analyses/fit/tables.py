@@ -10,7 +10,7 @@ from ddmlab.analyses.fit.diagnoses import diagnosis_columns
 from ddmlab.fitting.curves import Curve, curves
 from ddmlab.fitting.fit import Fit
 from ddmlab.results.columns import stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class FitTables:
 
     fitted: list[Fit]
 
-    def parts(self) -> list[tuple[Table, Rows]]:
+    def parts(self) -> list[tuple[Table, TablePart]]:
         return [(table, partial(getattr, self, table.name)) for table in TABLES]
 
     @cached_property

@@ -124,7 +124,7 @@ class SubjectBatch:
         return np.add.reduceat(sums.take(self._by_owner, axis=1), self._owner_starts, axis=1)
 
 
-class Sweep:
+class CohortLikelihood:
     """Gives each subject's log likelihood at rows of points, or -inf where that is impossible."""
 
     def __init__(self, cohort: Cohort) -> None:

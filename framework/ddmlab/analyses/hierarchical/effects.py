@@ -20,14 +20,14 @@ _MOST_OF_A_KIND = 4
 
 
 @attrs.frozen
-class Effect:
+class PosteriorEffect:
     model: str
     clause: str
     selectors: dict[str, Any] = attrs.Factory(dict)
     """Those of `plots.posteriors`. With none, there is nothing to draw."""
 
 
-def asked_for(view: PosteriorView) -> Iterator[Effect]:
+def asked_for(view: PosteriorView) -> Iterator[PosteriorEffect]:
     """The study's own contrasts and predictors, each under the best model that has it."""
     rows = pd.concat([view.rows("posterior", model=name) for name in view.converged])
     for name in view.written_contrasts:
@@ -40,7 +40,7 @@ def asked_for(view: PosteriorView) -> Iterator[Effect]:
             yield _effect(own, clause + _each_amount(view, own), versus=versus)
 
 
-def between_groups(view: PosteriorView, model: str) -> Iterator[Effect]:
+def between_groups(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]:
     """The clearest difference in each parameter, and how many there were to choose from."""
     rows = _unwritten_contrasts(view, model)
     if (rows := rows[~rows["group"].isin(view.group_names)]).empty:
@@ -54,10 +54,10 @@ def between_groups(view: PosteriorView, model: str) -> Iterator[Effect]:
     if not (clear := _is_clear(rows)).all():
         some = f"only {clear.sum()}" if clear.any() else "none"
         verb, total = "are" if clear.sum() > 1 else "is", count(len(rows), "difference")
-        yield Effect(model, f"of {total} between groups, {some} {verb} clear")
+        yield PosteriorEffect(model, f"of {total} between groups, {some} {verb} clear")
 
 
-def between_levels(view: PosteriorView, model: str) -> Iterator[Effect]:
+def between_levels(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]:
     """The clearest pair of levels of each parameter, in every group."""
     rows = _unwritten_contrasts(view, model)
     rows = rows[rows["group"].isin(view.group_names)]
@@ -76,10 +76,10 @@ def between_levels(view: PosteriorView, model: str) -> Iterator[Effect]:
         yield _effect(own, clause, level=top.level, group=distinct(own, "group"))
     if len(rows) and clearest.empty:
         names = listed(map(view.described, distinct(rows, "parameter")), _MOST_OF_A_KIND, "or")
-        yield Effect(model, f"no difference between the levels of {names} is clear")
+        yield PosteriorEffect(model, f"no difference between the levels of {names} is clear")
 
 
-def of_own_parameters(view: PosteriorView, model: str) -> Iterator[Effect]:
+def of_own_parameters(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]:
     """Means that could have had either sign, as the coefficient of a covariate can."""
     rows = view.rows("posterior", model=model, statistic=MEAN).dropna(subset="p_positive")
     of_bounds = [name for plugin in view.plugins for name in plugin["parameters"]]
@@ -92,7 +92,7 @@ def of_own_parameters(view: PosteriorView, model: str) -> Iterator[Effect]:
         yield _effect(own, f"the mean of {view.described(name)} is {amounts}{others}")
 
 
-def of_bounds(view: PosteriorView, model: str) -> Iterator[Effect]:
+def of_bounds(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]:
     rows = view.rows("posterior", model=model, statistic=MEAN, parameter=SHARE_LOST)
     if len(rows):
         clause = f"the population's mean share lost is {_each_amount(view, rows)}"
@@ -103,19 +103,19 @@ def of_bounds(view: PosteriorView, model: str) -> Iterator[Effect]:
         yield _effect(rows, clause)
 
 
-def of_means(view: PosteriorView, model: str) -> Effect:
+def of_means(view: PosteriorView, model: str) -> PosteriorEffect:
     """For a model of which there is nothing else to say."""
     rows = view.rows("posterior", model=model, statistic=MEAN)
     each = (
         f"{view.amount(x)} for `{parameter_label(x.parameter, x.level)}`" for x in rows.itertuples()
     )
-    return Effect(model, f"the population's means are {listed(each, 6)}")
+    return PosteriorEffect(model, f"the population's means are {listed(each, 6)}")
 
 
-def _effect(rows: pd.DataFrame, clause: str, **selectors: Any) -> Effect:
+def _effect(rows: pd.DataFrame, clause: str, **selectors: Any) -> PosteriorEffect:
     row = rows.iloc[0]
     chosen = {key: row[key] for key in ("statistic", "parameter")}
-    return Effect(row["model"], clause, chosen | selectors)
+    return PosteriorEffect(row["model"], clause, chosen | selectors)
 
 
 def _of_first_model(rows: pd.DataFrame, statistic: str, parameter: str) -> pd.DataFrame:

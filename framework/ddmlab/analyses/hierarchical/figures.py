@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ddmlab.analyses.hierarchical import plots
 from ddmlab.analyses.hierarchical.checks import FEWEST_FOR_QUANTILES
-from ddmlab.analyses.hierarchical.effects import Effect
+from ddmlab.analyses.hierarchical.effects import PosteriorEffect
 from ddmlab.analyses.hierarchical.quantities import MEAN, SD, SLOPE
 from ddmlab.analyses.hierarchical.tables import POSTERIOR
 from ddmlab.analyses.hierarchical.view import PosteriorView, rhat
@@ -17,7 +17,7 @@ _MOST_EFFECTS, _MOST_PARAMETERS, _MOST_TRACES, _MOST_GROUPS = 6, 12, 6, 4
 _RIDGES = " Each curve is a posterior, over its mean and its 95% interval."
 
 
-def of_effects(view: PosteriorView, effects: list[Effect]) -> Iterator[PanelFigure]:
+def of_effects(view: PosteriorView, effects: list[PosteriorEffect]) -> Iterator[PanelFigure]:
     if not (drawn := [each for each in effects if each.selectors][:_MOST_EFFECTS]):
         return
     models = list(dict.fromkeys(each.model for each in drawn))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ddmlab.analyses.hierarchical import effects
-from ddmlab.analyses.hierarchical.effects import Effect
+from ddmlab.analyses.hierarchical.effects import PosteriorEffect
 from ddmlab.analyses.hierarchical.view import PosteriorView
 from ddmlab.report import words
 
@@ -11,7 +11,7 @@ TELLING = 2  # standard errors, within which LOO does not tell two models apart
 _MOST_UNCONVERGED = 3
 
 
-def effects_in_order(view: PosteriorView) -> tuple[list[Effect], list[Effect]]:
+def effects_in_order(view: PosteriorView) -> tuple[list[PosteriorEffect], list[PosteriorEffect]]:
     """Those that come before the comparison of models, and those that come after it.
 
     That a drift follows the stimulus is seldom the news, and nor is a model's list of means.
@@ -31,7 +31,9 @@ def effects_in_order(view: PosteriorView) -> tuple[list[Effect], list[Effect]]:
     return first, plain or ([] if first else [effects.of_means(view, best)])
 
 
-def of_posteriors(view: PosteriorView, first: list[Effect], last: list[Effect]) -> Iterator[str]:
+def of_posteriors(
+    view: PosteriorView, first: list[PosteriorEffect], last: list[PosteriorEffect]
+) -> Iterator[str]:
     yield from _with_models(view, first)
     yield from _of_comparison(view)
     yield from _with_models(view, last, first[-1].model if first else None)
@@ -49,7 +51,9 @@ def _of_unconverged(view: PosteriorView) -> Iterator[str]:
             yield f"for `{model}`: {message.removesuffix('.')}"
 
 
-def _with_models(view: PosteriorView, own: list[Effect], told: str | None = None) -> Iterator[str]:
+def _with_models(
+    view: PosteriorView, own: list[PosteriorEffect], told: str | None = None
+) -> Iterator[str]:
     """Where there is any other fit, each run of clauses names its model."""
     is_alone = len(view.setting("hierarchical", "models")) == 1 and not view.fitted
     for each in own:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch, Sweep, as_one
+from ddmlab.analyses.hierarchical.cohort import Cohort, CohortLikelihood, SubjectBatch, as_one
 from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.chains import Chains, State
 from ddmlab.analyses.hierarchical.sampler.start import climb
@@ -105,7 +105,9 @@ def warmed(
 ) -> tuple[tuple[np.ndarray, ...], Lesson]:
     """The arrays of the states that the chains went through, and what they learnt."""
     hierarchy, experience = target.regression.hierarchy, Experience()
-    chains = Chains(Sweep(target.cohort), hierarchy, tuning, state, seeded(*key), experience)
+    chains = Chains(
+        CohortLikelihood(target.cohort), hierarchy, tuning, state, seeded(*key), experience
+    )
     states = _stacked([chains.iterate() for _ in range(iterations)])
     size = len(target.priors)
     most = max(_EVALUATIONS_PER_TERM * size * (size + 3) // 2, 1500) // of_chains
@@ -122,8 +124,8 @@ def sampled(
     thinning: int,
     key: tuple,
 ) -> Stretch:
-    sweep, outcomes = Sweep(target.cohort), target.outcomes()
-    chains = Chains(sweep, target.regression.hierarchy, tuning, state, seeded(*key))
+    likelihood, outcomes = CohortLikelihood(target.cohort), target.outcomes()
+    chains = Chains(likelihood, target.regression.hierarchy, tuning, state, seeded(*key))
     kept = [[chains.iterate() for _ in range(thinning)][-1] for _ in range(draws)]
     states, population, subjects = _stacked(kept), [], []
     shape, every = states.points.shape[:2], flattened(states)
@@ -132,13 +134,13 @@ def sampled(
         populations = Populations(target, outcomes, some.population)
         quantities = dict(populations.quantities(times.of_members))
         population.append(np.stack(list(quantities.values()), axis=1))
-        free = sweep.free(some.points)
+        free = likelihood.free(some.points)
         for subject, sample in enumerate(target.cohort.samples):
             free[:, subject, target.unseen[sample.group or ""]] = np.nan
         subjects.append(outcomes(free.reshape(-1, free.shape[2]), times.of_subjects))
     values = np.vstack(population).reshape(*shape, -1)
     of_subjects = np.vstack(subjects).reshape(*states.points.shape[:3], -1)
-    solvers = (batch.objective.predictor.solvers_used for _, batch in sweep.batches)
+    solvers = (batch.objective.predictor.solvers_used for _, batch in likelihood.batches)
     all_draws = Draws(values, of_subjects, *states)
     return Stretch(tuple(kept[-1]), list(quantities), all_draws, set().union(*solvers))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.fit.contrasts import Written
+from ddmlab.analyses.fit.contrasts import WrittenContrast
 from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.coordinates import Coordinates, Decoder
 from ddmlab.data.bins import Extent
@@ -89,7 +89,7 @@ class Outcomes:
         model: Model,
         coordinates: Coordinates,
         design: TypicalDesign,
-        contrasts: Sequence[Written] = (),
+        contrasts: Sequence[WrittenContrast] = (),
     ) -> None:
         layout = Layout(model, design.conditions)
         self._decoder = Decoder(coordinates, layout, np.zeros(len(design.conditions), np.intp))

@@ -23,7 +23,7 @@ from ddmlab.errors import UserError, suggestion
 from ddmlab.jobs import Runner
 from ddmlab.report.words import count, first_few
 from ddmlab.results.columns import stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 @attrs.define(eq=False)
@@ -34,7 +34,7 @@ class HierarchicalPlan(Plan):
     setup: Setup
     posteriors: dict[str, Posterior] = attrs.Factory(dict)
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         for name, target in self.targets.items():
             with suppress(JobFailed):
                 posterior = Sampler(name, target, self.section, self.setup.seed, runner).posterior()
@@ -88,7 +88,7 @@ class HierarchicalPlan(Plan):
 
     def _tables(
         self, name: str, posterior: Posterior, runner: Runner
-    ) -> Iterator[tuple[Table, Rows]]:
+    ) -> Iterator[tuple[Table, TablePart]]:
         yield (
             tables.POSTERIOR,
             stack([tables.population_rows(name, posterior)]).dropna(subset="estimate"),

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ddmlab.analyses.fit.plots.bounds import PAST_T90
 from ddmlab.analyses.fit.plots.factors import combinations
-from ddmlab.analyses.fit.plots.traces import data_label
+from ddmlab.analyses.fit.plots.layers import data_label
 from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.checks import FEWEST_FOR_QUANTILES
 from ddmlab.analyses.hierarchical.finding import TELLING

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from ddmlab.analyses.hierarchical.cohort import Cohort, SubjectBatch, Sweep
+from ddmlab.analyses.hierarchical.cohort import Cohort, CohortLikelihood, SubjectBatch
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import results_of
 from ddmlab.data.bins import Binning
@@ -105,7 +105,7 @@ def _with_cells(cohort: Cohort, cells: Cells) -> Iterator[tuple]:
 @np.errstate(all="ignore")
 def _simulated(cohort: Cohort, cells: Cells, points: np.ndarray, key: tuple) -> np.ndarray:
     rng = seeded(*key)
-    batches = Sweep(cohort).batches
+    batches = CohortLikelihood(cohort).batches
 
     def trials(
         subjects: np.ndarray, batch: SubjectBatch, draw: np.ndarray

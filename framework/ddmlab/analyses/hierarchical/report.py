@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ddmlab.analyses.hierarchical import checks, finding, methods, text_tables
-from ddmlab.analyses.hierarchical.effects import Effect
+from ddmlab.analyses.hierarchical.effects import PosteriorEffect
 from ddmlab.analyses.hierarchical.terms import POSTERIOR_TERMS
 from ddmlab.analyses.hierarchical.view import PosteriorView
 from ddmlab.report.chapter import Chapter, Check
@@ -23,7 +23,7 @@ class HierarchicalChapter(PosteriorView, Chapter):
     fits_each_subject = True
 
     @cached_property
-    def _effects(self) -> tuple[list[Effect], list[Effect]]:
+    def _effects(self) -> tuple[list[PosteriorEffect], list[PosteriorEffect]]:
         return finding.effects_in_order(self)
 
     def finding(self) -> Iterator[str]:

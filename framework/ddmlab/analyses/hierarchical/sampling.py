@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.hierarchical import convergence, jobs
-from ddmlab.analyses.hierarchical.cohort import Sweep
+from ddmlab.analyses.hierarchical.cohort import CohortLikelihood
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
@@ -63,7 +63,7 @@ class Sampler:
         target, outcomes, alone = self._target, self._target.outcomes(), self._begin()
         length, warm = self._warm()
         with np.errstate(all="ignore"):
-            (free,) = Sweep(target.cohort).free(warm.points.mean(axis=0)[None])
+            (free,) = CohortLikelihood(target.cohort).free(warm.points.mean(axis=0)[None])
             of_members = Populations(target, outcomes, warm.population).decision_times()
             times = jobs.DecisionTimes(of_members, outcomes.decision_times(free))
             alone = outcomes(alone, times.of_subjects)
@@ -108,7 +108,9 @@ class Sampler:
         sites = self._climb(fits, *rough_population(hierarchy, sites.anchors, sd))[2]
         self._tuning, rng = first_tuning(hierarchy, sites), seeded(*self._key)
         with np.errstate(all="ignore"):
-            state = first_state(Sweep(cohort), hierarchy, sites, possible, keys.chains, rng)
+            state = first_state(
+                CohortLikelihood(cohort), hierarchy, sites, possible, keys.chains, rng
+            )
         teams = np.array_split(np.arange(keys.chains), math.ceil(keys.chains / cohort.lockstep))
         self._states = [State(*(each[team] for each in state)) for team in teams]
         return alone

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.fit.contrasts import Written
+from ddmlab.analyses.fit.contrasts import WrittenContrast
 from ddmlab.analyses.fit.possible import has_both_signs, layout_for_all
 from ddmlab.analyses.hierarchical.cohort import Cohort, as_one, on_common_clock
 from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
@@ -35,7 +35,7 @@ class Target:
     design: TypicalDesign
     unseen: dict[str, list[int]]
     """For each group, the coordinates of levels that none of its subjects has."""
-    contrasts: tuple[Written, ...] = ()
+    contrasts: tuple[WrittenContrast, ...] = ()
 
     def outcomes(self) -> Outcomes:
         return Outcomes(self.cohort.model, self.cohort.coordinates, self.design, self.contrasts)

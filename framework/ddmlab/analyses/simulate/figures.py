@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from ddmlab.analyses.fit.figures.arrangement import arrange
 from ddmlab.analyses.fit.figures.predictions import MOST_DISTRIBUTIONS, in_panels
 from ddmlab.analyses.fit.plots.distributions import draw_bars, mirror
-from ddmlab.analyses.fit.plots.traces import in_condition
+from ddmlab.analyses.fit.plots.layers import in_condition
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report.figures.panels import PanelFigure
 from ddmlab.report.figures.style import plotting

@@ -31,7 +31,7 @@ from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.selection import choose_models
 from ddmlab.report.words import count, first_few
 from ddmlab.results.results import Results
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 
 @attrs.define(eq=False)
@@ -41,7 +41,7 @@ class SweepPlan(Plan):
     setup: Setup
     collapse: CollapseSweep | None = None
 
-    def run(self, runner: Runner) -> Iterator[tuple[Table, Rows]]:
+    def run(self, runner: Runner) -> Iterator[tuple[Table, TablePart]]:
         yield from sweep_tables(self.schedule, runner, self.setup)
         if self.collapse:
             yield from self.collapse.tables(runner, self.setup.seed)

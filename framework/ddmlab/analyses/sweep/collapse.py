@@ -9,7 +9,7 @@ from itertools import islice
 import attrs
 import numpy as np
 
-from ddmlab.analyses.collapse.evidence import Population
+from ddmlab.analyses.collapse.evidence import Pooled
 from ddmlab.analyses.collapse.rule import verdict_shares
 from ddmlab.analyses.collapse.settings import FEWEST_TO_POOL
 from ddmlab.analyses.collapse.subjects import SubjectFits, fit_subject, seconds_for_subject, traced
@@ -29,7 +29,7 @@ from ddmlab.fitting.settings import FitSettings
 from ddmlab.jobs import Failure, Job, Runner, seeded
 from ddmlab.model.engine.layout import Layout
 from ddmlab.results.columns import Columns, stack
-from ddmlab.results.tables import Rows, Table
+from ddmlab.results.tables import Table, TablePart
 
 VARIANT_BIAS = Table(
     "variant_bias", "generating level variant", "point truth share_lost lower upper standing"
@@ -58,14 +58,14 @@ class CollapseSweep:
         sample = self.schedule.typical_data().samples[0]
         return self.n_subjects * seconds_for_subject(self.variants, sample, self.keys.fit_settings)
 
-    def tables(self, runner: Runner, seed: int) -> Iterator[tuple[Table, Rows]]:
+    def tables(self, runner: Runner, seed: int) -> Iterator[tuple[Table, TablePart]]:
         outcomes = runner.map(self._jobs(seed), self.n_subjects, "Fitting variants")
         bias, power = list[Columns](), list[Columns]()
         for index, origin in self.schedule.origins(seed):
             own = islice(outcomes, self.schedule.settings.replicates)
             if len(finished := [x for x in own if not isinstance(x, Failure)]) < FEWEST_TO_POOL:
                 continue
-            pool = Population("all", "", {str(i): fits for i, (fits, _) in enumerate(finished)})
+            pool = Pooled("all", "", {str(i): fits for i, (fits, _) in enumerate(finished)})
             for level in pool.levels:
                 case = self.schedule.columns(index, origin.generating) | {"level": level}
                 truth = np.mean([lost[level] for _, lost in finished if level in lost])
@@ -87,12 +87,12 @@ class CollapseSweep:
                     f"point {index + 1}, replicate {replicate}",
                 )
 
-    def _bias(self, pool: Population, level: str, truth: float) -> Columns:
+    def _bias(self, pool: Pooled, level: str, truth: float) -> Columns:
         own = pool.having(level)
         lost = own.share_lost(level).columns("share_lost")
         return {"variant": self.variants.names, "truth": truth, **lost, "standing": own.stands}
 
-    def _power(self, pool: Population, level: str, origin: Origin) -> Iterator[Columns]:
+    def _power(self, pool: Pooled, level: str, origin: Origin) -> Iterator[Columns]:
         own = pool.having(level)
         lost = np.array([each.traces[level].share_lost for each in own.members])
         for size in self.keys.subjects:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ddmlab.analyses.collapse.methods import method_sentences
-from ddmlab.analyses.collapse.rule import Verdict
+from ddmlab.analyses.collapse.rule import CollapseVerdict
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
@@ -22,7 +22,7 @@ def finding(view: SweepView) -> list[str]:
     power, smallest = view["verdict_power"], view.setting("sweep", "collapse")["smallest"]
     keys = ["point", "generating", "level"]
     truths = view["variant_bias"].drop_duplicates(keys)[[*keys, "truth"]]
-    found = power[power["verdict"] == Verdict.COLLAPSE].merge(truths, on=keys)
+    found = power[power["verdict"] == CollapseVerdict.COLLAPSE].merge(truths, on=keys)
     size = found["subjects"].max()
     largest, parts = found[found["subjects"] == size], []
     for rows in (largest[largest["truth"] <= smallest], largest[largest["truth"] > smallest]):
@@ -74,10 +74,10 @@ def tables(view: SweepView) -> Iterator[TextTable]:
     power, bias = view["verdict_power"], view["variant_bias"]
     cases = [name for name in view.cases if power[name].nunique(dropna=False) > 1]
     formats = dict.fromkeys(view.grid_keys, words.level)
-    frame = power[power["verdict"] == Verdict.COLLAPSE][[*cases, "subjects"]]
-    for verdict in Verdict:
+    frame = power[power["verdict"] == CollapseVerdict.COLLAPSE][[*cases, "subjects"]]
+    for verdict in CollapseVerdict:
         frame[verdict.value] = power["share"][power["verdict"] == verdict].to_numpy()
-    shares = dict.fromkeys([*Verdict, "truth", "share_lost", "lower", "upper"], percent)
+    shares = dict.fromkeys([*CollapseVerdict, "truth", "share_lost", "lower", "upper"], percent)
     caption = "The verdicts of the `collapse` analysis, as shares of the simulated studies."
     yield table(caption, frame, "verdict_power", formats | shares)
     frame = bias[[*cases, "variant", "truth", "share_lost", "lower", "upper", "standing"]]

@@ -17,7 +17,7 @@ EXACT_TRIALS = 1000  # in each condition, where the design gives none
 @attrs.frozen(eq=False)
 class SweptDesign:
     each: list[Experiment]
-    """PointSummary take these in turn."""
+    """Replicates take these in turn."""
     overall: SubjectDesign
     """Every condition, with its mean count. Exact predictions are made for this."""
 

@@ -21,12 +21,12 @@ from ddmlab.data.proposal.kinds import (
     could_be_condition,
     follows_choice,
     is_blocked,
-    is_covariate,
     is_dealt_out,
     is_instruction,
     is_named,
     is_only_sorted,
     is_side,
+    is_unusable_condition,
 )
 from ddmlab.data.proposal.parts import parts_as_column
 
@@ -45,7 +45,7 @@ def choose(draft: Draft) -> None:
     proposal.drift_by = [x.name for x in chosen if not is_instruction(x, rows)]
     proposal.caution_by = [x.name for x in chosen if _sets_caution(x, draft)]
     proposal.has_small_cells = trials_per_cell(draft, chosen) < ENOUGH_FOR_BINS
-    proposal.unused += [x.name for x in draft.other_columns if is_covariate(x, rows)]
+    proposal.unused += [x.name for x in draft.other_columns if is_unusable_condition(x, rows)]
     if PART in proposal.keys.get("columns", ()) and PART not in [x.name for x in chosen]:
         del proposal.keys["columns"]
     if not proposal.is_accuracy:

@@ -123,7 +123,7 @@ def is_only_sorted(column: Column, draft: Draft) -> bool:
     return False
 
 
-def is_covariate(column: Column, rows: np.ndarray) -> bool:
+def is_unusable_condition(column: Column, rows: np.ndarray) -> bool:
     """Whether it is named as a manipulation, but has too many levels or blanks to be a factor."""
     is_sparse = FEW_BLANKS < (column.codes[rows] < 0).mean() < 1
     is_continuous = column.count_levels(rows) > _MOST_LEVELS

@@ -4,7 +4,7 @@ import numpy as np
 
 Array = np.ndarray
 
-class Scale(IntEnum):
+class Spacing(IntEnum):
     EVEN = 0
     LOGGED = 1
     SQUARED = 2

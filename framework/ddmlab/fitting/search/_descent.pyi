@@ -4,7 +4,7 @@ import numpy as np
 
 Array = np.ndarray
 
-class State(IntEnum):
+class Status(IntEnum):
     RUNNING = 0
     CONVERGED = 1
     STALLED = 2

@@ -8,7 +8,7 @@ import numpy as np
 from ddmlab.errors import UserError
 from ddmlab.fitting.objectives import Objective
 from ddmlab.fitting.remembering import remembered
-from ddmlab.fitting.search._descent import Descent, State
+from ddmlab.fitting.search._descent import Descent, Status
 from ddmlab.fitting.search.rugged import crossed, dips_along_steps, wide_starts, wide_starts_needed
 from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.model.engine import validity
@@ -70,7 +70,7 @@ class Search:
         order = behind.argsort()
         best = order[0]
         distance = np.abs(reached - reached[best]) / self.space.moves_near(reached[best])
-        is_rival = (distance.max(axis=1) > 1) & (states == int(State.CONVERGED))
+        is_rival = (distance.max(axis=1) > 1) & (states == int(Status.CONVERGED))
         rivals = order[is_rival[order]].tolist()
         near = [i for i in rivals[:2] if behind[i] < NEAR]
         return reached[[best, *near]], float(behind[rivals[0]]) if rivals else np.inf
@@ -81,7 +81,7 @@ class Search:
         if not np.isfinite(finished.values_reached).any():
             finished = self.descend(self._feasible(points), DESCEND)
         best = finished.values_reached.argmin()
-        converged = bool(finished.states_reached[best] == State.CONVERGED) and not self._blocked
+        converged = bool(finished.states_reached[best] == Status.CONVERGED) and not self._blocked
         return Optimum(
             finished.points_reached[best], float(finished.values_reached[best]), converged
         )

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ddmlab.fitting.room import ROOM_INPUTS, room_for
-from ddmlab.fitting.search._box import Box, Scale
+from ddmlab.fitting.search._box import Box, Spacing
 from ddmlab.model.engine.layout import Layout, Slot
 
 SPREADS = ("eta", "sb", "sz", "st")  # searched as squares, since each has a gradient of 0 at 0
@@ -97,7 +97,7 @@ class Space:
         for i, name in enumerate(self.names):
             unit = self.unit(name) * (self.layout.model.noise if name in ("v", "eta") else 1)
             width = (self.high[i] - self.low[i]) / unit
-            if self._scales[i] == Scale.LOGGED:
+            if self._scales[i] == Spacing.LOGGED:
                 moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
             elif name == "eta":
                 moves[i] = 2 / width**2
@@ -128,12 +128,12 @@ class Space:
         return np.array(colours), np.ascontiguousarray(np.array(columns).T)
 
 
-def _scale(slot: Slot) -> Scale:
+def _scale(slot: Slot) -> Spacing:
     if slot.name in SPREADS:
-        return Scale.ROOMED if slot.name in ROOM_INPUTS else Scale.SQUARED
+        return Spacing.ROOMED if slot.name in ROOM_INPUTS else Spacing.SQUARED
     assert slot.parameter.range
     low, high = slot.parameter.range
-    return Scale.LOGGED if low > 0 and high >= 20 * low else Scale.EVEN
+    return Spacing.LOGGED if low > 0 and high >= 20 * low else Spacing.EVEN
 
 
 def spread_evenly(count: int, size: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ddmlab.fitting.objectives import Objective
-from ddmlab.fitting.search._descent import Descent, State
+from ddmlab.fitting.search._descent import Descent, Status
 from ddmlab.fitting.search.space import Space, spread_evenly
 from ddmlab.fitting.time_scales import mean_decision_time
 from ddmlab.model.engine.layout import ETA, LEAK, SB, ST, SZ, TER, ZR, A, Layout, V
@@ -170,7 +170,7 @@ def nearest_points(
     descent = Descent(points, moves, *each_alone, offsets, True, 1e-3, np.inf, 0.01)
     while descent.running and descent.rounds < 20:
         tried = descent.points()
-        own = np.flatnonzero(descent.states_reached == State.RUNNING).repeat(descent.block)
+        own = np.flatnonzero(descent.states_reached == Status.RUNNING).repeat(descent.block)
         descent.update(np.hstack([misses(tried, targets[own]), hold * (tried - points[own])]))
     return descent.points_reached
 

@@ -4,7 +4,7 @@ import numpy as np
 
 Array = np.ndarray
 
-class Column(IntEnum):
+class ValueColumn(IntEnum):
     TER = 0
     ST = 1
     LAPSE = 2

@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ddmlab.model.engine import _cells, nondecision
-from ddmlab.model.engine.continuous import continuous_columns
-from ddmlab.model.engine.grid import FULL, ROUGH, Axes
-from ddmlab.model.engine.grouping import Grouping, Plan
+from ddmlab.model.engine.grid import FULL, ROUGH, GridAxes
+from ddmlab.model.engine.grouping import Division, Grouping
+from ddmlab.model.engine.interpolable import interpolable_columns
 from ddmlab.model.engine.layout import ETA, ST, TER, Layout, V
 from ddmlab.model.engine.times import Times
 
@@ -18,7 +18,7 @@ _DRIFT = np.array([V, ETA], np.intp)
 
 class Covariates:
     def __init__(self, layout: Layout) -> None:
-        self._layout, continuous = layout, continuous_columns(layout)
+        self._layout, continuous = layout, interpolable_columns(layout)
         means = [TER, *([layout.column["ter_gap"]] if layout.has["ter_gap"] else [])]
         others = [ST, *range(ETA, layout.solved_width), *layout.shapes["nondecision"].columns]
         moved = {each for each in means + others if layout.columns_behind(each) & continuous}
@@ -28,7 +28,7 @@ class Covariates:
         self._of_family, self._of_group = np.setdiff1d(still, _DRIFT), np.intersect1d(still, _DRIFT)
         self.are_needed = bool(moved) or len(layout.conditions) > _MANY_CONDITIONS
         """Whether it is quicker or safer to be `Interpolated` than to solve every condition."""
-        self._last_plans: WeakKeyDictionary[Times, tuple[tuple, Plan]] = WeakKeyDictionary()
+        self._last_plans: WeakKeyDictionary[Times, tuple[tuple, Division]] = WeakKeyDictionary()
 
     def representatives(self, values: np.ndarray) -> np.ndarray:
         """Some conditions that span all, for checks that would take too long on each."""
@@ -36,11 +36,11 @@ class Covariates:
         spanning = values[..., self._axes].argsort(axis=1)[:, ranks].ravel()
         return np.union1d(spanning, np.unique(self.groups(values)[0], return_index=True)[1])
 
-    def axes(self, values: np.ndarray, rough: bool) -> Axes:
+    def axes(self, values: np.ndarray, rough: bool) -> GridAxes:
         shifted = bool(self._moved_means)
         truncated = shifted and nondecision.is_truncated(self._layout, values)
         columns = self._axes + self._moved_means if truncated else self._axes
-        return Axes(self._layout, columns, shifted, ROUGH if rough else FULL)
+        return GridAxes(self._layout, columns, shifted, ROUGH if rough else FULL)
 
     def groups(self, values: np.ndarray) -> np.ndarray:
         """Each condition's group, and then its family: see `Grouping`.
@@ -50,7 +50,7 @@ class Covariates:
         family = _cells.alike(values, self._of_family)
         return np.array([family * len(family) + _cells.alike(values, self._of_group), family])
 
-    def plan(self, groups: np.ndarray, times: Times, nodes: int) -> Plan:
+    def plan(self, groups: np.ndarray, times: Times, nodes: int) -> Division:
         """It is slow to make, and seldom differs from the last for the same times."""
         key, last = (nodes, groups.tobytes()), self._last_plans.get(times)
         if last is None or last[0] != key:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ddmlab.interfaces.solver import OverTime, Rows, Steps
+from ddmlab.interfaces.solver import OverTime, Selection, Steps
 from ddmlab.language.parameters import TIME
 from ddmlab.model.engine.layout import Layout, V
 
@@ -29,7 +29,7 @@ class Drift:
         if not (self.layout.course or self.layout.has["leak"]):
             return None, None
 
-        def course(t: np.ndarray, rows: Rows) -> np.ndarray:
+        def course(t: np.ndarray, rows: Selection) -> np.ndarray:
             return self.at(cells[rows], t)
 
         steps = self._steps(cells) if self.switches else None
@@ -67,7 +67,7 @@ class Drift:
     def _brackets(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times just before and just after each change of a switch, with a row for each cell.
 
-        Rows are padded with the last time that is searched.
+        Selection are padded with the last time that is searched.
         """
         rows, t = np.arange(len(cells)), np.broadcast_to(_SEARCHED, (len(cells), len(_SEARCHED)))
         for _ in range(_ZOOMS + 1):
@@ -84,7 +84,7 @@ class Drift:
 
 
 def _ramped(course: OverTime, steps: Steps) -> OverTime:
-    def ramped(t: np.ndarray, rows: Rows) -> np.ndarray:
+    def ramped(t: np.ndarray, rows: Selection) -> np.ndarray:
         drift = course(t, rows)
         for at, size in zip(steps.times[rows].T, steps.sizes[rows].T, strict=True):
             past = t / np.maximum(at[:, None], 1e-100) - 1

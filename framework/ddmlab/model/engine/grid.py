@@ -34,7 +34,7 @@ FULL, ROUGH = Accuracy(8, 1e-4, 2.5e-6, -14), Accuracy(4, 0.5, 0.1, -4)
 
 
 @attrs.frozen
-class Axes:
+class GridAxes:
     layout: Layout
     columns: list[int]
     """The values across which readings are interpolated."""
@@ -51,7 +51,7 @@ class Grid:
     """Its nodes span the values of each family, in each block of rows, so that a row which only
     nudges those values needs no readings of its own. `a` is spanned in logs."""
 
-    def __init__(self, axes: Axes, values: np.ndarray, block: int, grouping: Grouping) -> None:
+    def __init__(self, axes: GridAxes, values: np.ndarray, block: int, grouping: Grouping) -> None:
         self._axes, self._values, self._grouping = axes, values, grouping
         self._block, self._polynomial = block, chebyshev(axes.accuracy.count)
         family, examples = grouping.family, grouping.examples

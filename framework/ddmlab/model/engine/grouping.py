@@ -47,7 +47,7 @@ class Grouping:
     def family_starts(self) -> np.ndarray:
         return np.flatnonzero(np.diff(self.family, prepend=-1))
 
-    def repaying(self, times: Times, nodes: int) -> "Plan":
+    def repaying(self, times: Times, nodes: int) -> "Division":
         """The groups that are quicker to read at so many nodes than at each of their members, and
         the places of the others. `times` are all the times."""
         group, readings = self.times.condition, np.diff(self.times.offsets[::2])
@@ -59,5 +59,5 @@ class Grouping:
         return Grouping.of(times, *kept), self.places[~worth]
 
 
-Plan = tuple[Grouping, np.ndarray]
+Division = tuple[Grouping, np.ndarray]
 """The times to interpolate, and the places of those to solve directly."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from ddmlab.model.engine.covariates import Covariates
 from ddmlab.model.engine.decisions import CDF, LOG_DENSITY, Decisions
-from ddmlab.model.engine.grid import Axes, Grid
-from ddmlab.model.engine.grouping import Grouping, Plan
+from ddmlab.model.engine.grid import Grid, GridAxes
+from ddmlab.model.engine.grouping import Division, Grouping
 from ddmlab.model.engine.solving import Solving
 from ddmlab.model.engine.times import Times
 
@@ -46,7 +46,7 @@ class Interpolated:
         return Decisions(self.solving, values, self.block, self.latest, self.effort)
 
     @cached_property
-    def _axes(self) -> Axes:
+    def _axes(self) -> GridAxes:
         return self.covariates.axes(self.values, rough=self.effort < 1)
 
     @cached_property
@@ -73,7 +73,7 @@ class Interpolated:
         values: np.ndarray,
         times: Times,
         reading: int,
-        plan: Plan,
+        plan: Division,
         halvings: int,
     ) -> None:
         """Fill in the plan's places of `result`, which has a row for each row of `values`."""

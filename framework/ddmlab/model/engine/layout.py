@@ -13,13 +13,13 @@ from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.labels import as_numbers, label_key, value_key
 from ddmlab.language.parameters import OPTIONAL, STANDARD, TIME
-from ddmlab.model.engine._cells import Column
+from ddmlab.model.engine._cells import ValueColumn
 from ddmlab.model.engine.variability import Shapes
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.parameters import Parameter
 
-TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA = map(int, Column)
-_COLUMN_NAMES = [column.name.lower() for column in Column][:FIRST_EXTRA]
+TER, ST, LAPSE, ETA, V, A, ZR, SZ, SB, SHIFT, LEAK, FIRST_EXTRA = map(int, ValueColumn)
+_COLUMN_NAMES = [column.name.lower() for column in ValueColumn][:FIRST_EXTRA]
 _COLUMN_NAMES[SHIFT] = "shift by sb"  # so that a parameter may be called `shift`
 
 
@@ -42,9 +42,9 @@ class Slot:
 class Layout:
     """Values are arrays whose last axes are condition and column; `column` finds a parameter's.
 
-    The columns are those of `Column`, then the parameters of the bound and of the shapes of drift
-    and start, then what any expression of time is made from. Together these decide what is solved.
-    Other parameters come last.
+    The columns are those of `ValueColumn`, then the parameters of the bound and of the shapes of
+    drift and start, then what any expression of time is made from. Together these decide what is
+    solved. Other parameters come last.
     """
 
     def __init__(self, model: Model, conditions: Conditions) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ddmlab.interfaces.solver import OverTime, Problems, Processes, Rows
+from ddmlab.interfaces.solver import OverTime, Problems, Processes, Selection
 from ddmlab.model.engine import _cells
 from ddmlab.model.engine.batch import Batch
 from ddmlab.model.engine.drift import Drift
@@ -89,7 +89,7 @@ class ProblemBuilder:
         return initial**2 * _TAUS[before.sum(axis=1)], initial * lowest
 
     def _height(self, cells: np.ndarray) -> OverTime:
-        def height(t: np.ndarray, rows: Rows) -> np.ndarray:
+        def height(t: np.ndarray, rows: Selection) -> np.ndarray:
             own = cells[rows]
             heights = np.multiply(own[:, A, None] / 2, self.fraction(own, t), order="C")
             return heights + own[:, SHIFT, None] if self.has["sb"] else heights
@@ -109,7 +109,7 @@ class ProblemBuilder:
         self, cells: np.ndarray, extents: np.ndarray, effort: float, rough: bool
     ) -> Callable[[np.ndarray], Rules]:
         def starts(spacing: np.ndarray) -> Rules:
-            def own_starts(shape: Shape, i: Rows) -> Rules:
+            def own_starts(shape: Shape, i: Selection) -> Rules:
                 if shape.bounded:
                     return _bounded_starts(shape, cells[i], extents[i], spacing[i], effort)
                 return _truncated_starts(shape, cells[i], extents[i], spacing[i] / effort, rough)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.errors import UserError
-from ddmlab.interfaces.solver import Rows
+from ddmlab.interfaces.solver import Selection
 from ddmlab.model.engine.shapes import Shape, shape_of
 from ddmlab.model.spec.choices import Choice
 
@@ -52,7 +52,7 @@ class Shapes:
         return np.moveaxis(reach, -1, 0)
 
     def rules(
-        self, cells: np.ndarray, make: Callable[[Shape, Rows], tuple[np.ndarray, np.ndarray]]
+        self, cells: np.ndarray, make: Callable[[Shape, Selection], tuple[np.ndarray, np.ndarray]]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Nodes and weights for each row of `cells`, from `make(shape, its rows)`."""
         if not self.columns:

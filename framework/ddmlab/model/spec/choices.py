@@ -16,7 +16,7 @@ from ddmlab.model.spec.fraction import EXPRESSION, BoundExpression
 from ddmlab.model.spec.naming import mentions
 from ddmlab.model.spec.parameters import Parameter
 from ddmlab.registry.checks import bounds, distributions, solvers
-from ddmlab.registry.plugin import Link, Plugin
+from ddmlab.registry.plugin import OptionLink, Plugin
 
 
 @attrs.frozen
@@ -34,7 +34,7 @@ class Choice:
     @cached_property
     def links(self) -> dict[str, str]:
         """The options that name a parameter, and their parameters."""
-        return {key: x.parameter for key, x in self.options.items() if isinstance(x, Link)}
+        return {key: x.parameter for key, x in self.options.items() if isinstance(x, OptionLink)}
 
     def written(self) -> Any:
         if self.expression:

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 import pandas as pd
 
-from ddmlab.analyses.fit.plots.factors import combinations, is_covariate, main_factor, varying
+from ddmlab.analyses.fit.plots.factors import combinations, main_factor, needs_bins, varying
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import Panel, panel
@@ -69,7 +69,7 @@ def divisions(view: FitView, table: pd.DataFrame) -> list[str]:
 
 def _with_room(view: FitView, table: pd.DataFrame, columns: list[str], most: int) -> list[str]:
     """The manipulations, less those with the most levels if need be, by subject or group."""
-    shown = [x for x in columns if x != view.run.get("side") and not is_covariate(table[x])]
+    shown = [x for x in columns if x != view.run.get("side") and not needs_bins(table[x])]
     while len(combinations(view, table, shown)) > most:
         shown.remove(max(shown, key=lambda name: table[name].nunique()))
     for division in divisions(view, table):

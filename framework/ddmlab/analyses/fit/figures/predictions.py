@@ -15,7 +15,7 @@ from ddmlab.analyses.fit.figures.arrangement import (
 from ddmlab.analyses.fit.figures.conflict import of_conflict
 from ddmlab.analyses.fit.misfit_finding import largest_miss
 from ddmlab.analyses.fit.plots import agreement, distributions, fits
-from ddmlab.analyses.fit.plots.factors import is_covariate, is_scale, varying
+from ddmlab.analyses.fit.plots.factors import is_scale, needs_bins, varying
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
@@ -28,7 +28,7 @@ _MOST_ROWS, MOST_DISTRIBUTIONS = 6, 12
 def of_predictions(view: FitView) -> Iterator[PanelFigure]:
     table = view["observed" if view.fitted else "predictions"]
     yield from of_conflict(view)
-    if quantile_columns(table) and not any(is_covariate(table[x]) for x in varying(table)):
+    if quantile_columns(table) and not any(needs_bins(table[x]) for x in varying(table)):
         yield _quantiles(view, table)
     if x := x_axis(view, table):
         yield _means(view, table, x)
@@ -75,7 +75,7 @@ def _means(view: FitView, table: pd.DataFrame, x: str) -> PanelFigure:
         panels.append(panel(fits.accuracy, view, title, **own, **shared))
         panels += (panel(fits.mean_rt, view, response=each, **own, **shared) for each in timed)
     caption = f"Choices and mean RTs by `{x}`."
-    caption += " Its values are cut into bins of equal numbers." * is_covariate(table[x])
+    caption += " Its values are cut into bins of equal numbers." * needs_bins(table[x])
     caption += _notes(view, laid_out, table[["mean_rt"]])
     if laid_out.is_mean:
         caption += " Bars reach one standard error of the mean either way."

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.plots.fits import RAREST
-from ddmlab.analyses.fit.plots.traces import responses_of, summaries
+from ddmlab.analyses.fit.plots.layers import responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.report.figures import style
@@ -40,12 +40,12 @@ def agreement(
 @plotting
 def model_quantiles(view: FitView, ax: Axes, *, models: Any = None, subject: Any = None) -> None:
     """Two models' predicted RT quantiles against each other, with the least-squares line."""
-    traces = {
+    layers = {
         each.label: each for each in summaries(view, subject, models, None) if not each.is_data
     }
-    if len(traces) < 2:
+    if len(layers) < 2:
         raise UserError("This plot needs the predictions of two models.")
-    first, second = (traces[name] for name in list(models or traces)[:2])
+    first, second = (layers[name] for name in list(models or layers)[:2])
     likely = first.rows[first.rows["probability"] >= RAREST]
     x, y = _matched(likely, second.rows, quantile_columns(likely))
     ax.plot(x, y, **style.DATA.points(3, filled=False), rasterized=len(x) > style.DENSE)

@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.fit.plots.factors import is_covariate
-from ddmlab.analyses.fit.plots.traces import Trace, as_condition, summaries
+from ddmlab.analyses.fit.plots.factors import needs_bins
+from ddmlab.analyses.fit.plots.layers import Layer, as_condition, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.rows import check_choice, condition_columns, quantile_columns, select
@@ -24,7 +24,7 @@ def averages(
     x: str | None,
     pool: Collection[str],
     response: str | None = None,
-) -> list[Trace]:
+) -> list[Layer]:
     """One row for each condition and response. The stimulus's sides are pooled unless chosen.
 
     A figure's panels differ only in their `condition`, so the rest of the work is remembered.
@@ -36,23 +36,23 @@ def averages(
         check_choice("condition", name, columns)
     pooled = {*pool, view.run.get("side")} - {x, *condition}
     kept = [name for name in columns if name not in pooled]
-    binned = [name for name in columns if is_covariate(table[name]) and name not in condition]
+    binned = [name for name in columns if needs_bins(table[name]) and name not in condition]
     by_accuracy = view.responses_in(table) != BY_BOUND and response not in BY_BOUND
     key = repr((subject, model, kept, binned, by_accuracy))
     if key not in view.averages:
-        traces = summaries(view, subject, model, None, response)
+        layers = summaries(view, subject, model, None, response)
         if binned or kept != columns:
-            traces = _pooled(traces, kept, binned)
-        view.averages[key] = _over_subjects(view, traces) if traces[0].is_data else traces
+            layers = _pooled(layers, kept, binned)
+        view.averages[key] = _over_subjects(view, layers) if layers[0].is_data else layers
     return [attrs.evolve(each, rows=select(each.rows, **condition)) for each in view.averages[key]]
 
 
-def _pooled(traces: list[Trace], kept: list[str], binned: list[str]) -> list[Trace]:
+def _pooled(layers: list[Layer], kept: list[str], binned: list[str]) -> list[Layer]:
     """Each subject's conditions that agree in the `kept` columns, weighted by their trials.
 
     Quantiles are averaged. A covariate has none, as it leaves a condition too few trials.
     """
-    first = traces[0].rows
+    first = layers[0].rows
     subject = ["subject"] * ("subject" in first)
     own = [*subject, *condition_columns(first)]
     cells, trials = first[[*own, "response"]], _trials(first, own)
@@ -62,7 +62,7 @@ def _pooled(traces: list[Trace], kept: list[str], binned: list[str]) -> list[Tra
     ]
     times = ["mean_rt", *([] if binned else quantile_columns(first))]
     pooled = []
-    for each in traces:
+    for each in layers:
         rows = cells.merge(each.rows, how="left").set_axis(cells.index)
         responses = trials * rows["probability"]
         weights = rows[times].notna().mul(responses, axis=0)
@@ -86,18 +86,18 @@ def _bin_means(covariate: pd.Series, trials: float) -> pd.Series:
     return covariate.groupby(bins).transform("mean")
 
 
-def _over_subjects(view: FitView, traces: list[Trace]) -> list[Trace]:
+def _over_subjects(view: FitView, layers: list[Layer]) -> list[Layer]:
     """Means, and for the data their standard errors, in columns that end in `_se`.
 
     A model is always averaged over everyone. But only some subjects may have made a response, and
     they are no fair sample. So their mean RT is moved by as much as the best model expects it to
     differ from everyone's. If under half of the subjects have an RT, none is shown.
     """
-    data, *models = traces
+    data, *models = layers
     cell = [*condition_columns(data.rows), "response"]
     times = ["mean_rt", *quantile_columns(data.rows)]
     observed, *predicted = (
-        each.rows.set_index(["subject", *cell])[["probability", *times]] for each in traces
+        each.rows.set_index(["subject", *cell])[["probability", *times]] for each in layers
     )
     cells, means = observed.groupby(cell), [each.groupby(cell).mean() for each in predicted]
     mean, present = cells.mean(), observed[times].notna()
@@ -107,5 +107,5 @@ def _over_subjects(view: FitView, traces: list[Trace]) -> list[Trace]:
         mean[times] += (means[best][times] - of_present).reindex(mean.index).fillna(0)
     mean[times] = mean[times].where(present.groupby(cell).mean() >= 0.5)
     mean = mean.join(cells[["probability", "mean_rt"]].sem().add_suffix("_se"))
-    frames = zip(traces, [mean, *means], strict=True)
+    frames = zip(layers, [mean, *means], strict=True)
     return [attrs.evolve(each, rows=rows.reset_index()) for each, rows in frames]

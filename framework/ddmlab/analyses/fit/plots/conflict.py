@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.plots.distributions import cumulative
-from ddmlab.analyses.fit.plots.traces import Trace, responses_of, summaries
+from ddmlab.analyses.fit.plots.layers import Layer, responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.report import words
@@ -35,9 +35,9 @@ def delta(
     `levels` names the baseline and then the other. By default the faster one is the baseline.
     """
     response = view.response_called(response)
-    traces = summaries(view, subject, model, condition, response)
-    response = response or responses_of(traces[0].rows)[0]
-    first = select(traces[0].rows, response=response)
+    layers = summaries(view, subject, model, condition, response)
+    response = response or responses_of(layers[0].rows)[0]
+    first = select(layers[0].rows, response=response)
     by = by or two_level_column(first)
     if by is None:
         raise UserError("No column has just two levels. Give `by` and its two `levels`.")
@@ -52,7 +52,7 @@ def delta(
     )
     if len(pair) != 2:
         raise UserError(f"Give the two `levels` of `{by}` to contrast.")
-    for each in traces:
+    for each in layers:
         rows = select(each.rows, response=response).assign(subject=lambda t: t.get("subject", ""))
         keys = ["subject", *(name for name in condition_columns(rows) if name != by)]
         base, other = (
@@ -102,9 +102,9 @@ def _fifths(cdfs: pd.DataFrame, first: str, second: str) -> tuple[np.ndarray, np
     return np.interp(marks[1::2], both, cdfs["rt"]), shares
 
 
-def _draw(ax: Axes, trace: Trace, x: pd.DataFrame, y: pd.DataFrame) -> None:
+def _draw(ax: Axes, layer: Layer, x: pd.DataFrame, y: pd.DataFrame) -> None:
     """The mean of the subjects' rows, and for the data its standard error."""
-    look = trace.pen.points(4.5, zorder=3) if trace.is_data else trace.pen.joined()
-    ax.plot(x.mean(), y.mean(), **look, label=text(trace.label))
-    if trace.is_data:
+    look = layer.pen.points(4.5, zorder=3) if layer.is_data else layer.pen.joined()
+    ax.plot(x.mean(), y.mean(), **look, label=text(layer.label))
+    if layer.is_data:
         ax.vlines(x.mean(), y.mean() - y.sem(), y.mean() + y.sem(), color=style.INK, linewidth=0.8)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from ddmlab.analyses.fit.plots.traces import Trace, data_label, in_condition, responses_of
+from ddmlab.analyses.fit.plots.layers import Layer, data_label, in_condition, responses_of
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.figures import style
@@ -62,7 +62,7 @@ def cdfs(
     mirror(view, ax, "Cumulative probability", responses_of(each.rows))
 
 
-def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
+def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[Layer]:
     """The data's and each model's `cdf` at each `rt`, by subject, condition and response."""
     if not view.fitted:
         exact = view.need("distributions", "a fit, or a study with `predict`")
@@ -70,7 +70,7 @@ def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[
             in_condition(select(exact, subject=subject, model=model), condition)
         )
         by_model = exact.groupby("model", sort=False)
-        return [Trace(name, model_pen(view, name), rows) for name, rows in by_model]
+        return [Layer(name, model_pen(view, name), rows) for name, rows in by_model]
     bars = in_condition(select(view["histograms"], model=model, subject=subject), condition)
     bars = view.by_accuracy(bars)
     keys = ["subject", *condition_columns(bars), "response"]
@@ -84,8 +84,8 @@ def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[
         )
 
     observed = summed(bars.drop_duplicates([*keys, "rt_low"]), "observed")
-    return [Trace(data_label(view), style.DATA, observed, is_data=True)] + [
-        Trace(name, model_pen(view, name), summed(rows, "predicted"))
+    return [Layer(data_label(view), style.DATA, observed, is_data=True)] + [
+        Layer(name, model_pen(view, name), summed(rows, "predicted"))
         for name, rows in bars.groupby("model", sort=False)
     ]
 

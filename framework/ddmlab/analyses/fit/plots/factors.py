@@ -16,7 +16,7 @@ def is_scale(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and column.nunique() > 2
 
 
-def is_covariate(column: pd.Series) -> bool:
+def needs_bins(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and column.nunique() > _MOST_LEVELS
 
 

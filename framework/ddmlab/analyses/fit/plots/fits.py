@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.plots.averaging import averages
 from ddmlab.analyses.fit.plots.factors import is_scale, main_factor, varying
-from ddmlab.analyses.fit.plots.traces import Trace, in_condition, responses_of
+from ddmlab.analyses.fit.plots.layers import Layer, in_condition, responses_of
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.report import words
@@ -32,19 +32,19 @@ def quantiles(
     pool: Collection[str] = (),
 ) -> None:
     """Each response's RT quantiles against its probability. Lines join the levels of `x`."""
-    traces = averages(view, subject, model, condition, x, pool)
-    if not quantile_columns(traces[-1].rows):
+    layers = averages(view, subject, model, condition, x, pool)
+    if not quantile_columns(layers[-1].rows):
         raise UserError("No condition has enough trials for quantiles. Use `plot.mean_rt`.")
-    quantile_probability(view, ax, traces, x)
+    quantile_probability(view, ax, layers, x)
 
 
 def quantile_probability(
-    view: FitView, ax: Axes, traces: list[Trace], x: str | None = None
+    view: FitView, ax: Axes, layers: list[Layer], x: str | None = None
 ) -> None:
-    x = x or main_factor(view, traces[0].rows)
-    others = [name for name in varying(traces[0].rows) if name != x]
-    columns, (first, second) = quantile_columns(traces[-1].rows), responses_of(traces[0].rows)
-    for each in traces:
+    x = x or main_factor(view, layers[0].rows)
+    others = [name for name in varying(layers[0].rows) if name != x]
+    columns, (first, second) = quantile_columns(layers[-1].rows), responses_of(layers[0].rows)
+    for each in layers:
         likely = each.rows[each.rows["probability"] >= RAREST].sort_values("probability")
         for response in (first, second):
             for _, rows in split(likely[likely["response"] == response], others):
@@ -61,9 +61,9 @@ def quantile_probability(
                     look = each.pen.joined(3.2, response == first)
                     label = text(each.label) if response == first else ""
                 ax.plot(*line, **look, label=label)
-    named = [name for name in varying(traces[0].rows) if not is_scale(traces[0].rows[name])]
-    if named and len(named) == len(varying(traces[0].rows)):
-        _name_stacks(ax, select(traces[0].rows, response=first), named, columns[-1])
+    named = [name for name in varying(layers[0].rows) if not is_scale(layers[0].rows[name])]
+    if named and len(named) == len(varying(layers[0].rows)):
+        _name_stacks(ax, select(layers[0].rows, response=first), named, columns[-1])
     ax.set_xlim(-0.03, 1.03)
     label_axes(ax, "Response probability", "RT quantile (s)")
 
@@ -87,9 +87,9 @@ def accuracy(
 ) -> None:
     """The share of upper responses along `x` or, with a stimulus, that of correct ones."""
     x = x or _default_x(view, condition, pool)
-    traces = averages(view, subject, model, condition, x, pool)
-    response = responses_of(traces[0].rows)[0]
-    _along(view, ax, traces, x, "probability", response)
+    layers = averages(view, subject, model, condition, x, pool)
+    response = responses_of(layers[0].rows)[0]
+    _along(view, ax, layers, x, "probability", response)
     ax.set_ylabel(text(f"Share of {view.name_of(response)} responses", 40))
 
 
@@ -107,9 +107,9 @@ def mean_rt(
 ) -> None:
     """The mean RT of one response along `x`. By default it is the upper or the correct one."""
     x, response = x or _default_x(view, condition, pool), view.response_called(response)
-    traces = averages(view, subject, model, condition, x, pool, response)
-    response = response or responses_of(traces[0].rows)[0]
-    _along(view, ax, traces, x, "mean_rt", response)
+    layers = averages(view, subject, model, condition, x, pool, response)
+    response = response or responses_of(layers[0].rows)[0]
+    _along(view, ax, layers, x, "mean_rt", response)
     ax.set_ylabel(text(f"Mean RT, {view.name_of(response)} (s)", 36))
 
 
@@ -119,15 +119,15 @@ def _default_x(view: FitView, condition: Any, pool: Collection[str]) -> str | No
 
 
 def _along(
-    view: FitView, ax: Axes, traces: list[Trace], x: str | None, column: str, response: str
+    view: FitView, ax: Axes, layers: list[Layer], x: str | None, column: str, response: str
 ) -> None:
     """Any other column that varies gets a line for each level."""
-    first = traces[0].rows
+    first = layers[0].rows
     others = [name for name in varying(first) if name != x]
     levels = sorted(distinct(first, x), key=view.order) if x else ["all"]
     on_a_scale = x is not None and is_scale(first[x])
     place = {each: each if on_a_scale else i for i, each in enumerate(levels)}
-    for each in traces:
+    for each in layers:
         for key, rows in split(select(each.rows, response=response), others):
             places = np.array([place[level] for level in (rows[x] if x else levels)])
             order = places.argsort()
@@ -138,7 +138,7 @@ def _along(
                 style.bars(ax, at, y - error, y + error, color=each.pen.colour, linewidth=0.8)
             else:
                 ax.plot(at, y, **each.pen.joined(), label=label)
-            if key and each is traces[-1]:
+            if key and each is layers[-1]:
                 style.tag(ax, ", ".join(map(words.level, key)), (at[-1], y[-1]))
     if not on_a_scale:
         style.name_ticks(ax.xaxis, [words.level(each) for each in levels], most=14)

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ddmlab.analyses.fit.figures.arrangement import columns_for, divisions, parts_by
-from ddmlab.analyses.fit.plots.traces import as_condition
+from ddmlab.analyses.fit.plots.layers import as_condition
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.language.labels import BASE

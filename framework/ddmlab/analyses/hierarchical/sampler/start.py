@@ -7,7 +7,7 @@ from ddmlab.analyses.hierarchical.sampler.chains import LogLikelihood, State
 from ddmlab.analyses.hierarchical.sampler.population import Hierarchy, Population
 from ddmlab.analyses.hierarchical.sampler.sites import Sites, Warps
 from ddmlab.analyses.hierarchical.sampler.surrogate import Surrogate
-from ddmlab.analyses.hierarchical.sampler.tuning import Axes, Steps, Tuning
+from ddmlab.analyses.hierarchical.sampler.tuning import NudgeAxes, StepSizes, Tuning
 from ddmlab.errors import UserError
 
 _MOST_ROUNDS, _SMALL_GAIN = 40, 0.2
@@ -76,9 +76,9 @@ def first_tuning(hierarchy: Hierarchy, sites: Sites) -> Tuning:
     covariance = np.ones(own * (own + 1) // 2 if hierarchy.is_correlated else own)
     widths = np.append(sds[hierarchy.coordinate], 0.7 * covariance) / np.sqrt(subjects)
     nudges = np.append(2 * widths[: len(hierarchy.centre)], np.ones(own))
-    steps = Steps(np.full(subjects, 0.7), leap=0.25, path=0.4, nudges=nudges)
+    steps = StepSizes(np.full(subjects, 0.7), leap=0.25, path=0.4, nudges=nudges)
     is_shared = np.pad(1.0 * (hierarchy.coordinate >= own), (0, own))
-    axes = Axes(is_shared / max(is_shared.sum(), 1), np.eye(len(nudges), len(widths)))
+    axes = NudgeAxes(is_shared / max(is_shared.sum(), 1), np.eye(len(nudges), len(widths)))
     return Tuning(sites, steps, np.diag(widths), axes)
 
 

@@ -9,7 +9,7 @@ from ddmlab.analyses.hierarchical.sampler.population import FREEDOM, Hierarchy, 
 from ddmlab.analyses.hierarchical.sampler.sites import Sites, times
 
 
-class Subjects(NamedTuple):
+class SubjectNormals(NamedTuple):
     """A normal for each chain's subjects, given its population. Scores are standard residuals."""
 
     centres: np.ndarray
@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
     population: Population
     means: np.ndarray
-    subjects: Subjects
+    subjects: SubjectNormals
     log_density: np.ndarray
     gradient: np.ndarray
 
@@ -73,7 +73,7 @@ class Surrogate:
         factor *= diagonal
         population, means = Population(coefficients, factor), hierarchy.means(coefficients)
         arrays = sites.precision, sites.pull, sites.anchors, sites.warps.powers, sites.warps.shifts
-        subjects = Subjects(*_laplace.integrate(*arrays, means, population.precision))
+        subjects = SubjectNormals(*_laplace.integrate(*arrays, means, population.precision))
 
         standard = (coefficients - hierarchy.centre) / hierarchy.spread
         of_means = subjects.mean_gradients.take(hierarchy.coordinate, axis=2)

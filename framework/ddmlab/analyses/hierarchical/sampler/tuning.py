@@ -11,7 +11,7 @@ _GOOD_PATH = 0.8
 
 
 @attrs.frozen(eq=False)
-class Steps:
+class StepSizes:
     subjects: np.ndarray
     """Each is up to 1, at which a subject's proposal no longer leans towards their old point."""
     leap: float
@@ -19,11 +19,11 @@ class Steps:
     path: float
     """The share of a whole path that is taken."""
     nudges: np.ndarray
-    """The SD of a nudge along each of the `Axes`."""
+    """The SD of a nudge along each of the `NudgeAxes`."""
 
 
 @attrs.frozen(eq=False)
-class Axes:
+class NudgeAxes:
     """Those of the population's means and SDs, along which it is nudged."""
 
     shares: np.ndarray
@@ -35,10 +35,10 @@ class Axes:
 @attrs.frozen(eq=False)
 class Tuning:
     sites: Sites
-    steps: Steps
+    steps: StepSizes
     metric: np.ndarray
     """A square root of the covariance of the population's positions."""
-    axes: Axes
+    axes: NudgeAxes
 
 
 @attrs.frozen(eq=False)
@@ -52,7 +52,7 @@ class Lesson:
     gradients: np.ndarray
     jumps: np.ndarray
     """The mean square of the change in the position, from one iteration to the next."""
-    steps: Steps
+    steps: StepSizes
 
 
 class Experience:
@@ -63,7 +63,7 @@ class Experience:
         self.positions: list[tuple[np.ndarray, np.ndarray]] = []
         """Of the population, each with its gradient."""
 
-    def lesson(self, most: int, steps: Steps) -> Lesson:
+    def lesson(self, most: int, steps: StepSizes) -> Lesson:
         """With at most so many evaluations of each chain, which bounds the work of refitting."""
         stride = 1 + 2 * len(self.draws) // most
         evaluations = zip(*self.draws[::stride], *self.proposals[::stride], strict=True)
@@ -78,13 +78,13 @@ def retuned(old: Tuning, lessons: Sequence[Lesson], has_shared: bool) -> Tuning:
     arrays = zip(*map(attrs.astuple, lessons), strict=True)
     points, logs, anchors, positions, gradients, jumps, of_teams = arrays
     sites = old.sites.refitted(np.hstack(points), np.hstack(logs), np.mean(anchors, axis=0))
-    steps = Steps(*(np.mean(each, axis=0) for each in zip(*of_teams, strict=True)))
+    steps = StepSizes(*(np.mean(each, axis=0) for each in zip(*of_teams, strict=True)))
     position, count = np.vstack(positions), len(steps.nudges)
     covariance = np.cov(position[:, :count], rowvar=False) + 1e-9 * np.eye(count)
     directions = covariance / covariance.diagonal()[:, None] @ np.eye(count, position.shape[1])
     slowness = (covariance.diagonal() / (np.mean(jumps, axis=0)[:count] + 1e-12)).clip(max=100)
     needs_nudges = has_shared or steps.path < _GOOD_PATH
-    axes = Axes(needs_nudges * slowness / slowness.sum(), directions)
+    axes = NudgeAxes(needs_nudges * slowness / slowness.sum(), directions)
     return Tuning(sites, steps, _metric(position, np.vstack(gradients)), axes)
 
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ddmlab.analyses.collapse.plots import draw_estimate, label_share_axis
-from ddmlab.analyses.collapse.rule import Verdict
+from ddmlab.analyses.collapse.rule import CollapseVerdict
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, plotting, text
@@ -35,7 +35,7 @@ def variant_bias(view: SweepView, ax: Axes, *, point: Any = None) -> None:
 def verdict_power(view: SweepView, ax: Axes, *, generating: Any = None) -> None:
     """How often the verdict is `collapse`, by the number of subjects, for each point."""
     rows = select(view.need("verdict_power", _SOURCE), generating=generating)
-    rows = rows[rows["verdict"] == Verdict.COLLAPSE]
+    rows = rows[rows["verdict"] == CollapseVerdict.COLLAPSE]
     varying = [name for name in view.cases if rows[name].nunique() > 1]
     for i, (_, own) in enumerate(rows.groupby(["point", "generating", "level"], sort=False)):
         label = condition_label(own[varying].iloc[0].to_dict())

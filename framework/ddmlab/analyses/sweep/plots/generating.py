@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from ddmlab import registry
 from ddmlab.analyses.fit.plots.agreement import statistic_label
 from ddmlab.analyses.fit.plots.fits import RAREST, quantile_probability
-from ddmlab.analyses.fit.plots.traces import Trace
+from ddmlab.analyses.fit.plots.layers import Layer
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.errors import UserError
 from ddmlab.model.engine.shapes import Shape, shape_of
@@ -114,8 +114,8 @@ def mimicry(
     name, point = truth[["generating", "point"]].iloc[0]
     fits = select(view[view.sweep_table("predictions")], generating=name, point=point, model=model)
     cell, columns = [*condition_columns(truth), "response"], quantile_columns(truth)
-    traces = [Trace("Generated", style.DATA, truth, is_data=True)]
+    layers = [Layer("Generated", style.DATA, truth, is_data=True)]
     for fitted, rows in fits.groupby("model", sort=False):
         means = rows.groupby(cell, as_index=False)[["probability", *columns]].mean()
-        traces.append(Trace(f"Fit of {fitted}", model_pen(view, fitted), means))
-    quantile_probability(view, ax, traces)
+        layers.append(Layer(f"Fit of {fitted}", model_pen(view, fitted), means))
+    quantile_probability(view, ax, layers)

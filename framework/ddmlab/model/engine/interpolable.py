@@ -11,7 +11,7 @@ _FEW_LEVELS = 8  # a column with no more is solved at each of them
 _TRIED_TIMES = np.geomspace(0.01, 100, 9)[None]
 
 
-def continuous_columns(layout: Layout) -> set[str]:
+def interpolable_columns(layout: Layout) -> set[str]:
     """Those with many numbers, but for any whose effect could hide between two nodes."""
     parameters = layout.model.parameters
     discrete = {name for parameter in parameters.values() for name in parameter.by}

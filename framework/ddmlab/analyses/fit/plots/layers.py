@@ -14,7 +14,7 @@ from ddmlab.report.rows import condition_columns, distinct, select
 
 
 @attrs.frozen(eq=False)
-class Trace:
+class Layer:
     label: str
     pen: Pen
     rows: pd.DataFrame
@@ -40,33 +40,33 @@ def in_condition(table: pd.DataFrame, condition: Any) -> pd.DataFrame:
 
 def summaries(
     view: FitView, subject: Any, model: Any, condition: Any, response: str | None = None
-) -> list[Trace]:
+) -> list[Layer]:
     """The rows of `observed` and `predictions`, for each subject.
 
     With a stimulus they are by correct and error, unless the `response` that is wanted is a bound.
     """
-    traces = _summaries(view, subject, model, condition)
+    layers = _summaries(view, subject, model, condition)
     if response in BY_BOUND:
-        return traces
-    return [attrs.evolve(each, rows=view.by_accuracy(each.rows)) for each in traces]
+        return layers
+    return [attrs.evolve(each, rows=view.by_accuracy(each.rows)) for each in layers]
 
 
 def responses_of(rows: pd.DataFrame) -> tuple[str, str]:
-    """The names of the two responses in the rows of a trace."""
+    """The names of the two responses in the rows of a layer."""
     return BY_ACCURACY if rows["response"].iloc[0] in BY_ACCURACY else BY_BOUND
 
 
-def _summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[Trace]:
+def _summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[Layer]:
     predicted = view.need("predictions", "a fit, or a study with `predict`")
     if "point" in predicted:
         raise UserError("A sweep has no data of its own. Use `plot.mimicry` or `plot.generated`.")
     predicted = in_condition(select(predicted, model=model, subject=subject), condition)
-    traces = [
-        Trace(name, model_pen(view, name), rows)
+    layers = [
+        Layer(name, model_pen(view, name), rows)
         for name, rows in predicted.groupby("model", sort=False)
     ]
     if not view.fitted:
-        return traces
+        return layers
     observed = in_condition(select(view["observed"], subject=subject), condition)
-    fitted = [each for each in traces if each.label in distinct(view["fits"], "model")]
-    return [Trace(data_label(view), DATA, observed, is_data=True), *fitted] if fitted else traces
+    fitted = [each for each in layers if each.label in distinct(view["fits"], "model")]
+    return [Layer(data_label(view), DATA, observed, is_data=True), *fitted] if fitted else layers

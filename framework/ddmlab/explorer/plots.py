@@ -14,7 +14,7 @@ from ddmlab.report.figures.style import GREY, GUIDE, PALE, pen, text
 _MIRROR = np.array([1, -1])[:, None]  # the lower response is drawn downwards
 
 
-class Panels:
+class ScenePlots:
     def __init__(self, scene: Scene, figure: Figure, place: SubplotSpec) -> None:
         self._scene = scene
         count = len(scene.panels)
