@@ -1,8 +1,9 @@
 """The one error that a user's mistake raises, and the means to say where it lies."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 Key = str | int
 
@@ -44,3 +45,9 @@ def suggestion(name: object, known: Iterable[object], most: int = 12) -> str:
         return "There are none to choose from."
     listed = ", ".join(f"`{each}`" for each in list(names.values())[:most])
     return f"Choose from {listed}{', …' if len(names) > most else '.'}"
+
+
+def check_choice(what: str, name: object, known: Collection[Any], *at: Key) -> None:
+    """Refuse a name that is not among the `known` ones."""
+    if name not in known:
+        raise UserError(f"There is no {what} `{name}`. {suggestion(name, known)}", at)

@@ -13,6 +13,8 @@ import attrs
 
 from ddmlab.data import DataSettings, Trials
 from ddmlab.data.sample import Window
+from ddmlab.errors import UserError
+from ddmlab.fitting.datasets import Datasets
 from ddmlab.jobs import Runner
 from ddmlab.model.engine.simulation import Design
 from ddmlab.model.spec.model import Model
@@ -119,6 +121,16 @@ class Setup:
         if self.recorded is not None:
             return self.recorded.window
         return self.data.window if self.data else Window()
+
+    def need_trials(self) -> Trials:
+        if self.trials is None:
+            raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
+        return self.trials
+
+    def use(self, datasets: Datasets) -> None:
+        """Put on record which trials and subjects are used, unless `fit` has done so."""
+        if "fit" not in self.plans:
+            self.trials, self.skipped = datasets.trials, datasets.skipped
 
     def widen(self, names: Iterable[str], time_scales: set[float]) -> None:
         """Make these models' default ranges serve trials on these time scales too."""

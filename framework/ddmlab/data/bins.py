@@ -67,6 +67,11 @@ class Bins:
     exact: bool = False
 
     @property
+    def trials(self) -> np.ndarray:
+        """The number in each condition, with its timeouts."""
+        return self.responses.sum(axis=1) + self.timeouts
+
+    @property
     def n_trials(self) -> float:
         total = round(float(self.responses.sum() + self.timeouts.sum()), 6)
         return int(total) if total.is_integer() else total

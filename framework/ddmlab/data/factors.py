@@ -1,7 +1,7 @@
 """A column as levels and codes, and the combinations of several columns' levels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -31,9 +31,8 @@ class Factor:
         if len(spelling) < len(keys):
             counts = np.bincount(codes + 1, minlength=len(keys) + 1)[1:]
             spelling = {keys[i]: labels[i] for i in np.argsort(-counts, kind="stable")[::-1]}
-        place = {
-            key: i for i, key in enumerate(sorted(spelling.keys() - {None}, key=natural_order))
-        }
+        in_order = sorted(spelling.keys() - {None}, key=natural_order)
+        place = {key: i for i, key in enumerate(in_order)}
         recoded = np.array([*(place.get(key, -1) for key in keys), -1])
         levels = [spelling[key] for key in place]
         if not np.array_equal(recoded[:-1], np.arange(len(keys))):
@@ -113,3 +112,10 @@ def _without_commas(labels: list[Any]) -> list[Any]:
     if all(map(_DECIMAL_COMMA.fullmatch, marked)):
         return [x.replace(",", ".") if x in marked else x for x in labels]
     return labels
+
+
+def numbered(keys: Iterable[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """The place of the first of each distinct key, and each key's number among those."""
+    numbers: dict[Hashable, int] = {}
+    codes = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    return np.unique(codes, return_index=True)[1], codes

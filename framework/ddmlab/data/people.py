@@ -14,6 +14,11 @@ def count_runs(codes: np.ndarray) -> int:
     return 1 + int(np.count_nonzero(codes[1:] != codes[:-1]))
 
 
+def run_numbers(codes: np.ndarray) -> np.ndarray:
+    """Which of those stretches each row is in, from 0."""
+    return np.append(0, np.cumsum(codes[1:] != codes[:-1]))
+
+
 def comes_in_runs(codes: np.ndarray) -> bool:
     return 2 * _FEWEST_TRIALS * count_runs(codes) <= len(codes)
 
@@ -35,7 +40,7 @@ def differs_as_people_do(name: str, codes: np.ndarray, rt: np.ndarray) -> bool:
         return False
     if roles.suggests(name, roles.SEQUENCE, roles.MANIPULATION):
         return False
-    run, speed = np.append(0, np.cumsum(codes[1:] != codes[:-1])), np.log(rt)
+    run, speed = run_numbers(codes), np.log(rt)
     sizes = np.bincount(run)
     means = np.bincount(run, speed) / sizes
     within = np.var(speed - means[run])

@@ -83,9 +83,9 @@ class Window:
         """Each condition's earliest and latest time."""
         ends = np.empty((len(conditions), 2))
         ends[:, 0] = self.earliest
-        ends[:, 1] = (
-            self.deadlines(conditions).clip(max=self.latest) if self.varies else self.latest
-        )
+        ends[:, 1] = self.latest
+        if self.varies:
+            ends[:, 1] = self.deadlines(conditions).clip(max=self.latest)
         return ends
 
     def counts_timeouts(self, conditions: "Conditions") -> np.ndarray:

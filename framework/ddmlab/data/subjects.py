@@ -13,12 +13,7 @@ def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[s
     """A ledger that knows each row's subject, and the group of each subject."""
     names = settings.subject_columns
     with located("subject"):
-        factors = [
-            table.file_factor()
-            if name == "file" and table.paths
-            else table.subjects(table.find(name))
-            for name in names
-        ]
+        factors = [_subjects_by(name, table) for name in names]
     if settings.group is not None:
         with located("group"):
             factors.insert(0, table.factor(table.find(settings.group)))
@@ -36,6 +31,12 @@ def open_ledger(table: RawTable, settings: DataSettings) -> tuple[Ledger, list[s
         parts = [each[1:] for each in parts]
     ledger = Ledger([" ".join(each) for each in parts], subject, np.zeros(len(table), np.int16))
     return ledger.noting(*map(_twins_note, factors if names else ())), groups
+
+
+def _subjects_by(name: str, table: RawTable) -> Factor:
+    if name == "file" and table.paths:
+        return table.file_factor()
+    return table.subjects(table.find(name))
 
 
 def _twins_note(factor: Factor) -> str | None:

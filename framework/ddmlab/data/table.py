@@ -181,3 +181,9 @@ class RawTable:
                 mistake, rows = error, first
         mistake.source = self.place(int(rows.argmax()))
         raise mistake
+
+
+def with_index_as_columns(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Only an index that has a name is data."""
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    return frame.reset_index(named) if named else frame

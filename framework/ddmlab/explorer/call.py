@@ -10,14 +10,14 @@ from ddmlab.analyses.conditions import conditions_for
 from ddmlab.analyses.fit.analysis import FitPlan
 from ddmlab.analyses.fit.settings import fit_settings
 from ddmlab.analyses.protocol import Setup
-from ddmlab.errors import UserError, located, suggestion
+from ddmlab.errors import UserError, check_choice, located, suggestion
 from ddmlab.explorer.scene import Scene
 from ddmlab.explorer.screens import Screen, find_screen
 from ddmlab.explorer.view import Explorer
 from ddmlab.fitting.datasets import as_trials, prepare
 from ddmlab.fitting.estimates import Fitter
 from ddmlab.fitting.fit import Fit, FitTask
-from ddmlab.fitting.search.nesting import contains
+from ddmlab.fitting.search.nesting import nested_in
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.simulation import Design
 from ddmlab.model.spec.model import Model
@@ -82,8 +82,7 @@ def _scene_of(setup: Setup, name: str | None, subject: Any, by: Sequence[str] | 
     models = setup.models
     if name is None:
         name = max(models, key=lambda each: len(models[each].free))
-    if name not in models:
-        raise UserError(f"There is no model `{name}`. {suggestion(name, models)}")
+    check_choice("model", name, models)
     if setup.trials is not None:
         return Scene.of_fit(_fit(setup, name, subject), setup.trials.response_names, by)
     if subject is not None:
@@ -104,6 +103,6 @@ def _fit(setup: Setup, name: str, subject: Any) -> Fit:
     known = list(datasets.by_subject)
     subject = known[0] if subject is None else chosen("subject", subject, known)
     model, dataset = models[name], datasets.by_subject[subject]
-    nested = tuple(other for other in models.values() if contains(model, other))
+    nested = nested_in(model, models.values())
     estimate = Fitter(dataset, settings).fit(model, nested)
     return FitTask(name, subject, model, dataset, settings, nested).solved(estimate)

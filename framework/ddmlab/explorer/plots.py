@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from ddmlab.explorer.scene import Frame, Scene
 from ddmlab.report.figures.style import GREY, GUIDE, PALE, pen, text
+from ddmlab.report.words import only_if
 
 _MIRROR = np.array([1, -1])[:, None]  # the lower response is drawn downwards
 
@@ -75,7 +76,11 @@ class ScenePlots:
         columns = self._scene.panel_columns
         title = f"{columns[0]} {level}" if len(columns) == 1 else level or "All trials"
         ax.set_title(text(title, 30), size="medium")
-        ax.set(yticks=[], xlabel="Response time (s)" * is_low, ylabel="Density" * is_left)
+        ax.set(
+            yticks=[],
+            xlabel=only_if(is_low, "Response time (s)"),
+            ylabel=only_if(is_left, "Density"),
+        )
         ax.tick_params(labelbottom=is_low)
         if ax is self._axes[0]:
             upper, lower = (text(name, 16) for name in self._scene.responses)

@@ -12,7 +12,7 @@ from matplotlib.gridspec import SubplotSpec
 from matplotlib.widgets import Button, Slider
 
 from ddmlab.analyses.fit.view import OBJECTIVES
-from ddmlab.errors import UserError, suggestion
+from ddmlab.errors import UserError, check_choice
 from ddmlab.explorer.knobs import Knob
 from ddmlab.explorer.plots import ScenePlots
 from ddmlab.explorer.redrawing import Redrawer
@@ -64,8 +64,8 @@ class Explorer:
 
     def set(self, values: Mapping[str, float]) -> None:
         """Move some sliders, by their labels."""
-        for label in values.keys() - self.sliders.keys():
-            raise UserError(f"There is no slider `{label}`. {suggestion(label, self.sliders)}")
+        for label in values:
+            check_choice("slider", label, self.sliders)
         for label, value in values.items():
             self.sliders[label].eventson = False
             self.sliders[label].set_val(value)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
-from ddmlab.fitting.levels import columns_behind_bound, levels_of
+from ddmlab.fitting.levels import columns_behind_bound, levels_in
 from ddmlab.model.engine.layout import ST, TER, A
 from ddmlab.model.engine.response_times import Predictor, Times
 
@@ -16,7 +16,7 @@ _MOST_CONDITIONS = 40  # of one level; beyond this, evenly spaced trials stand f
 _ROWS_AT_A_TIME = 50
 _SHARES = np.array([0.1, 0.5, 0.9, 0.99])
 _SEARCHED_TIMES = np.geomspace(1e-5, 1e5, 161)
-_CURVE_TIMES = np.linspace(0, 1, 33) ** 1.5  # closer at first, where bounds fall fastest
+CURVE_TIMES = np.linspace(0, 1, 33) ** 1.5  # closer at first, where bounds fall fastest
 
 
 @attrs.frozen(eq=False)
@@ -31,7 +31,7 @@ def curves(fitted: Fit) -> Iterator[Curve]:
     """The bound at each level at which it differs, averaged over any continuous column."""
     layout, predictor = fitted.layout, fitted.predictor
     discrete = columns_behind_bound(layout)
-    for level, members in levels_of(layout, discrete).items():
+    for level, members in levels_in(layout.conditions, discrete).items():
         conditions, weights = representatives(members, fitted.counts[members])
         values = fitted.values_with_replicates(conditions)
         # A fixed bound loses nothing whenever its decisions fall, so replicates need no solving.
@@ -39,7 +39,7 @@ def curves(fitted: Fit) -> Iterator[Curve]:
         times = times_of_decisions(predictor, solved, weights, predictor.ends[conditions])
         t10, t50, t90, t99 = times[0].tolist()
         lost = share_lost(predictor, values, weights, times)
-        curve = heights(predictor, values, weights, t99 * _CURVE_TIMES[None])
+        curve = heights(predictor, values, weights, t99 * CURVE_TIMES[None])
         band = interval(curve, fitted.bootstrap, least=0)
         spread = interval(lost[:, None], fitted.bootstrap, -np.inf if lost.min() < 0 else 0, 1)
         if fitted.bootstrap and fitted.bootstrap.may_be_fixed:
@@ -47,7 +47,7 @@ def curves(fitted: Fit) -> Iterator[Curve]:
         yield Curve(
             fitted.keyed(
                 level=level,
-                t=t99 * _CURVE_TIMES,
+                t=t99 * CURVE_TIMES,
                 height=curve[0],
                 lower=band["lower"],
                 upper=band["upper"],
@@ -59,9 +59,8 @@ def curves(fitted: Fit) -> Iterator[Curve]:
 def decision_times(fitted: Fit, members: np.ndarray) -> list[float]:
     """The times by which 10%, 50% and 90% of the decisions in these conditions have ended."""
     conditions, weights = representatives(members, fitted.counts[members])
-    return times_of_decisions(
-        fitted.predictor, fitted.values[:, conditions], weights, fitted.predictor.ends[conditions]
-    )[0, :3].tolist()
+    values, ends = fitted.values[:, conditions], fitted.predictor.ends[conditions]
+    return times_of_decisions(fitted.predictor, values, weights, ends)[0, :3].tolist()
 
 
 def heights_at(fitted: Fit, members: np.ndarray, times: np.ndarray) -> np.ndarray:

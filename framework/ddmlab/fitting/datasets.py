@@ -8,7 +8,7 @@ import numpy as np
 
 from ddmlab.data import Trials, read_trials
 from ddmlab.data.bins import average_samples, bin_samples
-from ddmlab.data.sample import Sample
+from ddmlab.data.sample import Conditions, Sample, union
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.remembering import laid_out
@@ -32,6 +32,16 @@ class Datasets:
     """An average goes by its group's name, or `all`."""
     skipped: dict[str, str]
     """Why each subject who is not fitted was left out."""
+
+    @property
+    def conditions(self) -> Conditions:
+        """Those that any data set has."""
+        return union([each.bins.conditions for each in self.by_subject.values()])[0]
+
+    @property
+    def samples(self) -> dict[str, Sample]:
+        """Each subject's trials, where the data sets are not averages."""
+        return {subject: each.samples[0] for subject, each in self.by_subject.items()}
 
     @property
     def time_scales(self) -> set[float]:
@@ -73,9 +83,10 @@ def prepare(
     if len(skipped) == len(samples):
         subject, why = next(iter(skipped.items()))
         untimed = "`untimed`, " if trials.window.untimed else ""
+        otherwise = _FOR_FEW if len(samples) > 1 else ""
         raise UserError(
             f"No subject has enough trials: `{subject}` {why}. Check {untimed}`subject`, "
-            "`keep` and `rt_range`, or free fewer parameters." + _FOR_FEW * (len(samples) > 1),
+            f"`keep` and `rt_range`, or free fewer parameters.{otherwise}",
             ("data",),
         )
     samples = {subject: each for subject, each in samples.items() if subject not in skipped}
@@ -177,11 +188,11 @@ def _too_sparse(datasets: Mapping[str, Dataset], settings: FitSettings) -> dict[
     }
     if len(sparse) == len(datasets):
         conditions = next(iter(datasets.values())).bins.conditions
+        otherwise = _FOR_FEW if len(datasets) > 1 else ""
         raise UserError(
             f"The models' columns make {len(conditions):,} conditions, so {reason} trials, and "
             "their RTs would be ignored. Use `objective: likelihood`, which needs no bins."
-            + _FOR_FEW
-            * (len(datasets) > 1),
+            + otherwise,
             ("fit", "objective"),
         )
     return sparse

@@ -61,7 +61,7 @@ class Fit(FitTask):
     @cached_property
     def counts(self) -> np.ndarray:
         """The number of trials in each condition."""
-        return self.dataset.bins.responses.sum(axis=1) + self.dataset.bins.timeouts
+        return self.dataset.bins.trials
 
     @cached_property
     def layout(self) -> Layout:
@@ -87,7 +87,9 @@ class Fit(FitTask):
 
     @cached_property
     def trade_offs(self) -> list[list[Slot]]:
-        return exact_trade_offs(self.layout, self.estimate.free, self.dataset.bins.rt_extent[1])
+        return exact_trade_offs(
+            self.layout, self.estimate.free, self.dataset.bins.rt_extent.slowest
+        )
 
     @cached_property
     def intervals(self) -> dict[str, np.ndarray]:

@@ -7,12 +7,14 @@ docs/validation.md for its coverage.
 
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 TAIL = 0.025
+Z95 = NormalDist().inv_cdf(1 - TAIL)
 
 
 @attrs.frozen(eq=False)
@@ -53,10 +55,10 @@ def interval(
     }
 
 
-def critical_t(freedom: float) -> float:
+def critical_t(freedom: Any) -> Any:
     from scipy.special import stdtrit
 
-    return float(stdtrit(freedom, 1 - TAIL))
+    return stdtrit(freedom, 1 - TAIL)
 
 
 @lru_cache(maxsize=8)

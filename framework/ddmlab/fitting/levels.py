@@ -16,9 +16,8 @@ def columns_behind(layout: Layout, names: Collection[str]) -> tuple[list[str], l
     parameters, columns = layout.model.parameters, layout.conditions.columns
     inputs = set().union(*(layout.inputs(name) for name in names if name in parameters))
     by = [column for name in parameters if name in inputs for column in parameters[name].by]
-    mentioned = set(names).union(
-        *(layout.expressions[n].names for n in inputs & set(layout.expressions))
-    )
+    expressions = (layout.expressions[name] for name in inputs & layout.expressions.keys())
+    mentioned = set(names).union(*(each.names for each in expressions))
     others = [column for column in columns if column in mentioned and column not in by]
     continuous = [each for each in others if len(set(columns[each].tolist())) > MOST_VALUES]
     return [each for each in dict.fromkeys(by + others) if each not in continuous], continuous
@@ -48,7 +47,3 @@ def levels_in(conditions: Conditions, columns: Sequence[str]) -> dict[str, np.nd
     for condition, level in enumerate(zip(*cells, strict=True)):
         members.setdefault(", ".join(map(str, level)), []).append(condition)
     return {level: np.array(own) for level, own in members.items()}
-
-
-def levels_of(layout: Layout, columns: Sequence[str]) -> dict[str, np.ndarray]:
-    return levels_in(layout.conditions, columns)

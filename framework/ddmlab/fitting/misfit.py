@@ -69,7 +69,7 @@ def residuals(fit: Fit, bins: Bins) -> tuple[np.ndarray, np.ndarray]:
     shares = np.array(fit.settings.quantiles)
     rts = np.pad(np.nan_to_num(bins.quantile_rts), [(0, 0), (0, 0), (0, 1)], constant_values=np.inf)
     cdfs = _predicted_cdf(fit, bins, rts)
-    probability, trials = cdfs[..., -1], (bins.responses.sum(axis=1) + bins.timeouts)[:, None]
+    probability, trials = cdfs[..., -1], bins.trials[:, None]
     with np.errstate(all="ignore"):
         # On the arcsine scale a share has one standard error, however near it is to 0 or 1.
         choices = bins.window.with_withheld(probability, 1 - probability.sum(axis=1))

@@ -10,7 +10,7 @@ from typing import Any
 
 from ddmlab.errors import UserError
 
-FORMAT_VERSION = 1
+_SCHEMA_VERSION = 1
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
@@ -61,15 +61,15 @@ class Database:
         # An exclusive lock also spares WAL its shared memory, which network disks lack.
         self.read("PRAGMA locking_mode = EXCLUSIVE")
         self.read("PRAGMA trusted_schema = OFF")
-        if (found := self.read("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+        if (found := self.read("PRAGMA user_version")[0][0]) > _SCHEMA_VERSION:
             raise UserError(
                 f"A newer ddmlab wrote this, in format {found}; this one reads format "
-                f"{FORMAT_VERSION}. Upgrade ddmlab, or choose another folder with --out.",
+                f"{_SCHEMA_VERSION}. Upgrade ddmlab, or choose another folder with --out.",
                 source=str(self._path),
             )
         self.read("PRAGMA journal_mode = WAL")
         self.read("PRAGMA synchronous = NORMAL")
-        self.read(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.read(f"PRAGMA user_version = {_SCHEMA_VERSION}")
         self.read(f"CREATE TABLE IF NOT EXISTS {table}")
 
     def read(self, statement: str, *values: Any) -> list[Any]:

@@ -127,9 +127,8 @@ class Runner:
         window: deque[Ticket] = deque()
         while True:
             capacity = dispatcher.capacity()
-            while (
-                len(dispatcher.waiting) < capacity and len(window) < 4 * capacity + _SPARE_TICKETS
-            ):
+            longest = 4 * capacity + _SPARE_TICKETS
+            while len(dispatcher.waiting) < capacity and len(window) < longest:
                 if (ticket := next(tickets, None)) is None:
                     break
                 left -= 1

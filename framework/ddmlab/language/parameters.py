@@ -6,6 +6,7 @@ import attrs
 
 TIME = "t"
 EVIDENCE = "evidence"
+SHARE_LOST = "share_lost"  # which is reported as if it were a parameter
 
 
 @attrs.frozen
@@ -147,3 +148,7 @@ FOREIGN = {
     "s": "`noise`, beside `parameters` and not inside it",
     "noise": "`noise` beside `parameters`, not inside it",
 }
+
+
+def parameter_label(parameter: str, level: str = "") -> str:
+    return f"{parameter}[{level}]" if level else parameter

@@ -193,10 +193,9 @@ def _entries(mapping: Any) -> dict[Any, tuple[yaml.Node, yaml.Node]]:
     for key_node, value_node in mapping.value:
         key = _key(key_node)
         if key in own:
-            message = (
-                f"`{key}` is given twice, on lines {_line(own[key][0])} and {_line(key_node)}."
-            )
-            raise SyntaxMistake(_line(key_node), f"{message} Keep one.")
+            first, again = _line(own[key][0]), _line(key_node)
+            message = f"`{key}` is given twice, on lines {first} and {again}. Keep one."
+            raise SyntaxMistake(again, message)
         if mapping.flow_style and value_node.value == "" and not value_node.style:
             raise SyntaxMistake(_line(key_node), _no_value(key))
         own[key] = key_node, value_node

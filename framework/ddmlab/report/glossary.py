@@ -55,9 +55,8 @@ def _of_plugins(view: View) -> Iterator[tuple[str, str]]:
 
 def _of_parameters(view: View) -> Iterator[tuple[str, str]]:
     """One is met as `a`, `a[speed]` or `ter (s)`. In brackets, it follows its own meaning."""
-    for name in dict.fromkeys(
-        x for own in view.study["models"].values() for x in own["parameters"]
-    ):
+    models = view.study["models"].values()
+    for name in dict.fromkeys(name for model in models for name in model["parameters"]):
         if (meaning := view.meaning(name) or _place_of(view, name)) and name not in view.models:
             yield rf"(?<!\()`{re.escape(name)}(`|\[| \()", f"`{name}` is the {meaning}."
 

@@ -44,8 +44,12 @@ def rows_table(view: View) -> TextTable | None:
         [(fate, sum(counts), min(counts), max(counts)) for fate, counts in fates.items()],
         columns=["rows", "in all", "fewest for a subject", "most for a subject"],
     )
-    caption = f"What became of each row of the {'simulated ' * view.run['simulated']}data."
+    caption = f"What became of each row of the {_kind_of_data(view)}."
     return table(caption, frame if len(accounts) > 1 else frame.iloc[:, :2], "")
+
+
+def _kind_of_data(view: View) -> str:
+    return "simulated data" if view.run["simulated"] else "data"
 
 
 def _plugins(view: View, cite: Citations, *kinds: str) -> list[str]:
@@ -77,7 +81,7 @@ def _data(view: View) -> Iterator[str]:
     data, ledger = view.study.get("data") or {}, view.run.get("ledger")
     if ledger and data:
         subjects = sum(bool(each["used"]) for each in ledger["subjects"].values())
-        kind = "simulated data" if view.run["simulated"] else "data"
+        kind = _kind_of_data(view)
         yield f"The {kind} were {count(ledger['used'], 'trial')} from {count(subjects, 'subject')}."
         if dropped := ledger["read"] - ledger["used"]:
             reasons = "; ".join(f"{why}: {n:,}" for why, n in ledger["dropped"].items())
@@ -98,9 +102,10 @@ def _data(view: View) -> Iterator[str]:
     deadline = data.get("deadline")
     limit = f"each trial's `{deadline}`" if isinstance(deadline, str) else f"{deadline or 0:g} s"
     if untimed := data.get("untimed"):
+        or_late = f", or had not ended by {limit}" if deadline else ""
         yield (
             f"The {untimed} response was to withhold, and had no time. A trial counted as withheld "
-            f"if it ended at that bound{f', or had not ended by {limit}' * bool(deadline)}."
+            f"if it ended at that bound{or_late}."
         )
     elif deadline:
         yield f"Trials with no response by {limit} were modelled as timeouts."
@@ -126,7 +131,7 @@ def _changes(changes: Mapping[str, Any], path: str = "") -> Iterator[str]:
             yield from _changes(value, f"{path}{key}.")
         elif isinstance(value, list):
             yield f"`{path}{key}` set to [{', '.join(map(words.plugin, value))}]"
+        elif value is None:
+            yield f"`{path}{key}` removed"
         else:
-            yield f"`{path}{key}` " + (
-                "removed" if value is None else f"set to {words.level(value)}"
-            )
+            yield f"`{path}{key}` set to {words.level(value)}"

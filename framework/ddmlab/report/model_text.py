@@ -12,7 +12,7 @@ from ddmlab.model.spec.model import Variability
 from ddmlab.report import words
 from ddmlab.report.references import RATCLIFF_1978, RATCLIFF_MCKOON_2008, Citations
 from ddmlab.report.view import View, is_free
-from ddmlab.report.words import listed, names
+from ddmlab.report.words import listed, names, only_if
 
 WrittenModel = Mapping[str, Any]
 _MOST_DESCRIBED = 12
@@ -73,7 +73,7 @@ def _ranges(models: Mapping[str, WrittenModel]) -> Iterator[str]:
                 span = " to ".join(map(words.level, written["range"]))
                 ranges.setdefault(name, {}).setdefault(span, []).append(model)
     clauses = [
-        f"{span} for `{name}`" + f" in {names(whose, 4)}" * (len(spans) > 1)
+        f"{span} for `{name}`" + only_if(len(spans) > 1, f" in {names(whose, 4)}")
         for name, spans in ranges.items()
         for span, whose in spans.items()
     ]
@@ -92,9 +92,8 @@ def _facts(model: WrittenModel) -> dict[str, str]:
     for role, (parameter, what) in _VARYING.items():
         if _is_used(model, parameter):
             shape = shape_name(model["variability"][role])
-            facts[f"the {what}"] = (
-                f"the {what} had {'an' if shape[0] in 'aeio' else 'a'} {shape} distribution"
-            )
+            article = "an" if shape[0] in "aeio" else "a"
+            facts[f"the {what}"] = f"the {what} had {article} {shape} distribution"
     for name, written in model["parameters"].items():
         if written != 0:
             facts[name] = f"`{name}` was {_value(written)}"
@@ -113,7 +112,7 @@ def _differences(facts: Mapping[str, str], other: Mapping[str, str]) -> list[str
     if len(freed := [fact for fact in changed if fact.endswith(_FREE)]) > 1:
         changed = [fact for fact in changed if fact not in freed]
         changed.append(f"{listed(fact.removesuffix(_FREE) for fact in freed)} were estimated")
-    return changed + [f"there was no {names(gone, last='or')}"] * bool(gone)
+    return changed + only_if(gone, [f"there was no {names(gone, last='or')}"])
 
 
 def _in_full(name: str, model: WrittenModel, facts: Mapping[str, str]) -> str:
@@ -145,6 +144,6 @@ def _value(written: Any) -> str:
         text = f"{listed(map(_value, value.values()))} where {names(written['by'])} was {levels}"
     else:
         text = _value(value)
-    return text + (
-        f", with an SD of {written['sd']:g} across subjects" if written.get("sd") else ""
-    )
+    if written.get("sd"):
+        text += f", with an SD of {written['sd']:g} across subjects"
+    return text

@@ -13,6 +13,7 @@ from ddmlab.report.glossary import Glossary
 from ddmlab.report.summary import plain_text, terminal_summary
 from ddmlab.report.text_table import TextTable
 from ddmlab.report.view import View
+from ddmlab.report.words import only_if
 from ddmlab.results.results import Results
 
 _MOST_NOTES = 20
@@ -76,7 +77,7 @@ class Report:
 
     def _kind_of_data(self, chapter: Chapter) -> str:
         averaged = self.view.setting("fit", "level") == "average" and not chapter.fits_each_subject
-        kinds = ["averaged"] * averaged + ["simulated"] * self.view.run["simulated"]
+        kinds = only_if(averaged, ["averaged"]) + only_if(self.view.run["simulated"], ["simulated"])
         return " ".join(kinds) if chapter.is_about_data else ""
 
     def cautions(self) -> list[str]:

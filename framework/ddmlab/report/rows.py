@@ -1,22 +1,17 @@
 """Picking rows and columns out of result tables."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from ddmlab.errors import UserError, suggestion
+from ddmlab.errors import UserError, check_choice
 from ddmlab.language.labels import same_label
 from ddmlab.report.words import level
 from ddmlab.results.columns import OWN_COLUMN
 
 _QUANTILE = re.compile(r"q\d+(\.\d+)?")
-
-
-def check_choice(what: str, value: Any, known: Collection[Any]) -> None:
-    if value not in known:
-        raise UserError(f"There is no {what} `{value}`. {suggestion(value, known)}")
 
 
 def distinct(table: pd.DataFrame, column: str) -> list[Any]:
@@ -54,6 +49,11 @@ def condition_columns(table: pd.DataFrame) -> list[str]:
     start = columns.index("generating") if "generating" in columns else 0  # past the grid's keys
     own = [name for name in columns[start:] if not OWN_COLUMN.fullmatch(name)]
     return [name for name in own if table[name].notna().any() and table[name].iloc[0] != ""]
+
+
+def scenario_column(table: pd.DataFrame) -> list[str]:
+    """A table has one only if the study has scenarios."""
+    return ["scenario"] if "scenario" in table else []
 
 
 def quantile_columns(table: pd.DataFrame) -> list[str]:

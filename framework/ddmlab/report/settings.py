@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from ddmlab.errors import UserError, located, suggestion
+from ddmlab.errors import UserError, check_choice, located, suggestion
 from ddmlab.language.labels import same_label
 
 MOST_PANELS = 24
@@ -36,9 +36,7 @@ class ReportSection:
                 if self.x in (self.panels or ()):
                     raise UserError(f"`{self.x}` is among the `panels` too. Give it one place.")
         for name in self.models or ():
-            if name not in models:
-                hint = suggestion(name, models)
-                raise UserError(f"There is no model `{name}`. {hint}", ("models",))
+            check_choice("model", name, models, "models")
         labels = [label for own in levels.values() for label in own]
         for label in self.order:
             if not any(same_label(label, each) for each in labels):

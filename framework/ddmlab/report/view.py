@@ -6,14 +6,12 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, check_choice
 from ddmlab.language.labels import BASE
-from ddmlab.language.merging import merged
 from ddmlab.language.parameters import OPTIONAL, STANDARD, ParameterRecord
 from ddmlab.language.structuring import structure
 from ddmlab.model.spec.naming import mentions
 from ddmlab.report.order import level_order
-from ddmlab.report.rows import check_choice
 from ddmlab.report.settings import ReportSection
 from ddmlab.results.results import Results
 
@@ -57,14 +55,11 @@ class View:
 
     @cached_property
     def study(self) -> Mapping[str, Any]:
-        """The filled-in study, under this scenario's changes."""
-        changes = self.results.study.get("scenarios", {}).get(self.scenario, {})
-        return merged(self.results.study, changes, null_removes=True)
+        return self.results.study_under(self.scenario)
 
     @cached_property
     def run(self) -> Mapping[str, Any]:
-        """The run's record, with this scenario's own facts."""
-        return self.results.run | self.results.run.get("scenarios", {}).get(self.scenario, {})
+        return self.results.run_under(self.scenario)
 
     def setting(self, section: str, key: str) -> Any:
         return self.study.get(section, {}).get(key)

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
+
+Piece = TypeVar("Piece", str, list)
 
 MOST_CLAUSES = 4
 
@@ -16,8 +18,9 @@ def plugin(written: Any) -> str:
     return f"{written.get('name', '')} ({options})".lstrip()
 
 
-def parameter_label(parameter: str, level: str = "") -> str:
-    return f"{parameter}[{level}]" if level else parameter
+def only_if(condition: object, piece: Piece) -> Piece:
+    """The text or list, or else an empty one."""
+    return piece if condition else piece[:0]
 
 
 def first_of(shown: int, total: int, noun: str) -> str:
@@ -51,7 +54,7 @@ def with_interval(value: float, lower: float, upper: float) -> str:
 
 
 def p_equals(value: float) -> str:
-    return f"p {'= ' * (value >= 0.001)}{p_value(value)}"
+    return f"p = {p_value(value)}" if value >= 0.001 else f"p {p_value(value)}"
 
 
 def level(value: Any, /) -> str:
@@ -83,7 +86,7 @@ def listed(items: Iterable[str], most: int = 12, last: str = "and") -> str:
 
 def first_few(items: Iterable[str], most: int = 12) -> str:
     items = list(items)
-    return ", ".join(items[:most] + ["…"] * (len(items) > most))
+    return ", ".join(items[:most] + only_if(len(items) > most, ["…"]))
 
 
 def shortened(clauses: list[str], noun: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -18,7 +18,6 @@ from ddmlab.errors import UserError, located, suggestion
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.replicates import SubjectDesign
 from ddmlab.language.labels import BASE, name_key
-from ddmlab.language.merging import merged
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.contaminants import contaminants
 from ddmlab.model.engine.layout import Layout
@@ -140,13 +139,12 @@ class FittedModel:
 
     @cached_property
     def _study(self) -> Mapping[str, Any]:
-        scenarios = {BASE: {}} | self._results.study.get("scenarios", {})
-        changes = scenarios[chosen("scenario", self._scenario, scenarios)]
-        return merged(self._results.study, changes, null_removes=True)
+        scenarios = [BASE, *self._results.study.get("scenarios", ())]
+        return self._results.study_under(chosen("scenario", self._scenario, scenarios))
 
     @cached_property
     def _run(self) -> Mapping[str, Any]:
-        return self._results.run | self._results.run.get("scenarios", {}).get(self._scenario, {})
+        return self._results.run_under(self._scenario)
 
     @contextmanager
     def _plugins(self) -> Iterator[None]:
@@ -196,11 +194,7 @@ def chosen(what: str, wanted: Any, known: Collection[str]) -> str:
 def as_parameters(layout: Layout, estimates: Mapping[str, list[float]]) -> dict[str, Any]:
     parameters = {}
     for name, values in estimates.items():
-        by, nested = layout.model.parameters[name].by, dict[Any, Any]()
-        slots = [slot for slot in layout.free if slot.name == name]
-        for slot, value in zip(slots, values, strict=True):
-            first = slot.conditions.argmax()
-            *outer, last = name, *(layout.conditions.columns[x].item(first) for x in by)
-            reduce(lambda inner, key: inner.setdefault(key, {}), outer, nested)[last] = value
-        parameters[name] = Parameter(nested[name], by).written()
+        levels = (layout.levels_held_by(slot) for slot in layout.free if slot.name == name)
+        by, own = layout.model.parameters[name].by, dict(zip(levels, values, strict=True))
+        parameters[name] = Parameter.by_level(by, own).written()
     return parameters

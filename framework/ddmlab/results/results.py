@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ddmlab.language.labels import BASE
+from ddmlab.language.merging import merged
 from ddmlab.results.tables import TablePart, made
 
 if TYPE_CHECKING:
@@ -64,6 +65,15 @@ class Results:
     def run(self) -> dict[str, Any]:
         """What the run did, as run.json has it."""
         return self._study_and_run[1]
+
+    def study_under(self, scenario: str) -> dict[str, Any]:
+        """`study`, with a scenario's changes."""
+        changes = self.study.get("scenarios", {}).get(scenario, {})
+        return merged(self.study, changes, null_removes=True)
+
+    def run_under(self, scenario: str) -> dict[str, Any]:
+        """`run`, with a scenario's own facts."""
+        return self.run | self.run.get("scenarios", {}).get(scenario, {})
 
     @property
     def skipped(self) -> dict[str, str]:

@@ -33,6 +33,9 @@ class Table:
     def columns(self) -> tuple[str, ...]:
         return self.labels + self.values
 
+    def called(self, name: str) -> Table:
+        return Table(name, " ".join(self.labels), " ".join(self.values))
+
 
 def made(rows: TablePart) -> pd.DataFrame:
     return rows() if callable(rows) else rows

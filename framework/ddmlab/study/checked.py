@@ -10,6 +10,7 @@ import attrs
 from ddmlab import registry
 from ddmlab.analyses.conditions import levels_by_column
 from ddmlab.analyses.protocol import Analysis, Setup
+from ddmlab.data.table import with_index_as_columns
 from ddmlab.errors import UserError, located
 from ddmlab.language.document import Document
 from ddmlab.language.labels import BASE
@@ -52,9 +53,7 @@ class Study:
     def outside_frame(self) -> Any:
         """`outside_data` if it is a DataFrame, with any named index as columns, or else None."""
         frame = self.outside_data
-        if not hasattr(frame, "columns"):
-            return None
-        return frame.reset_index([x for x in frame.index.names if x is not None and x not in frame])
+        return with_index_as_columns(frame) if hasattr(frame, "columns") else None
 
     @property
     def title(self) -> str:

@@ -48,9 +48,8 @@ def _lineage(written: WrittenModels, name: str) -> list[str]:
                 others = [each for each in written if each != names[-1]]
                 raise UserError(f"There is no model `{base}`. {suggestion(base, others)}")
             if base in names:
-                circle = " extends ".join(
-                    f"`{each}`" for each in [*names[names.index(base) :], base]
-                )
+                members = [*names[names.index(base) :], base]
+                circle = " extends ".join(f"`{each}`" for each in members)
                 raise UserError(f"This goes round in a circle: {circle}. Remove one `extends`.")
         names.append(base)
     return names

@@ -140,4 +140,7 @@ def _reserve(folder: ResultsFolder, study: Study, report: bool) -> None:
     folder.spare(path for x in study.setups.values() if x.trials for path in x.trials.files)
     folder.claim([*(f"{name}.csv" for name in tables), "study.yaml", "run.json"])
     folder.claim(_own_files(study))
-    folder.claim([REPORT] * report + [DATA_COPY] * (study.outside_frame is not None))
+    if report:
+        folder.claim([REPORT])
+    if study.outside_frame is not None:
+        folder.claim([DATA_COPY])

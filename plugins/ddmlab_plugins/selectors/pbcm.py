@@ -60,7 +60,8 @@ class Pbcm(ddmlab.Selector):
         sources = subjects if self.subjects == "individual" else 1
         if self.method == "resampled":
             return 2 * self.replicates * (2 + sources)
-        return 4 * self.replicates + 2 * sources * (self.method == "parametric" and sources > 1)
+        fits_each_subject = self.method == "parametric" and sources > 1
+        return 4 * self.replicates + (2 * sources if fits_each_subject else 0)
 
     def select(
         self, a: ddmlab.Fitted, b: ddmlab.Fitted, workbench: ddmlab.Workbench
@@ -91,9 +92,8 @@ class Pbcm(ddmlab.Selector):
         )
         if self.alpha < 1:
             smallest_p = 1 / (self.replicates + 1)
-            rarely, p = (
-                ("rarely", self.alpha) if smallest_p <= self.alpha else ("never", smallest_p)
-            )
+            rarely = "rarely" if smallest_p <= self.alpha else "never"
+            p = max(self.alpha, smallest_p)
             text += (
                 " It was also undecided if it favoured a model with more parameters, unless the "
                 f"other model's data sets {rarely} favoured that model as much (p ≤ {p:.3g})."

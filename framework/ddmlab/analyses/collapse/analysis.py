@@ -16,15 +16,14 @@ from ddmlab.analyses.collapse.variants import (
     starting_model,
     written_models,
 )
-from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS
+from ddmlab.analyses.fit.population import FEWEST_SUBJECTS
 from ddmlab.analyses.protocol import Analysis, Need, Setup
 from ddmlab.analyses.running import run_call
-from ddmlab.data.sample import union
 from ddmlab.errors import UserError, located
 from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.language.structuring import structure
 from ddmlab.model.spec.model import Model
-from ddmlab.report.words import first_few
+from ddmlab.report.words import first_few, only_if
 from ddmlab.results.results import Results
 
 
@@ -44,16 +43,13 @@ def _checked_plan(section: CollapseSection, setup: Setup, is_asked: bool) -> Col
         name = starting_model(setup.models, section)
         section = attrs.evolve(section, model=name)
         written = written_models(setup.models[name], section)
-        if setup.trials is None:
-            raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
+        trials = setup.need_trials()
     with mistakes_placed(section, "collapse"):
-        datasets = prepare(written, setup.trials, section.fit_settings, is_hierarchical)
+        datasets = prepare(written, trials, section.fit_settings, is_hierarchical)
     written = {name: model.widened(datasets.time_scales) for name, model in written.items()}
-    conditions = union([each.bins.conditions for each in datasets.by_subject.values()])[0]
     with located("collapse"):
-        variants = make_variants(written, section, conditions)
-    if "fit" not in setup.plans:
-        setup.trials, setup.skipped = datasets.trials, datasets.skipped
+        variants = make_variants(written, section, datasets.conditions)
+    setup.use(datasets)
     if is_hierarchical:
         with located("collapse"):
             return HierarchicalCollapsePlan(section, variants, datasets, setup)
@@ -69,7 +65,7 @@ def _note_left_out(datasets: Datasets, setup: Setup) -> None:
         is_population = len(few) + len(datasets.by_subject) >= FEWEST_SUBJECTS
         setup.notes.append(
             f"The `collapse` analysis leaves out {first_few(few)}: subject {subject} {why}."
-            + " With `collapse: {method: hierarchical}` it includes them." * is_population
+            + only_if(is_population, " With `collapse: {method: hierarchical}` it includes them.")
         )
 
 
@@ -88,9 +84,8 @@ def _plan_unasked(setup: Setup) -> CollapsePlan | None:
             raise UserError("With `leak` or `sb` it can take minutes for each subject.")
         return _checked_plan(CollapseSection(name), setup, is_asked=False)
     except UserError as error:
-        cause = error.message.replace(
-            "`objective: likelihood`", "`collapse: {objective: likelihood}`"
-        )
+        in_its_section = "`collapse: {objective: likelihood}`"
+        cause = error.message.replace("`objective: likelihood`", in_its_section)
         setup.notes.append(
             "The `collapse` analysis, which gives the safest verdict on the bounds, was not run. "
             f"{cause} Give the study a `collapse` section to set it up, or write "

@@ -7,13 +7,13 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.collapse.evidence import Evidence
-from ddmlab.analyses.collapse.rule import Interval
 from ddmlab.analyses.collapse.subjects import SubjectFits
 from ddmlab.analyses.collapse.variants import Variants
 from ddmlab.analyses.fit.population import level_pairs
 from ddmlab.fitting.matching import matched_groups, matched_levels
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.settings import FitSettings
+from ddmlab.fitting.student import Interval
 from ddmlab.results.columns import Columns
 
 Side = tuple[Evidence, str]

@@ -7,8 +7,9 @@ from typing import ClassVar, Self
 import attrs
 import numpy as np
 
-from ddmlab.analyses.collapse.rule import Interval, standing
+from ddmlab.analyses.collapse.rule import standing
 from ddmlab.analyses.collapse.subjects import SubjectFits, Trace
+from ddmlab.fitting.student import Interval
 from ddmlab.language.labels import natural_order
 
 Traces = Mapping[str, Trace]

@@ -22,19 +22,18 @@ from ddmlab.analyses.collapse.subjects import (
     subject_at,
     timed,
 )
-from ddmlab.analyses.hierarchical.analysis import targets_of
+from ddmlab.analyses.hierarchical.analysis import check_population, targets_of
 from ddmlab.analyses.hierarchical.cohort import as_one
 from ddmlab.analyses.hierarchical.forecast import seconds_a_likelihood
 from ddmlab.analyses.hierarchical.loo import Loo, loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.analyses.hierarchical.sampling import JobFailed, results_of
-from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS, HierarchicalSection
+from ddmlab.analyses.hierarchical.settings import HierarchicalSection
 from ddmlab.analyses.hierarchical.tables import prior_rows
 from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.data.sample import Sample
 from ddmlab.errors import UserError, located
 from ddmlab.jobs import Job, Runner
-from ddmlab.report.words import count
 from ddmlab.results.columns import stack
 from ddmlab.results.tables import Table, TablePart
 
@@ -46,13 +45,8 @@ _LIKELIHOODS_PER_ESS = 300  # that a variant usually takes, with its warm-up
 @attrs.define(eq=False, slots=False)
 class HierarchicalCollapsePlan(CollapsePlan):
     def __attrs_post_init__(self) -> None:
-        if len(self._samples) < FEWEST_SUBJECTS:
-            raise UserError(
-                f"A population needs at least {FEWEST_SUBJECTS} subjects, and these data have "
-                f"{count(len(self._samples), 'subject')}. Name their column with `subject` under "
-                "`data`, or remove this key to judge each one alone.",
-                ("method",),
-            )
+        with located("method"):
+            check_population(self._samples, otherwise="remove this key to judge each one alone")
         for name, target in self._untimed_targets.items():
             if not target.outcomes().bound_levels:
                 raise UserError(
@@ -104,7 +98,7 @@ class HierarchicalCollapsePlan(CollapsePlan):
 
     @cached_property
     def _samples(self) -> dict[str, Sample]:
-        return {subject: each.samples[0] for subject, each in self.datasets.by_subject.items()}
+        return self.datasets.samples
 
     @cached_property
     def _untimed_targets(self) -> dict[str, Target]:

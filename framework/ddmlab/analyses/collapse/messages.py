@@ -8,13 +8,14 @@ import numpy as np
 
 from ddmlab import limits
 from ddmlab.analyses.collapse.evidence import Evidence
-from ddmlab.analyses.collapse.rule import CollapseVerdict, Interval
+from ddmlab.analyses.collapse.rule import CollapseVerdict
 from ddmlab.analyses.collapse.sampling import MOST_RHAT
 from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
 from ddmlab.analyses.fit.misfits import how_it_fits
 from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.fitting.student import Interval
 from ddmlab.report import words
-from ddmlab.report.words import count, listed, names, percent, percent_with_interval
+from ddmlab.report.words import count, listed, names, only_if, percent, percent_with_interval
 
 _FEASIBLE = 25  # times the present data
 _FOUR_IN_FIVE = 1.43  # margins from a threshold, at which an interval clears it 80% of the time
@@ -92,8 +93,7 @@ class Wording:
             yield (
                 "a negative loss means that the bounds seem to rise, as they also do if their "
                 "separation varies unknown to the model, and that can hide a collapse"
-                + f" (the model leaves out {names(left_out, 6)})"
-                * bool(left_out)
+                + only_if(left_out, f" (the model leaves out {names(left_out, 6)})")
             )
 
     def _fit(self) -> str:

@@ -10,7 +10,7 @@ from ddmlab.analyses.collapse.variants import BUILT_IN, HALF_TIME, KAPPA_RANGE, 
 from ddmlab.analyses.fit.view import OBJECTIVES
 from ddmlab.analyses.hierarchical.methods import VEHTARI_2017, VEHTARI_2021
 from ddmlab.report.references import RATCLIFF_2013, Citations
-from ddmlab.report.words import level, listed, names, percent
+from ddmlab.report.words import level, listed, names, only_if, percent
 
 _SKEWED = "an exponential non-decision time"
 _MIXED = "a uniform drift with its own SD in each condition"
@@ -21,7 +21,7 @@ def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) 
     """`keys` are the analysis's, filled in."""
     is_hierarchical = keys.get("method") == HIERARCHICAL
     low, high = map(level, KAPPA_RANGE)
-    by = f", for each level of `{keys['by']}`" * bool(keys["by"])
+    by = only_if(keys["by"], f", for each level of `{keys['by']}`")
     times = "the subject's median decision time"
     how = f"to each subject by {OBJECTIVES[keys['objective']]}"
     mismatch = "misfit, with 1 added for each parameter,"
@@ -59,7 +59,7 @@ def method_sentences(keys: Mapping[str, Any], is_pooled: bool, cite: Citations) 
 
 
 def _of_sampling(keys: Mapping[str, Any], cite: Citations) -> Iterator[str]:
-    shared = f" All subjects had the same {names(keys['shared'])}." * bool(keys["shared"])
+    shared = only_if(keys["shared"], f" All subjects had the same {names(keys['shared'])}.")
     yield (
         "Subjects' parameters were normally distributed, "
         f"{'and could be correlated' if keys['correlations'] else 'each independently'}, on the "

@@ -54,7 +54,7 @@ class CollapsePlan(Plan):
 
     @cached_property
     def _groups(self) -> dict[str, str]:
-        return {name: x.samples[0].group or "" for name, x in self.datasets.by_subject.items()}
+        return {name: sample.group or "" for name, sample in self.datasets.samples.items()}
 
     @cached_property
     def _left_out(self) -> list[str]:

@@ -23,7 +23,7 @@ from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.references import Citations
 from ddmlab.report.rows import distinct
 from ddmlab.report.text_table import TextTable, table
-from ddmlab.report.words import count, names, percent
+from ddmlab.report.words import count, names, only_if, percent
 
 _MOST_CASES = 6
 _SIDES = ["subject", "group_a", "group_b", "level_a", "level_b"]
@@ -198,10 +198,13 @@ class CollapseChapter(Chapter):
         """Whom a row of `verdict` is about."""
         case = self["variants"].merge(pd.DataFrame({key: [getattr(row, key)] for key in CASE}))
         n = case["n"].iloc[0]
-        parts = [f"for subject `{row.subject}`"] * (row.subject != "all")
-        parts += [f"across {count(n, 'subject')}"] * int(n > 1)
-        parts += [f"in group `{row.group}`"] * bool(row.group)
-        parts += [f"where `{self.setting('collapse', 'by')}` is `{row.level}`"] * bool(row.level)
+        parts = only_if(row.subject != "all", [f"for subject `{row.subject}`"])
+        if n > 1:
+            parts.append(f"across {count(n, 'subject')}")
+        if row.group:
+            parts.append(f"in group `{row.group}`")
+        if row.level:
+            parts.append(f"where `{self.setting('collapse', 'by')}` is `{row.level}`")
         return " ".join(parts)
 
     def _sentences(self, row: Any) -> list[str]:
@@ -218,10 +221,10 @@ class CollapseChapter(Chapter):
         for (subject, group_a, group_b, level_a, level_b), own in rows.groupby(_SIDES, sort=False):
             if group_a == group_b:
                 a, b = f"at `{level_a}`", f"at `{level_b}`"
-                where = f" in group `{group_a}`" * bool(group_a)
+                where = only_if(group_a, f" in group `{group_a}`")
             else:
                 a, b = f"in group `{group_a}`", f"in group `{group_b}`"
-                where = f" at `{level_a}`" * bool(level_a)
+                where = only_if(level_a, f" at `{level_a}`")
             where = f" for subject `{subject}`" if subject != "all" else where
             lower, upper, gap = own["lower"].min(), own["upper"].max(), own["difference"].median()
             if upper < 0:

@@ -5,10 +5,9 @@ An array's first axis is the subject, and its last the variant. Any between them
 
 from enum import StrEnum
 
-import attrs
 import numpy as np
 
-from ddmlab.fitting.intervals import TAIL
+from ddmlab.fitting.student import Interval
 
 # A variant falls if its misfit exceeds the best one's by this much: for each subject of a
 # population beyond doubt, or for one subject alone.
@@ -22,55 +21,6 @@ class CollapseVerdict(StrEnum):
     COLLAPSE = "collapse"
     FRAGILE = "fragile"
     NONE_FOUND = "none_found"
-
-
-@attrs.frozen(eq=False)
-class Interval:
-    """Estimates with their standard errors, and 95% intervals by Student's t."""
-
-    estimate: np.ndarray
-    error: np.ndarray
-    freedom: np.ndarray | float
-
-    @classmethod
-    def of_mean(cls, values: np.ndarray) -> "Interval":
-        n = len(values)
-        spread = values.std(axis=0, ddof=1) if n > 1 else np.full(values.shape[1:], np.nan)
-        return cls(values.mean(axis=0), spread / np.sqrt(n), n - 1)
-
-    @classmethod
-    def of_bootstrap(cls, estimate: np.ndarray, replicates: np.ndarray) -> "Interval":
-        return cls(estimate, replicates.std(axis=0, ddof=1), len(replicates) - 1)
-
-    @classmethod
-    def of_draws(cls, draws: np.ndarray, ess: np.ndarray) -> "Interval":
-        """The axes begin with variant and draw. The fewer the effective draws, the wider it is."""
-        mean = draws.mean(axis=1)
-        return cls(mean, draws.std(axis=1, ddof=1), ess.reshape(-1, *[1] * (mean.ndim - 1)))
-
-    def less(self, other: "Interval") -> "Interval":
-        """The difference from an independent estimate, by Welch's rule."""
-        variance = self.error**2 + other.error**2
-        freedom = variance**2 / (self.error**4 / self.freedom + other.error**4 / other.freedom)
-        return Interval(self.estimate - other.estimate, np.sqrt(variance), freedom)
-
-    @property
-    def margin(self) -> np.ndarray:
-        from scipy.special import stdtrit
-
-        return stdtrit(self.freedom, 1 - TAIL) * self.error
-
-    @property
-    def lower(self) -> np.ndarray:
-        return self.estimate - self.margin
-
-    @property
-    def upper(self) -> np.ndarray:
-        return self.estimate + self.margin
-
-    def columns(self, name: str) -> dict[str, np.ndarray]:
-        columns = {name: self.estimate, "lower": self.lower, "upper": self.upper}
-        return {key: each.ravel() for key, each in columns.items()}
 
 
 def standing(scores: np.ndarray) -> np.ndarray:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ddmlab.analyses.collapse.subjects import POINTS, Trace
-from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.cohort import CohortLikelihood
 from ddmlab.analyses.hierarchical.jobs import Draws
 from ddmlab.analyses.hierarchical.posterior import Posterior
-from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Populations, Quantity
+from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, Quantity
 from ddmlab.analyses.hierarchical.sampling import Sampler
+from ddmlab.language.parameters import SHARE_LOST
 
 MOST_RHAT = 1.05
 
@@ -29,15 +29,12 @@ class ShareSampler(Sampler):
 @np.errstate(all="ignore")
 def population_traces(posterior: Posterior, draws: int) -> dict[str, dict[str, Trace]]:
     """By group and level, the population's mean bound in each of so many draws."""
-    target, outcomes = posterior.target, posterior.target.outcomes()
-    populations = Populations(target, outcomes, posterior.some_populations(draws))
-    groups = zip(target.regression.groups.items(), posterior.times.of_members, strict=True)
+    outcomes = posterior.target.outcomes()
     traces: dict[str, dict[str, Trace]] = {}
-    for (group, factors), decided in groups:
-        members = populations.free(factors).reshape(draws, len(decided), -1).swapaxes(0, 1)
+    for group, members, decided in posterior.members(outcomes, draws):
         for i, level in enumerate(outcomes.bound_levels):
             times = np.linspace(decided[:, i, 0], decided[:, i, 2], POINTS, axis=1)
-            pairs = zip(members, times, strict=True)
+            pairs = zip(members.swapaxes(0, 1), times, strict=True)
             heights = np.array([outcomes.heights(own, level, t) for own, t in pairs])
             traces.setdefault(group, {})[level] = Trace(
                 np.tile(times.mean(axis=0), (draws, 1)), (heights / heights[..., :1]).mean(axis=0)

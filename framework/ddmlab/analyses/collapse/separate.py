@@ -20,7 +20,7 @@ from ddmlab.analyses.collapse.subjects import (
 from ddmlab.fitting.forecast import typical
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.jobs import Failure, Job, Runner
-from ddmlab.report.words import count
+from ddmlab.report.words import count, only_if
 from ddmlab.results.tables import Table, TablePart
 
 
@@ -71,7 +71,9 @@ class SeparateCollapsePlan(CollapsePlan):
         outcomes = list(runner.map(jobs, len(jobs), title))
         if not self.is_asked and (failures := runner.failures[earlier:]):
             del runner.failures[earlier:]
-            others = f" ({count(len(failures) - 1, 'other')} failed too.)" * (len(failures) > 1)
+            others = only_if(
+                len(failures) > 1, f" ({count(len(failures) - 1, 'other')} failed too.)"
+            )
             self.setup.notes.append(f"{failures[0].label} failed: {failures[0].message}{others}")
         return outcomes
 

@@ -14,7 +14,7 @@ from ddmlab.fitting.curves import decision_times, heights_at
 from ddmlab.fitting.estimates import Estimate, Fitter
 from ddmlab.fitting.fit import Fit, FitTask
 from ddmlab.fitting.forecast import seconds_to_fit
-from ddmlab.fitting.levels import levels_of
+from ddmlab.fitting.levels import levels_in
 from ddmlab.fitting.misfit import chi_square
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.fitting.remembering import laid_out
@@ -71,7 +71,7 @@ def fit_subject(variants: Variants, sample: Sample, settings: FitSettings) -> Su
     fitter = Fitter(_dataset(sample, settings), settings)
     as_fit = partial(_as_fit, fitter.dataset, settings)
     fixed = as_fit(variants.fixed, fitter.fit(variants.fixed))
-    _check_determined(fixed, len(levels_of(fixed.layout, variants.by)))
+    _check_determined(fixed, len(levels_in(fixed.layout.conditions, variants.by)))
     t_half = _half_time(fixed, variants.by)
     fits: list[Fit] = []
     for variant in variants.each:
@@ -132,7 +132,7 @@ def traced(fits: Sequence[Fit], by: Sequence[str]) -> dict[str, Trace]:
     """The bounds of these fits to one data set, at each level."""
     return {
         level: Trace.stacked([_trace(fit, members) for fit in fits])
-        for level, members in levels_of(fits[0].layout, by).items()
+        for level, members in levels_in(fits[0].layout.conditions, by).items()
     }
 
 
@@ -167,7 +167,7 @@ def _dataset(sample: Sample, settings: FitSettings) -> Dataset:
 def _half_time(fixed: Fit, by: Sequence[str]) -> Any:
     times = {
         level: HALF_TIME * decision_times(fixed, members)[1]
-        for level, members in levels_of(fixed.layout, by).items()
+        for level, members in levels_in(fixed.layout.conditions, by).items()
     }
     return {"by": by, "value": times} if by else times[""]
 

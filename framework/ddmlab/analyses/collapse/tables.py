@@ -12,6 +12,7 @@ from ddmlab.analyses.collapse.subjects import POINTS, SubjectFits
 from ddmlab.analyses.collapse.variants import Variants
 from ddmlab.analyses.hierarchical.loo import Loo
 from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.analyses.hierarchical.tables import PRIORS as HIERARCHICAL_PRIORS
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.results.columns import Columns
 from ddmlab.results.tables import Table
@@ -32,7 +33,7 @@ CONTRASTS = Table(
     "difference lower upper standing",
 )
 SAMPLING = Table("variant_sampling", "variant", "converged warm_up iterations ess rhat elpd bad_k")
-PRIORS = Table("variant_priors", "model parameter level scale", "centre lower upper sd at_time")
+PRIORS = HIERARCHICAL_PRIORS.called("variant_priors")
 TABLES = VERDICT, VARIANTS, BOUNDS, FITS, CONTRASTS, SAMPLING, PRIORS
 
 

@@ -8,7 +8,7 @@ import attrs
 
 from ddmlab.analyses.collapse.settings import CollapseKeys
 from ddmlab.data.sample import Conditions
-from ddmlab.errors import UserError, located, suggestion
+from ddmlab.errors import UserError, check_choice, located, suggestion
 from ddmlab.fitting.levels import columns_behind
 from ddmlab.language.merging import merged
 from ddmlab.language.structuring import structure
@@ -16,6 +16,7 @@ from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.choices import built_in
 from ddmlab.model.spec.model import Model, ModelSettings
 from ddmlab.model.spec.naming import mentions
+from ddmlab.report.words import only_if
 
 BUILT_IN = {
     "plain": "the model's own assumptions",
@@ -55,10 +56,8 @@ class Variants:
 def starting_model(models: Mapping[str, Model], keys: CollapseKeys) -> str:
     """The name of the model that is named, or else of the only one that would serve."""
     if keys.model is not None:
-        if keys.model not in models:
-            hint = suggestion(keys.model, models)
-            raise UserError(f"There is no model `{keys.model}`. {hint}", ("model",))
-        suitable = [keys.model] * bool(models[keys.model].with_fixed_bound().free)
+        check_choice("model", keys.model, models, "model")
+        suitable = only_if(models[keys.model].with_fixed_bound().free, [keys.model])
     else:
         free = [name for name, model in models.items() if model.with_fixed_bound().free]
         suitable = [name for name in free if models[name].bound.plugin.cls.is_fixed] or free

@@ -12,6 +12,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.rows import distinct, quantile_columns
+from ddmlab.report.words import only_if
 
 _MOST_PANELS, _MOST_BARS = 6, 30
 
@@ -29,7 +30,7 @@ def of_verdicts(view: FitView) -> Iterator[PanelFigure]:
     )
     yield PanelFigure("differences", caption, panels, 2, 2.5, folded=len(view.ranked) > 2)
     if 1 < (bars := len(plots.wins(view, view.in_all_scenarios("comparison")))) <= _MOST_BARS:
-        under = " under each scenario" * (len(view.scenarios) > 1)
+        under = only_if(len(view.scenarios) > 1, " under each scenario")
         caption = f"The {view.unit}s that each model wins, by each selector{under}."
         yield PanelFigure("verdicts", caption, [panel(plots.verdicts, view)], 1, 0.55 + 0.26 * bars)
 
@@ -43,13 +44,13 @@ def _main_pair(view: FitView) -> list[str]:
 def of_cross_fitting(view: FitView) -> Iterator[PanelFigure]:
     if len(view.subjects) > _MOST_PANELS or not view.has("pbcm"):
         return
-    runs = (
-        view["pbcm"].dropna(subset="difference")[["subject", "selector", *PAIR]].drop_duplicates()
-    )
+    finished = view["pbcm"].dropna(subset="difference")
+    runs = finished[["subject", "selector", *PAIR]].drop_duplicates()
     panels = []
     for subject, selector, *pair in runs.to_numpy()[:_MOST_PANELS].tolist():
-        title = [view.title_of(subject)] * (len(view.subjects) > 1)
-        title += [view.plugin_label(selector)] * (runs["selector"].nunique() > 1)
+        title = only_if(len(view.subjects) > 1, [view.title_of(subject)])
+        if runs["selector"].nunique() > 1:
+            title.append(view.plugin_label(selector))
         chosen = {"subject": subject, "selector": selector, "pair": pair}
         panels.append(panel(plots.pbcm, view, ", ".join(title), **chosen))
     caption = (

@@ -8,7 +8,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.language.labels import BASE
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import count, listed, names
+from ddmlab.report.words import count, listed, names, only_if
 
 _SINGULAR = {"prefer": "prefers", "fail": "fails"}
 
@@ -31,7 +31,9 @@ def _preference(view: FitView, winners: pd.Series, models: list[str]) -> tuple[s
     wins = {model: int((winners == model).sum()) for model in models}
     best, *others = sorted(wins, key=lambda model: -wins[model])
     total, undecided = len(winners), len(winners) - sum(wins.values())
-    scope = f" for {wins[best] or total:,} of {count(total, view.unit)}" * (len(view.subjects) > 1)
+    scope = only_if(
+        len(view.subjects) > 1, f" for {wins[best] or total:,} of {count(total, view.unit)}"
+    )
     if not wins[best]:
         return "fail", f"to decide between {names(models)}{scope}"
     rivals = names(others) if len(others) < 3 else f"the other {len(others)} models"

@@ -14,7 +14,8 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
-from ddmlab.report.rows import select, split
+from ddmlab.report.rows import scenario_column, select, split
+from ddmlab.report.words import only_if
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
 _UNDECIDED_PEN = style.Pen(style.GREY, "-", "o")
@@ -31,10 +32,8 @@ def pbcm(
     table = of_pair(view.need("pbcm", "a selector that refits simulated data"), pair)
     table = select(table, subject=subject, selector=selector)
     key = table[["subject", "selector", *PAIR]].head(1)
-    table, verdict = (
-        table.merge(key).dropna(subset="difference"),
-        view["comparison"].merge(key).iloc[0],
-    )
+    table = table.merge(key).dropna(subset="difference")
+    verdict = view["comparison"].merge(key).iloc[0]
     marks = verdict[["difference", "criterion"]].dropna().to_list()
     low, high = table["difference"].quantile([0.005, 0.995])
     edges = np.histogram_bin_edges([low, high, *marks], min(50, 2 * math.isqrt(len(table))))
@@ -112,12 +111,12 @@ def verdicts(view: FitView, ax: Axes, *, pair: Any = None, selector: Any = None)
 
 def wins(view: FitView, verdicts: pd.DataFrame) -> pd.DataFrame:
     """A row for each bar of `verdicts`, and a column for each winner."""
-    keys = ["selector", *["scenario"] * ("scenario" in verdicts)]
+    keys = ["selector", *scenario_column(verdicts)]
     cases = [(key, *each) for key, rows in split(verdicts, keys) for each in contests(rows)]
     are_alike = len({tuple(models) for _, models, _ in cases}) == 1
     bars = {}
     for (selector, *scenario), models, winners in cases:
-        contest = view.plugin_label(selector) + f": {' or '.join(models)}" * (not are_alike)
+        contest = view.plugin_label(selector) + only_if(not are_alike, f": {' or '.join(models)}")
         bars[", ".join([contest, *scenario])] = winners.value_counts()
     return pd.DataFrame(bars).T.fillna(0).astype(int)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.language.parameters import parameter_label
 from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.panels import PanelFigure, panel
@@ -92,18 +93,15 @@ def replicates(
 
 def correlated_pairs(rows: pd.DataFrame) -> list[tuple[str, str]]:
     """Each ordered pair of different parameters, the most correlated first."""
-    wide = rows.pivot(index="replicate", columns="label", values="estimate")[
-        distinct(rows, "label")
-    ]
+    wide = rows.pivot(index="replicate", columns="label", values="estimate")
+    sizes = wide[distinct(rows, "label")].corr().abs().round(9).fillna(0)
     names = dict(zip(rows["label"], rows["parameter"], strict=True))
-    strength = (
-        wide.corr().abs().round(9).fillna(0).stack().sort_values(ascending=False, kind="stable")
-    )
+    strength = sizes.stack().sort_values(ascending=False, kind="stable")
     return [(x, y) for x, y in strength.index if names[x] != names[y]]
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(label=list(map(words.parameter_label, table["parameter"], table["level"])))
+    return table.assign(label=list(map(parameter_label, table["parameter"], table["level"])))
 
 
 def of_replicates(view: FitView, prefix: str, **chosen: Any) -> Iterator[PanelFigure]:
@@ -112,13 +110,14 @@ def of_replicates(view: FitView, prefix: str, **chosen: Any) -> Iterator[PanelFi
     chosen |= {"generating": source, "model": model}
     data = (
         f"`{model}`, fitted to {rows['replicate'].nunique():,} data sets simulated from `{source}`"
-        + " at the first grid point"
-        * (view["bias"].get("point", pd.Series()).nunique() > 1 and not prefix)
     )
+    if not prefix and len(distinct(view["bias"], "point")) > 1:
+        data += " at the first grid point"
     shown = rows.drop_duplicates("parameter").head(12)
     panels = [panel(recovered, view, parameter=each, **chosen) for each in shown["label"]]
     caption = f"The estimates of {data}. The panels are for {words.names(shown['parameter'])}."
-    caption += " A parameter with levels is shown at its first." * bool(shown["level"].ne("").any())
+    if shown["level"].ne("").any():
+        caption += " A parameter with levels is shown at its first."
     if view.averaged:
         caption += " A generating value is the mean of the simulated subjects' own."
     yield PanelFigure(f"{prefix}recovered", caption, panels, columns=4, height=1.6)

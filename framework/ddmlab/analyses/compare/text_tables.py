@@ -10,13 +10,14 @@ from ddmlab.analyses.fit.text_tables import MOST_SUBJECT_ROWS, by_unit, one_deci
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.interfaces.selector import Verdict
 from ddmlab.report import words
+from ddmlab.report.rows import scenario_column
 from ddmlab.report.text_table import TextTable, table
 
 
 def verdicts(view: FitView) -> Iterator[TextTable]:
     rows = view.in_all_scenarios("comparison")
     formats: dict[str, Any] = {"selector": view.plugin_label}
-    contest = ["scenario"] * ("scenario" in rows) + ["selector", *PAIR]
+    contest = [*scenario_column(rows), "selector", *PAIR]
     if len(view.subjects) > 1:
         caption = f"The verdicts on each pair of models, as numbers of {view.unit}s."
         yield table(caption, tally(rows, contest), "comparison", formats, folded=True)

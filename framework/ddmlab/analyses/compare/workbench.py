@@ -104,10 +104,8 @@ class PairWorkbench:
     ) -> list[Any]:
         """Each result of `function(source, experiment, target, settings, key)`, or None."""
         structure(tuple[Subjects, Method], (subjects, method))  # refuses a misspelt one
-        source, experiment = (
-            self._source(generating, subjects, method),
-            self._experiment(generating, subjects),
-        )
+        source = self._source(generating, subjects, method)
+        experiment = self._experiment(generating, subjects)
         key = *self._key, generating.name, _SEED_WORDS[function], method
         what = f"{generating.name} for subject {self._subject}"
         jobs = (

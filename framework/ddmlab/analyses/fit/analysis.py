@@ -15,20 +15,19 @@ from ddmlab.analyses.fit.settings import FitSection, models_to_fit
 from ddmlab.analyses.fit.tables import TABLES, FitTables
 from ddmlab.analyses.protocol import Analysis, Plan, Setup
 from ddmlab.analyses.running import Models, by_name, run_call
-from ddmlab.data.sample import union
 from ddmlab.fitting.datasets import Datasets, as_trials, prepare
 from ddmlab.fitting.fit import Fit, FitTask, fit_each
 from ddmlab.fitting.forecast import seconds_to_fit, typical
 from ddmlab.fitting.levels import MOST_VALUES
 from ddmlab.fitting.objectives import Dataset
-from ddmlab.fitting.search.nesting import contains
+from ddmlab.fitting.search.nesting import nested_in
 from ddmlab.jobs import Runner
 from ddmlab.language.labels import is_numeric
 from ddmlab.language.structuring import structure
 from ddmlab.model.engine.layout import Layout, Slot
 from ddmlab.model.spec.model import Model
 from ddmlab.report.order import level_order
-from ddmlab.report.words import count, first_few
+from ddmlab.report.words import count, first_few, only_if
 from ddmlab.results.fitted import record_of
 from ddmlab.results.results import Results
 from ddmlab.results.tables import Table, TablePart
@@ -77,8 +76,7 @@ class FitPlan(Plan):
         return {name: seconds_to_fit(x, dataset, settings) for name, x in self.models.items()}
 
     def outline(self) -> Iterator[str]:
-        datasets = self.datasets.by_subject.values()
-        conditions = union([each.bins.conditions for each in datasets])[0]
+        datasets, conditions = self.datasets.by_subject, self.datasets.conditions
         yield f"Conditions: {len(conditions):,}"
         for name, levels in conditions.columns.items():
             yield f"  {name}: {_levels_in_brief(levels)}"
@@ -102,7 +100,7 @@ class FitPlan(Plan):
         tasks: list[FitTask] = []
         for name in names:
             model = self.models[name]
-            nested = tuple(other for other in self.models.values() if contains(model, other))
+            nested = nested_in(model, self.models.values())
             tasks += (FitTask(name, x, model, own, settings, nested) for x, own in datasets.items())
         title = "Fitting matched trials" if is_refit else "Fitting"
         fits = [each for each in fit_each(tasks, runner, title) if isinstance(each, Fit)]
@@ -121,7 +119,7 @@ def _levels_in_brief(column: np.ndarray) -> str:
 
 def parameter_line(model: str, free: list[Slot]) -> str:
     labels = first_few((slot.label for slot in free), 40)
-    return f"  {model}: {count(len(free), 'free parameter')}" + f" ({labels})" * bool(free)
+    return f"  {model}: {count(len(free), 'free parameter')}" + only_if(free, f" ({labels})")
 
 
 def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
@@ -129,7 +127,7 @@ def _plan(section: FitSection | None, setup: Setup) -> FitPlan | None:
         return None
     section = attrs.evolve(section or FitSection(), models=tuple(models))
     datasets = prepare(models, setup.trials, section.settings)
-    setup.trials, setup.skipped = datasets.trials, datasets.skipped
+    setup.use(datasets)
     setup.widen(models, datasets.time_scales)
     setup.data_sets = {name: record_of(each) for name, each in datasets.by_subject.items()}
     pooling = Pooling.of(models, datasets.by_subject, section, setup.seed)

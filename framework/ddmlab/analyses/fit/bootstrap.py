@@ -89,9 +89,8 @@ def _replicate(
     They are NaN at any level that none of those drawn has.
     """
     rng = seeded(*key)
-    (fit,) = Replicate.simulated(source, experiment, settings, rng).refit(
-        {"": source.model}, others
-    )
+    simulated = Replicate.simulated(source, experiment, settings, rng)
+    (fit,) = simulated.refit({"": source.model}, others)
     if subjects is None:
         return fit.estimate.free, chi_square(fit).value
     # In order, so that a draw of everybody ties with the estimate exactly, whatever the rounding.

@@ -15,7 +15,7 @@ from ddmlab.analyses.fit.possible import Possible, has_both_signs
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.expressions import Expression
 from ddmlab.language.labels import natural_order
-from ddmlab.report.words import parameter_label
+from ddmlab.language.parameters import parameter_label
 from ddmlab.results.columns import Columns
 
 if TYPE_CHECKING:

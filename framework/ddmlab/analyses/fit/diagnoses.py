@@ -9,6 +9,7 @@ from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.influence import deciding_trial
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.model.engine.layout import Slot
+from ddmlab.report import words
 from ddmlab.results.columns import Columns
 
 CLOSE_RIVAL = 2.0  # in G², χ² or -2 ln L: as much as AIC charges for one parameter
@@ -149,5 +150,4 @@ def _misfit(fitted: Fit) -> Iterator[DiagnosisRow]:
 
 
 def _listed(slots: Sequence[Slot]) -> str:
-    *others, last = (f"`{slot.label}`" for slot in slots)
-    return f"{', '.join(others)} and {last}" if others else last
+    return words.names((slot.label for slot in slots), most=len(slots))

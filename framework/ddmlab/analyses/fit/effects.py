@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.language.parameters import STANDARD
+from ddmlab.language.parameters import STANDARD, parameter_label
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import count, listed, names, with_interval
+from ddmlab.report.words import count, listed, names, only_if, with_interval
 
 _CLEAR = 0.05  # the p, after Holm's correction, at which a difference is worth a sentence
 _WORSE = 2.0  # in the objective, for each subject: as much as AIC charges for a parameter
@@ -32,7 +32,7 @@ def of_population(view: FitView, effects: list[Effect]) -> list[str]:
     clauses = clauses or [*_means(view), *_no_effect(view)]
     if clauses and len(view.subjects) > 1:
         fitted = view["fits"].groupby("model").size()
-        some = f"{fitted.min():,} to " * int(fitted.min() < len(view.subjects))
+        some = only_if(fitted.min() < len(view.subjects), f"{fitted.min():,} to ")
         clauses[0] = f"across {some}{count(len(view.subjects), view.unit)}, {clauses[0]}"
     return [*clauses, *_between_groups(view)]
 
@@ -96,7 +96,7 @@ def _slopes(view: FitView) -> Iterator[Effect]:
         own = view["population"][~view["population"]["parameter"].isin(list(STANDARD))]
         rows = _of_best_models(view, _of_contenders(view, own))
         for row in _clearest(rows, "mean").itertuples():
-            label = words.parameter_label(row.parameter, row.level)
+            label = parameter_label(row.parameter, row.level)
             sentence = f"`{label}` differs from 0, at {_sizes(view, rows, row, 'mean')}"
             yield Effect(row.model, row.parameter, row.p, sentence)
 
@@ -106,7 +106,7 @@ def _sizes(view: FitView, rows: pd.DataFrame, row: Any, column: str, sign: int =
     keys = [key for key in ("model", "parameter", "level", "level_a", "level_b") if key in rows]
     same = rows[(rows[keys] == [getattr(row, key) for key in keys]).all(axis=1)]
     sizes = (
-        _signed(each, column, sign) + f" in group `{each.group}`" * bool(each.group)
+        _signed(each, column, sign) + only_if(each.group, f" in group `{each.group}`")
         for each in same.itertuples()
     )
     return listed(sizes, 4) + _under(view, row.model)
@@ -118,7 +118,7 @@ def _signed(row: Any, column: str, sign: int) -> str:
 
 
 def _under(view: FitView, model: str) -> str:
-    return f" in the model `{model}`" * (len(view.ranked) > 1)
+    return only_if(len(view.ranked) > 1, f" in the model `{model}`")
 
 
 def _means(view: FitView) -> Iterator[str]:
@@ -127,7 +127,7 @@ def _means(view: FitView) -> Iterator[str]:
         rows = view["population"][view["population"]["model"] == view.ranked[0]]
         rows = rows[rows["parameter"].isin(["a", "v", "zr", "ter"])].head(_MOST_MEANS)
         means = [
-            f"`{words.parameter_label(row.parameter, row.level)}` is {_signed(row, 'mean', 1)}"
+            f"`{parameter_label(row.parameter, row.level)}` is {_signed(row, 'mean', 1)}"
             for row in rows.itertuples()
         ]
         if means:
@@ -153,10 +153,10 @@ def _between_groups(view: FitView) -> Iterator[str]:
     for row in _clearest(rows, "difference").head(_MOST_EFFECTS).itertuples():
         sign = 1 if row.difference > 0 else -1
         high, low = (row.group_a, row.group_b)[::sign]
-        label = words.parameter_label(row.parameter, row.level)
+        label = parameter_label(row.parameter, row.level)
         size = _signed(row, "difference", sign) + _under(view, row.model)
         effects.append(f"`{label}` is higher in group `{high}` than in `{low}`, by {size}")
-    matched = "on matched numbers of trials, " * ("matched" in distinct(rows, "trials"))
+    matched = only_if("matched" in distinct(rows, "trials"), "on matched numbers of trials, ")
     first, *rest = effects or ["no estimate clearly differs between the groups"]
     yield from (matched + first, *rest)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from ddmlab.analyses.fit.effects import Effect, of_population
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.language.parameters import parameter_label
 from ddmlab.report import words
-from ddmlab.report.words import count, listed, names, number
+from ddmlab.report.words import count, listed, names, number, only_if
 
 _MOST_ESTIMATES = 6
 
@@ -30,7 +31,7 @@ def _of_ranking(view: FitView) -> Iterator[str]:
     # For one subject, a selector's verdict says all that a ranking would.
     if len(rows) < 2 or (subjects == 1 and view.has("comparison")):
         return
-    summed = f"summed over {count(subjects, view.unit)}, " * (subjects > 1)
+    summed = only_if(subjects > 1, f"summed over {count(subjects, view.unit)}, ")
     if rows["delta_bic"].isna().any():
         best, second = rows.head(2).to_dict("records")
         lead = number(second["value"] - best["value"], scale=100)
@@ -50,23 +51,23 @@ def _of_ranking(view: FitView) -> Iterator[str]:
 
 def _named(row: dict[str, Any]) -> str:
     scenario = row.get("scenario", row["ranked_with"])
-    return f"`{row['model']}`" + f" under `{scenario}`" * (scenario != row["ranked_with"])
+    return f"`{row['model']}`" + only_if(scenario != row["ranked_with"], f" under `{scenario}`")
 
 
 def _of_few_fits(view: FitView) -> Iterator[str]:
     """What was fitted, for results with nothing else to say."""
     several = len(view.subjects) > 1
-    data = f" to {count(len(view.subjects), view.unit)}" * several
+    data = only_if(several, f" to {count(len(view.subjects), view.unit)}")
     medians = view["fits"].groupby("model", sort=False)["value"].median()
     verb = "was" if len(medians) == 1 else "were"
     yield (
         f"{names(medians.index)} {verb} fitted{data}, with "
-        f"a {'median ' * several}{view.objective} of {listed(map(number, medians))}"
+        f"{'a median' if several else 'a'} {view.objective} of {listed(map(number, medians))}"
     )
     free = view["parameters"][view["parameters"]["free"]]
     if len(view["fits"]) == 1 and 0 < len(free) <= _MOST_ESTIMATES:
         yield "it estimates " + listed(
-            f"`{words.parameter_label(row.parameter, row.level)}` at "
+            f"`{parameter_label(row.parameter, row.level)}` at "
             + words.with_interval(row.estimate, row.lower, row.upper)
             for row in free.itertuples()
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.report.references import EFRON_1993, RATCLIFF_1979, RATCLIFF_TUERLINCKX_2002, Citations
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import count, listed
+from ddmlab.report.words import count, listed, only_if
 
 _IN_FULL = {"g2": ", the likelihood-ratio statistic", "chi2": ", Pearson's statistic"}
 
@@ -15,7 +15,10 @@ def fitting_sentences(view: FitView, cite: Citations, has_trials: bool = True) -
     enough = f"at least {count(fit['min_responses'], 'time')}"
     target = "each subject's data" if view.fitted else "each data set"
     if view.averaged and has_trials:
-        target, within = "the averages", " within each group" * bool(view.setting("data", "group"))
+        target, within = (
+            "the averages",
+            only_if(view.setting("data", "group"), " within each group"),
+        )
         yield (
             f"Response proportions and RT quantiles were averaged over subjects{within} "
             f"({cite(RATCLIFF_1979)}), a response's quantiles over those who made it {enough}."
@@ -62,7 +65,7 @@ def interval_sentences(view: FitView, cite: Citations) -> Iterator[str]:
             "The interval of the share of a bound that was lost was stretched to hold 0, unless "
             "fixed bounds fitted worse at the 5% level of χ² with one degree of freedom."
         )
-    judged = ", by G² at the estimates," * (view.setting("fit", "objective") != "g2")
+    judged = only_if(view.setting("fit", "objective") != "g2", ", by G² at the estimates,")
     if resampled:
         source = "averages of subjects who were each simulated from their own fit"
     yield f"Misfit was tested{judged} against refits of {source}."

@@ -11,6 +11,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.fitting.misfit import MISFIT
 from ddmlab.report.chapter import Check
 from ddmlab.report.rows import condition_columns, condition_label, distinct, quantile_columns
+from ddmlab.report.words import only_if
 
 
 def of_misfit(view: FitView) -> Iterator[Check]:
@@ -25,7 +26,7 @@ def of_misfit(view: FitView) -> Iterator[Check]:
     if not fits_poorly(p):
         yield Check(f"the model {how_well}", passed=True)
         return
-    as_written = " as written" * (len(view.scenarios) > 1)
+    as_written = only_if(len(view.scenarios) > 1, " as written")
     opening = f"no model{as_written} fits well: even" if len(misfits) > 1 else "the model"
     clauses = [f"{opening} {how_well}", *_clearest_miss(view, model)]
     yield Check(", and ".join(clauses))
@@ -75,5 +76,5 @@ def _responses(view: FitView, values: pd.Series, key: tuple) -> str:
     """Those of one key of `_cells`, which is followed by a statistic."""
     *levels, response, _ = key
     condition = dict(zip(values.index.names[:-2], levels, strict=True))
-    where = f" where {condition_label(condition)}" * bool(condition)
+    where = only_if(condition, f" where {condition_label(condition)}")
     return f"{view.name_of(response)} responses{where}"

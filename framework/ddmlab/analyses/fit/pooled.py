@@ -20,9 +20,9 @@ from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.matching import matched_groups, matched_levels
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.language.labels import natural_order
+from ddmlab.language.parameters import parameter_label
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
-from ddmlab.report.words import parameter_label
 from ddmlab.results.columns import Columns, stack
 from ddmlab.results.tables import Table, TablePart
 
@@ -86,12 +86,10 @@ class Pooling:
                     found = _tiers(layout, own, section, seed)
                     tiers += (Tier(name, group, *tier) for tier in found)
         testable = {x for x, own in groups.items() if sum(len(d.samples) for d in own.values()) > 1}
-        pairs = {
-            (a, b): matched_groups(groups[a] | groups[b], section.settings, seed)
-            if {a, b} <= testable
-            else {}
-            for a, b in combinations(sorted(groups, key=natural_order), 2)
-        }
+        pairs = {}
+        for a, b in combinations(sorted(groups, key=natural_order), 2):
+            both = groups[a] | groups[b] if {a, b} <= testable else {}
+            pairs[a, b] = matched_groups(both, section.settings, seed)
         with located("fit"):
             written = read_contrasts(section.contrasts, possible)
         return cls(possible, written, has_population, tiers, pairs)
@@ -116,16 +114,15 @@ class Pooling:
         return rows.loc[[x in self.possible[m] for m, x in zip(rows["model"], labels, strict=True)]]
 
     def _population(self, tables: FitTables) -> pd.DataFrame:
-        rows = (
-            population_rows(self._estimates(tables), self.possible) if self.has_population else ()
-        )
-        return stack(rows, POPULATION.columns)
+        if not self.has_population:
+            return stack([], POPULATION.columns)
+        return stack(population_rows(self._estimates(tables), self.possible), POPULATION.columns)
 
     def _contrasts(self, tables: FitTables, refits: Sequence[list[Fit]]) -> pd.DataFrame:
+        if not self.possible:
+            return stack([], CONTRASTS.columns)
         rows: list[Columns] = []
-        cases = (
-            self._estimates(tables).groupby(["model", "group"], sort=False) if self.possible else ()
-        )
+        cases = self._estimates(tables).groupby(["model", "group"], sort=False)
         for (model, group), estimates in cases:
             tiers = [
                 (tier.labels, FitTables(fits).estimates if fits else None)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ddmlab.analyses.fit.possible import Possible, has_both_signs
-from ddmlab.fitting.intervals import critical_t
-from ddmlab.report.words import parameter_label
+from ddmlab.fitting.student import Interval
+from ddmlab.language.parameters import parameter_label
 from ddmlab.results.columns import Columns
 
 if TYPE_CHECKING:
@@ -22,15 +22,15 @@ _MOST_LEVELS_IN_PAIRS = 12  # of more, only neighbours are contrasted
 
 def t_test(values: np.ndarray) -> Columns:
     """The count, mean and SD of the values that are known, the mean's interval, and p against 0."""
-    from scipy.special import stdtr
 
     values = values[np.isfinite(values)]
     n = len(values)
     mean = values.mean() if n else np.nan
     sd = values.std(ddof=1) if n >= FEWEST_SUBJECTS else np.nan
     error = sd / np.sqrt(n) if sd > 0 else np.nan  # all alike, as at a limit, is not certainty
-    margin, p = critical_t(n - 1) * error, 2 * stdtr(n - 1, -abs(mean / error))
-    return {"n": n, "mean": mean, "sd": sd, "lower": mean - margin, "upper": mean + margin, "p": p}
+    of_mean = Interval(mean, error, n - 1)
+    ends = {"lower": of_mean.lower, "upper": of_mean.upper}
+    return {"n": n, "mean": mean, "sd": sd, **ends, "p": of_mean.p}
 
 
 def population_rows(estimates: pd.DataFrame, possible: Mapping[str, Possible]) -> Iterator[Columns]:

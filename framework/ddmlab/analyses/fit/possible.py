@@ -14,14 +14,12 @@ from ddmlab.fitting.levels import (
     columns_behind_bound,
     discrete_columns,
     levels_in,
-    levels_of,
 )
 from ddmlab.jobs import seeded
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.spec.model import Model
-from ddmlab.report.words import parameter_label
 
-SHARE_LOST = "share_lost"
 Possible = dict[str, np.ndarray]
 """Each estimate by label, at random points within the ranges of the free parameters."""
 
@@ -63,7 +61,7 @@ def possible_values(layout: Layout) -> Possible:
             possible[parameter_label(name, level)] = own
     if (columns := level_columns(layout).get(SHARE_LOST)) is not None:
         bound = [layout.column[name] for name in layout.model.bound_parameters]
-        for level, members in levels_of(layout, columns).items():
+        for level, members in levels_in(layout.conditions, columns).items():
             # It is taken to be positive, and to be its own only where the bound's parameters are.
             rng = seeded(values[0, members[0], bound])
             possible[parameter_label(SHARE_LOST, level)] = rng.random(_POINTS)

@@ -101,13 +101,13 @@ def grouped_notes(view: FitView, table: pd.DataFrame) -> Iterator[str]:
             for about, own in rows.groupby("about", sort=False)
         )
         message = rows["message"].iloc[0].removesuffix(".")
-        varies = ", with other numbers" * (rows["message"].nunique() > 1)
-        yield f"{message}. This holds{varies}{',' * bool(varies)} for {words.listed(whom)}"
+        varies = ", with other numbers," if rows["message"].nunique() > 1 else ""
+        yield f"{message}. This holds{varies} for {words.listed(whom)}"
 
 
 def _subjects(view: FitView, subjects: list[str]) -> str:
     if len(view.subjects) == 1:
         return ""
     if len(subjects) <= 3:
-        return f" ({view.unit}{'s' * (len(subjects) > 1)} {words.listed(subjects)})"
+        return f" ({view.unit}{'s' if len(subjects) > 1 else ''} {words.listed(subjects)})"
     return f" ({len(subjects)} of {words.count(len(view.subjects), view.unit)})"

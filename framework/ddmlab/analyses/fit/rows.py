@@ -4,7 +4,7 @@ import numpy as np
 
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.intervals import interval
-from ddmlab.fitting.levels import columns_behind, levels_of
+from ddmlab.fitting.levels import columns_behind, levels_in
 from ddmlab.fitting.misfit import chi_square, judged_bins, residuals
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.prediction import summary_columns
@@ -91,6 +91,6 @@ def derived_places(layout: Layout) -> list[tuple[str, str, int]]:
     for name in layout.expressions:
         discrete, continuous = columns_behind(layout, [name])
         if not continuous:
-            levels = levels_of(layout, discrete)
+            levels = levels_in(layout.conditions, discrete)
             places += [(name, level, members[0]) for level, members in levels.items()]
     return places

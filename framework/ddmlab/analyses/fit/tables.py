@@ -9,6 +9,7 @@ from ddmlab.analyses.fit import histograms, rows
 from ddmlab.analyses.fit.diagnoses import diagnosis_columns
 from ddmlab.fitting.curves import Curve, curves
 from ddmlab.fitting.fit import Fit
+from ddmlab.language.parameters import SHARE_LOST
 from ddmlab.results.columns import stack
 from ddmlab.results.tables import Table, TablePart
 
@@ -96,7 +97,7 @@ class FitTables:
         parts = [self.parameters[self.parameters["free"] | self.parameters["derived"]]]
         if moving := {x.name for x in self.fitted if not x.model.bound.plugin.cls.is_fixed}:
             lost = self.collapse[self.collapse["model"].isin(moving)]
-            parts.append(lost.assign(parameter="share_lost", estimate=lost["share_lost"]))
+            parts.append(lost.assign(parameter=SHARE_LOST, estimate=lost[SHARE_LOST]))
         groups = {subject: each.group or "" for subject, each in self._by_subject.items()}
         return pd.concat(parts).assign(group=lambda table: table["subject"].map(groups))
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ddmlab.analyses.fit.view import FitView
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.report import words
 from ddmlab.report.rows import distinct
 from ddmlab.report.sections import Section
@@ -16,9 +17,9 @@ def estimates(view: FitView) -> TextTable:
     rows = _estimated(view)
     order, file = {"index": distinct(rows, "parameter")}, "parameters"
     if len(view.subjects) == 1 or len(view["fits"]) <= _MOST_FITS_SIDE_BY_SIDE:
-        caption = "The estimates" + ", with 95% bootstrap intervals" * int(
-            rows["lower"].notna().any()
-        )
+        caption = "The estimates"
+        if rows["lower"].notna().any():
+            caption += ", with 95% bootstrap intervals"
         if len(view.subjects) > 1:
             rows["model"] += ", " + rows["subject"]
         order["columns"] = sorted(distinct(rows, "model"), key=lambda name: _rank(view, name))
@@ -76,7 +77,7 @@ def ranking(view: FitView) -> TextTable:
 
 def differences(view: FitView, name: str, what: str) -> TextTable:
     """The table `contrasts` or `groups`."""
-    rows = view[name].sort_values("model", key=lambda x: x.map(view.ranked.index), kind="stable")
+    rows = view.best_first(view[name])
     intervals = list(map(with_interval, rows["difference"], rows["lower"], rows["upper"]))
     frame = rows.drop(columns=["lower", "upper"]).assign(difference=intervals)
     caption = f"{what}. The p values are not corrected for their number."
@@ -91,20 +92,18 @@ def _estimated(view: FitView) -> pd.DataFrame:
     """The share of each moving bound that is lost, and then the free parameters."""
     lost = view["collapse"][view["collapse"]["model"].isin(view.moving_models)]
     free = view["parameters"][view["parameters"]["free"]]
-    parts = [lost.assign(parameter="share_lost", estimate=lost["share_lost"]), free]
+    parts = [lost.assign(parameter=SHARE_LOST, estimate=lost[SHARE_LOST]), free]
     return _labelled(view, pd.concat([each for each in parts if len(each)], ignore_index=True))
 
 
 def _labelled(view: FitView, rows: pd.DataFrame) -> pd.DataFrame:
     """With each parameter's levels together and in order."""
-    parameters, levels = (
-        distinct(rows, "parameter"),
-        sorted(distinct(rows, "level"), key=view.order),
-    )
+    parameters = distinct(rows, "parameter")
+    levels = sorted(distinct(rows, "level"), key=view.order)
     places = {"parameter": parameters.index, "level": levels.index}
     rows = rows.sort_values(list(places), key=lambda column: column.map(places[column.name]))
-    names = rows["parameter"].replace("share_lost", "share lost")
-    labels = map(words.parameter_label, names, rows["level"])
+    names = rows["parameter"].replace(SHARE_LOST, "share lost")
+    labels = map(parameter_label, names, rows["level"])
     return rows.assign(parameter=list(map(view.with_unit, labels)))
 
 

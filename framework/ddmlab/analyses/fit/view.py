@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ddmlab.data.response_names import BY_ACCURACY, BY_BOUND
+from ddmlab.language.parameters import SHARE_LOST
 from ddmlab.model.spec.naming import mentions
 from ddmlab.report.rows import distinct
 from ddmlab.report.view import View
@@ -33,6 +34,13 @@ class FitView(View):
         """What one fit is a fit to."""
         return "group average" if self.averaged else "subject"
 
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self.need("predictions", "a fit, or a study with `predict`")
+
+    def best_first(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.sort_values("model", key=lambda x: x.map(self.ranked.index), kind="stable")
+
     def responses_in(self, table: pd.DataFrame) -> tuple[str, str]:
         """How figures divide the responses of a table that has conditions."""
         return BY_ACCURACY if self.run.get("side") in table else BY_BOUND
@@ -51,12 +59,12 @@ class FitView(View):
     def response_called(self, name: str | None) -> str | None:
         """`upper` or `lower` for a name that the data give it, and any other as it is."""
         by_name = dict(zip(self.run["responses"], BY_BOUND, strict=True))
-        is_ours = name in (*BY_BOUND, *BY_ACCURACY * bool(self.run.get("side")))
+        is_ours = name in BY_BOUND or (name in BY_ACCURACY and self.run.get("side"))
         return name if is_ours else by_name.get(name, name)
 
     def described(self, parameter: str) -> str:
         """A parameter as the subject of a sentence."""
-        if parameter == "share_lost":
+        if parameter == SHARE_LOST:
             return "the share lost"
         meaning = self.meaning(parameter)
         return f"the {meaning} (`{parameter}`)" if meaning else f"`{parameter}`"

@@ -7,9 +7,10 @@ from typing import Any
 import attrs
 
 from ddmlab.analyses.fit.contrasts import read_contrasts
+from ddmlab.analyses.fit.population import FEWEST_SUBJECTS
 from ddmlab.analyses.hierarchical.plan import HierarchicalPlan
 from ddmlab.analyses.hierarchical.regression import Regressor, read_predictors
-from ddmlab.analyses.hierarchical.settings import FEWEST_SUBJECTS, HierarchicalSection
+from ddmlab.analyses.hierarchical.settings import HierarchicalSection
 from ddmlab.analyses.hierarchical.tables import TABLES
 from ddmlab.analyses.hierarchical.target import Target, target_of
 from ddmlab.analyses.protocol import Analysis, Need, Setup
@@ -29,15 +30,14 @@ from ddmlab.results.results import Results
 def _plan(section: HierarchicalSection, setup: Setup) -> HierarchicalPlan:
     with located("hierarchical"):
         models = _models(section, setup)
-        if setup.trials is None:
-            raise UserError("There are no trials. Give a `file` under `data`, or run with --data.")
-    datasets = prepare(models, setup.trials, FitSettings("likelihood"), has_prior=True)
-    if "fit" not in setup.plans:
-        setup.trials, setup.skipped = datasets.trials, datasets.skipped
+        trials = setup.need_trials()
+    datasets = prepare(models, trials, FitSettings("likelihood"), has_prior=True)
+    setup.use(datasets)
     setup.widen(models, datasets.time_scales)
-    samples = {subject: each.samples[0] for subject, each in datasets.by_subject.items()}
+    samples = datasets.samples
     section = attrs.evolve(section, models=tuple(models))
     with located("hierarchical"):
+        check_population(samples, otherwise="use `fit`")
         widened = {name: setup.models[name] for name in models}
         targets = targets_of(widened, datasets.trials, samples, section)
     return HierarchicalPlan(section, targets, list(samples), setup)
@@ -53,6 +53,15 @@ def _models(section: HierarchicalSection, setup: Setup) -> dict[str, Model]:
     return models
 
 
+def check_population(subjects: Collection[str], otherwise: str) -> None:
+    if len(subjects) < FEWEST_SUBJECTS:
+        raise UserError(
+            f"A population needs at least {FEWEST_SUBJECTS} subjects, and these data have "
+            f"{count(len(subjects), 'subject')}. Name their column with `subject` under `data`, or "
+            f"{otherwise}."
+        )
+
+
 def targets_of(
     models: Mapping[str, Model],
     trials: Trials,
@@ -60,12 +69,6 @@ def targets_of(
     section: HierarchicalSection,
 ) -> dict[str, Target]:
     """A key of the section holds for each of the models that has its parameter."""
-    if len(samples) < FEWEST_SUBJECTS:
-        raise UserError(
-            f"A population needs at least {FEWEST_SUBJECTS} subjects, and these data have "
-            f"{count(len(samples), 'subject')}. Name their column with `subject` under `data`, or "
-            "use `fit`."
-        )
     free = dict.fromkeys(name for model in models.values() for name in model.free)
     for index, name in enumerate(section.shared):
         _check_free(name, free, "shared", index)

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.links import Scale
-from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.analyses.hierarchical.quantities import MEAN, MEDIAN
 from ddmlab.analyses.hierarchical.view import PosteriorView, conditions_of, rhat
+from ddmlab.fitting.intervals import Z95
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.report import words
 from ddmlab.report.chapter import Check
 from ddmlab.report.rows import condition_label, distinct
-from ddmlab.report.words import count, names, number
+from ddmlab.report.words import count, names, number, only_if
 
 FEWEST_FOR_QUANTILES = 20
 _FALSE_ALARMS = 0.05
@@ -27,7 +27,7 @@ def of_chains(view: PosteriorView) -> Iterator[Check]:
     if failed := [x for x in view.setting("hierarchical", "models") if x not in sampled]:
         yield Check(f"there is no posterior of {names(failed, 4, 'or')}, since a job failed")
     for has_converged, rows in view["sampling"].groupby("converged"):
-        whose = f" of {names(rows['model'], 4)}" * (len(rows) < len(sampled))
+        whose = only_if(len(rows) < len(sampled), f" of {names(rows['model'], 4)}")
         yield Check(
             f"the chains{whose} have {'' if has_converged else 'not '}converged: the largest R-hat "
             f"is {rhat(rows['largest_rhat'].max())}, and the least ESS is "
@@ -46,7 +46,9 @@ def of_predictions(view: PosteriorView, model: str) -> Iterator[Check]:
     limit = NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * len(rows)))
     subject = f"the predictions of `{model}`"
     if not (misses := int((distance > limit).sum())):
-        tested = "choices" + " and RT quantiles" * bool((rows["statistic"] != "probability").any())
+        tested = "choices" + only_if(
+            (rows["statistic"] != "probability").any(), " and RT quantiles"
+        )
         yield Check(f"{subject} match the {tested}, pooled over subjects", passed=True)
         return
     worst = _miss(view, rows.loc[distance.idxmax()], conditions_of(rows))
@@ -64,8 +66,9 @@ def _in_standard_errors(rows: pd.DataFrame) -> pd.Series:
 
 def _miss(view: PosteriorView, row: pd.Series, columns: list[str]) -> str:
     response = f"{view.name_of(row['response'])} responses"
-    where = f" in group `{row['group']}`" * bool(row["group"])
-    where += f" at `{condition_label(row[columns].to_dict())}`" * bool(columns)
+    where = only_if(row["group"], f" in group `{row['group']}`")
+    if columns:
+        where += f" at `{condition_label(row[columns].to_dict())}`"
     if row["statistic"] == "probability":
         what, show = f"the share of {response}", words.percent
     else:
@@ -82,8 +85,9 @@ def of_loo(view: PosteriorView) -> Iterator[Check]:
         yield Check("the estimate of LOO is reliable for every trial", passed=True)
         return
     is_few = bool(worst["bad_k"] <= _MOST_BAD_K * trials)
+    only = "only " if is_few else ""
     yield Check(
-        f"the estimate of LOO is unreliable for {'only ' * is_few}{worst['bad_k']:,.0f} of "
+        f"the estimate of LOO is unreliable for {only}{worst['bad_k']:,.0f} of "
         f"{count(trials, 'trial')}, in the worst case",
         passed=is_few,
     )
@@ -128,7 +132,7 @@ def _beyond_priors(view: PosteriorView, model: str) -> Iterator[str]:
 def _beyond(model: str, row: Any) -> str:
     remedy = "widen its `range` or its prior" if row.scale == Scale.LOGIT else "widen its prior"
     return (
-        f"In `{model}`, the population's `{words.parameter_label(row.parameter, row.level)}` is "
+        f"In `{model}`, the population's `{parameter_label(row.parameter, row.level)}` is "
         f"about {number(row.estimate)}, where its prior expected {number(row.lower)} to "
         f"{number(row.upper)}. The estimate may be held back, so {remedy} and compare."
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.links import Link, Scale
 from ddmlab.fitting.room import ROOM_INPUTS, room_for
+from ddmlab.language.parameters import parameter_label
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.problems import ProblemBuilder
-from ddmlab.report.words import parameter_label
 
 _LEAST_HEIGHT = 0.2  # as a share of the first, so that `a` stays finite where bounds have met
 

@@ -8,13 +8,12 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from ddmlab.analyses.fit.possible import SHARE_LOST
-from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, SLOPE
 from ddmlab.analyses.hierarchical.view import PosteriorView, probability, sides
-from ddmlab.fitting.intervals import TAIL
+from ddmlab.fitting.intervals import TAIL, Z95
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import count, listed, parameter_label
+from ddmlab.report.words import count, listed, only_if
 
 _MOST_OF_A_KIND = 4
 
@@ -88,7 +87,9 @@ def of_own_parameters(view: PosteriorView, model: str) -> Iterator[PosteriorEffe
         own = rows[rows["parameter"] == name]
         is_clear = _is_clear(rows)[own.index]
         amounts = _each_amount(view, own[is_clear])
-        others = ", and its other means are not clearly above or below 0" * (not is_clear.all())
+        others = only_if(
+            not is_clear.all(), ", and its other means are not clearly above or below 0"
+        )
         yield _effect(own, f"the mean of {view.described(name)} is {amounts}{others}")
 
 
@@ -150,7 +151,7 @@ def _sign(row: Any) -> int:
 def _gap(view: PosteriorView, row: Any) -> str:
     """A clear difference, the larger side first."""
     chance = max(row.p_positive, 1 - row.p_positive)
-    unit = " s" * view.with_unit(row.parameter).endswith("(s)")
+    unit = only_if(view.with_unit(row.parameter).endswith("(s)"), " s")
     return f"{view.amount(row, _sign(row))}{unit} (probability {probability(chance)})"
 
 
@@ -171,7 +172,7 @@ def _each_amount(view: PosteriorView, rows: pd.DataFrame) -> str:
 
 
 def _at(view: PosteriorView, row: Any) -> str:
-    return f" at {_level(view, row, row.level)}" * bool(row.level)
+    return only_if(row.level, f" at {_level(view, row, row.level)}")
 
 
 def _level(view: PosteriorView, row: Any, level: str) -> str:
@@ -181,4 +182,4 @@ def _level(view: PosteriorView, row: Any, level: str) -> str:
 
 
 def _in_group(row: Any) -> str:
-    return f" in group `{row.group}`" * bool(row.group)
+    return only_if(row.group, f" in group `{row.group}`")

@@ -8,10 +8,12 @@ from ddmlab.analyses.hierarchical.effects import PosteriorEffect
 from ddmlab.analyses.hierarchical.quantities import MEAN, SD, SLOPE
 from ddmlab.analyses.hierarchical.tables import POSTERIOR
 from ddmlab.analyses.hierarchical.view import PosteriorView, rhat
+from ddmlab.language.parameters import parameter_label
 from ddmlab.report import words
 from ddmlab.report.figures.panels import Panel, PanelFigure, panel
 from ddmlab.report.rows import distinct
 from ddmlab.report.sections import Section
+from ddmlab.report.words import only_if
 
 _MOST_EFFECTS, _MOST_PARAMETERS, _MOST_TRACES, _MOST_GROUPS = 6, 12, 6, 4
 _RIDGES = " Each curve is a posterior, over its mean and its 95% interval."
@@ -22,7 +24,9 @@ def of_effects(view: PosteriorView, effects: list[PosteriorEffect]) -> Iterator[
         return
     models = list(dict.fromkeys(each.model for each in drawn))
     panels = [
-        panel(plots.posteriors, view, x.model * (len(models) > 1), model=x.model, **x.selectors)
+        panel(
+            plots.posteriors, view, only_if(len(models) > 1, x.model), model=x.model, **x.selectors
+        )
         for x in drawn
     ]
     caption = f"The population's effects under {words.names(models)}.{_RIDGES}"
@@ -86,7 +90,7 @@ def of_predictions(view: PosteriorView, model: str) -> Iterator[PanelFigure]:
     groups, panels = view.group_names[:_MOST_GROUPS], list[Panel]()
     for group in groups:
         own = {"model": model, "group": group}
-        panels.append(panel(plots.posterior_choices, view, f"Group {group}" * bool(group), **own))
+        panels.append(panel(plots.posterior_choices, view, only_if(group, f"Group {group}"), **own))
         panels += (panel(plots.posterior_quantiles, view, response=x, **own) for x in responses)
     caption = (
         f"The data beside the posterior predictions of `{model}`. Each bar holds 95% of the "
@@ -108,24 +112,18 @@ def of_traces(view: PosteriorView) -> PanelFigure:
     traced = view.rows("posterior_draws", model=model)[labels].drop_duplicates()
     rows = traced[traced["statistic"].isin([MEAN, SD, SLOPE])].merge(view["posterior"])
     message = view.unconverged.get(model, "")
-    is_blamed = [
-        f"`{words.parameter_label(x.parameter, x.level)}`" in message for x in rows.itertuples()
-    ]
+    is_blamed = [f"`{parameter_label(x.parameter, x.level)}`" in message for x in rows.itertuples()]
     rows = rows.assign(is_blamed=is_blamed).sort_values("ess", kind="stable")
     rows = rows.drop_duplicates(["statistic", "parameter", "level", "versus"])  # one group of each
     slowest = rows.sort_values("is_blamed", ascending=False, kind="stable").head(_MOST_TRACES)
-    panels = [
-        panel(
-            plots.traces,
-            view,
-            f"{row['group']}: " * bool(row["group"])
-            + f"R-hat {rhat(row['rhat'])}, ESS {row['ess']:,.0f}",
-            **{name: row[name] for name in labels},
-        )
-        for row in slowest.to_dict("records")
-    ]
+    panels = []
+    for row in slowest.to_dict("records"):
+        title = f"R-hat {rhat(row['rhat'])}, ESS {row['ess']:,.0f}"
+        title = f"{row['group']}: {title}" if row["group"] else title
+        panels.append(panel(plots.traces, view, title, **{name: row[name] for name in labels}))
+    converged = "not converged" if message else "converged"
     caption = (
-        f"The chains of `{model}`, which have {'not ' * bool(message)}converged. These are the "
+        f"The chains of `{model}`, which have {converged}. These are the "
         "statistics that move most slowly. Chains that agree lie in one level band."
     )
     return PanelFigure("traces", caption, panels, 3, 1.8, section=Section.FIT, folded=not message)

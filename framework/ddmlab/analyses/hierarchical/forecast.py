@@ -34,8 +34,5 @@ def seconds_a_likelihood(target: Target) -> float:
         [each.centre for each in target.priors],
     )
     points = seeded("forecast").normal(centre, 0.01, (1, len(some), len(centre)))
-    return (
-        min(timeit.repeat(lambda: likelihood(points, points), number=1, repeat=2))
-        * everybody
-        / len(some)
-    )
+    seconds = min(timeit.repeat(lambda: likelihood(points, points), number=1, repeat=2))
+    return seconds * everybody / len(some)

@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-_LARGE_RATIO = 20  # of a range's ends, beyond which its middle is the geometric one
+from ddmlab.fitting.search.space import spans_large_ratio
+
 _FAR = 6.0
 
 
@@ -61,4 +62,4 @@ class Link:
 
     @property
     def _is_geometric(self) -> bool:
-        return 0 < _LARGE_RATIO * self.low <= self.high
+        return spans_large_ratio(self.low, self.high)

@@ -8,9 +8,10 @@ from ddmlab.analyses.hierarchical.loo import BAD_K
 from ddmlab.analyses.hierarchical.sampler.population import FREEDOM
 from ddmlab.analyses.hierarchical.view import PosteriorView
 from ddmlab.interfaces.description import Reference
+from ddmlab.language.parameters import parameter_label
 from ddmlab.report.references import Citations
 from ddmlab.report.rows import distinct
-from ddmlab.report.words import count, listed, names, number, parameter_label
+from ddmlab.report.words import count, listed, names, number, only_if
 
 HUANG_WAND_2013 = Reference(
     "Huang & Wand, 2013",
@@ -104,7 +105,7 @@ def _prior(row: Any) -> str:
     if row.at_time > 0:
         text += f" and at a decision time of {number(row.at_time)} s"
     text += f", the prior was {number(row.centre)} [{number(row.lower)}, {number(row.upper)}]"
-    return text + f", and that of the SD had the size {number(row.sd)}" * (row.sd > 0)
+    return text + only_if(row.sd > 0, f", and that of the SD had the size {number(row.sd)}")
 
 
 def of_sampling(view: PosteriorView, cite: Citations) -> Iterator[str]:
@@ -117,7 +118,7 @@ def of_sampling(view: PosteriorView, cite: Citations) -> Iterator[str]:
     )
     lengths = (
         f"{count(row.iterations, 'iteration')} after a warm-up of {row.warm_up:,.0f}"
-        + f" for `{row.model}`" * (len(rows) > 1)
+        + only_if(len(rows) > 1, f" for `{row.model}`")
         for row in rows.itertuples()
     )
     yield (

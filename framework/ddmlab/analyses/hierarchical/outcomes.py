@@ -6,7 +6,6 @@ import attrs
 import numpy as np
 
 from ddmlab.analyses.fit.contrasts import WrittenContrast
-from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.coordinates import Coordinates, Decoder
 from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Conditions, Sample, Window, union
@@ -18,11 +17,11 @@ from ddmlab.fitting.levels import (
     levels_in,
 )
 from ddmlab.jobs import seeded
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.model.engine import validity
 from ddmlab.model.engine.layout import Layout
 from ddmlab.model.engine.response_times import Predictor
 from ddmlab.model.spec.model import Model
-from ddmlab.report.words import parameter_label
 
 _CONDITIONS_OF_A_COVARIATE = 12  # in all, unless there are more levels than that
 

@@ -21,7 +21,7 @@ from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.analyses.protocol import Plan, Setup
 from ddmlab.errors import UserError, suggestion
 from ddmlab.jobs import Runner
-from ddmlab.report.words import count, first_few
+from ddmlab.report.words import count, first_few, only_if
 from ddmlab.results.columns import stack
 from ddmlab.results.tables import Table, TablePart
 
@@ -63,7 +63,7 @@ class HierarchicalPlan(Plan):
         )
         for name, target in self.targets.items():
             each, own = target.cohort.coordinates.each, target.cohort.coordinates.own
-            shared = f"; shared: {first_few(x.label for x in each[own:])}" * (own < len(each))
+            shared = only_if(own < len(each), f"; shared: {first_few(x.label for x in each[own:])}")
             labels = first_few((x.label for x in each[:own]), 40)
             yield f"  {name}: for each subject: {labels}{shared}"
 
@@ -89,14 +89,10 @@ class HierarchicalPlan(Plan):
     def _tables(
         self, name: str, posterior: Posterior, runner: Runner
     ) -> Iterator[tuple[Table, TablePart]]:
-        yield (
-            tables.POSTERIOR,
-            stack([tables.population_rows(name, posterior)]).dropna(subset="estimate"),
-        )
-        yield (
-            tables.SUBJECTS,
-            stack([tables.subject_rows(name, posterior, self.subjects)]).dropna(subset="estimate"),
-        )
+        of_population = stack([tables.population_rows(name, posterior)])
+        of_subjects = stack([tables.subject_rows(name, posterior, self.subjects)])
+        yield tables.POSTERIOR, of_population.dropna(subset="estimate")
+        yield tables.SUBJECTS, of_subjects.dropna(subset="estimate")
         yield tables.SAMPLING, stack([tables.sampling_row(name, posterior, self.subjects)])
         yield tables.PRIORS, stack(tables.prior_rows(name, posterior.target))
         yield tables.DRAWS, lambda: stack(tables.draw_rows(name, posterior))

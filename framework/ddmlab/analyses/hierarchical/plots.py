@@ -11,17 +11,18 @@ from matplotlib.ticker import PercentFormatter
 from ddmlab.analyses.fit.plots.bounds import PAST_T90
 from ddmlab.analyses.fit.plots.factors import combinations
 from ddmlab.analyses.fit.plots.layers import data_label
-from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.hierarchical.checks import FEWEST_FOR_QUANTILES
 from ddmlab.analyses.hierarchical.finding import TELLING
 from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, SD, SLOPE
 from ddmlab.analyses.hierarchical.tables import POSTERIOR
 from ddmlab.analyses.hierarchical.view import SOURCE, PosteriorView, conditions_of
 from ddmlab.errors import UserError
+from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import DATA, Pen, label_axes, model_pen, plotting, text
 from ddmlab.report.rows import first, select
+from ddmlab.report.words import only_if
 
 _STATISTICS = {CONTRAST: "Difference in", SD: "SD of"}
 _RIDGE = 0.75  # the height of a density, in rows
@@ -56,7 +57,7 @@ def posteriors(
         ax.plot([row.lower, row.upper], [i, i], color=pen.colour, linewidth=1.8)
         ax.plot(row.estimate, i, **pen.points(4.5))
     several = rows["versus"].nunique() > 1
-    parts = ((row.level, row.group, row.versus * several) for row in ordered)
+    parts = ((row.level, row.group, only_if(several, row.versus)) for row in ordered)
     style.name_ticks(ax.yaxis, [", ".join(filter(None, each)) for each in parts])
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(len(rows) - 0.7, -1)
@@ -76,13 +77,13 @@ def _ridge(ax: Axes, values: np.ndarray, row: int, pen: Pen) -> None:
 
 
 def _quantity(view: PosteriorView, row: Any, versus: str, level: str = "") -> str:
-    name = words.parameter_label(row.parameter.replace(SHARE_LOST, "share lost"), level)
+    name = parameter_label(row.parameter.replace(SHARE_LOST, "share lost"), level)
     if row.statistic == CONTRAST and row.parameter in view.written_contrasts:
         return name
     label = f"{_STATISTICS.get(row.statistic, row.statistic.capitalize())} {view.with_unit(name)}"
     if row.statistic == SLOPE:
         label = f"Slope of {name}"
-    return label + f" {'on' if row.statistic == SLOPE else 'with'} {versus}" * bool(versus)
+    return label + only_if(versus, f" {'on' if row.statistic == SLOPE else 'with'} {versus}")
 
 
 def _group_pen(view: PosteriorView, group: str) -> Pen:
@@ -133,7 +134,7 @@ def traces(
     rows = first(rows, group=group, level=level, versus=versus)
     for i, (chain, own) in enumerate(rows.groupby("chain")):
         look: dict[str, Any] = {"color": style.pen(i).colour, "linewidth": 0.5, "alpha": 0.8}
-        ax.plot(own["draw"], own["value"], **look, label=f"Chain {chain:.0f}" * (i < 8))
+        ax.plot(own["draw"], own["value"], **look, label=only_if(i < 8, f"Chain {chain:.0f}"))
     row = next(rows.itertuples())
     label_axes(ax, "Draw", _quantity(view, row, row.versus, row.level))
 

@@ -1,11 +1,14 @@
 """A model's posterior: its draws, and how far they can be trusted."""
 
+from collections.abc import Iterator
+
 import attrs
 import numpy as np
 
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 from ddmlab.analyses.hierarchical.jobs import DecisionTimes, Draws
-from ddmlab.analyses.hierarchical.quantities import Quantity
+from ddmlab.analyses.hierarchical.outcomes import Outcomes
+from ddmlab.analyses.hierarchical.quantities import Populations, Quantity
 from ddmlab.analyses.hierarchical.sampler.population import Population
 from ddmlab.analyses.hierarchical.target import Target
 
@@ -27,8 +30,20 @@ class Posterior:
     def some_points(self, most: int) -> np.ndarray:
         return _evenly(self.draws.points, most)
 
-    def some_populations(self, most: int) -> Population:
-        return Population(_evenly(self.draws.coefficients, most), _evenly(self.draws.factor, most))
+    def members(
+        self, outcomes: Outcomes, most: int
+    ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each group, with the free parameters and the decision times of members who stand for it.
+
+        The axes of the first are draw, member and coordinate, for at most so many draws.
+        """
+        drawn = Population(_evenly(self.draws.coefficients, most), _evenly(self.draws.factor, most))
+        populations = Populations(self.target, outcomes, drawn)
+        groups = self.target.regression.groups
+        for (group, factors), times in zip(groups.items(), self.times.of_members, strict=True):
+            with np.errstate(all="ignore"):
+                free = populations.free(factors)
+            yield group, free.reshape(-1, len(times), free.shape[1]), times
 
 
 def _evenly(draws: np.ndarray, most: int) -> np.ndarray:

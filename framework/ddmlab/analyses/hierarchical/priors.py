@@ -10,10 +10,9 @@ from ddmlab.analyses.hierarchical.coordinates import Coordinate
 from ddmlab.analyses.hierarchical.links import Link, Scale
 from ddmlab.analyses.hierarchical.settings import WrittenPrior
 from ddmlab.errors import UserError, located
+from ddmlab.fitting.intervals import Z95
 from ddmlab.model.engine.layout import Slot
 from ddmlab.model.spec.model import Model
-
-Z95 = 1.959964
 
 
 class Usual(NamedTuple):

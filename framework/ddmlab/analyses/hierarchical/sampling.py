@@ -118,10 +118,8 @@ class Sampler:
     def _climb(self, *arguments: np.ndarray) -> tuple[np.ndarray, np.ndarray, Sites]:
         target, batches = self._target, list(self._target.cohort.batches())
         each = [(target, own, *arguments) for own in batches]
-        found, order = (
-            self._run(jobs.climbed, each, "first estimates"),
-            np.hstack(batches).argsort(),
-        )
+        found = self._run(jobs.climbed, each, "first estimates")
+        order = np.hstack(batches).argsort()
         possible, free, *rest = (np.concatenate(x)[order] for x in zip(*found, strict=True))
         return possible, free, Sites(target.warps, *rest)
 

@@ -7,8 +7,6 @@ import attrs
 from ddmlab import limits
 from ddmlab.errors import UserError
 
-FEWEST_SUBJECTS = 3
-
 
 @attrs.frozen
 class WrittenPrior:

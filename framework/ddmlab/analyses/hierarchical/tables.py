@@ -8,19 +8,18 @@ import numpy as np
 
 from ddmlab.analyses.hierarchical.loo import Loo
 from ddmlab.analyses.hierarchical.posterior import Posterior
-from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.analyses.hierarchical.quantities import (
     CONTRAST,
     MEAN,
     MEDIAN,
     SD,
     SLOPE,
-    Populations,
     Quantity,
 )
 from ddmlab.analyses.hierarchical.remedies import why_unconverged
 from ddmlab.analyses.hierarchical.target import Target
-from ddmlab.fitting.intervals import TAIL
+from ddmlab.fitting.curves import CURVE_TIMES
+from ddmlab.fitting.intervals import TAIL, Z95
 from ddmlab.results.columns import Columns
 from ddmlab.results.tables import Table
 
@@ -44,7 +43,7 @@ LOO = Table("loo", "model", "elpd difference se bad_k")
 TABLES = POSTERIOR, SUBJECTS, LOO, SAMPLING, PRIORS, DRAWS, BOUNDS, PREDICTIONS
 
 _DRAWS_OF_A_TRACE, _MOST_TRACED = 200, 200
-_DRAWS_OF_A_BOUND, _CURVE_TIMES = 200, np.linspace(0, 1, 33) ** 1.5
+_DRAWS_OF_A_BOUND = 200
 
 
 def summary(draws: np.ndarray) -> Columns:
@@ -114,18 +113,11 @@ def draw_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
 
 def bound_rows(name: str, posterior: Posterior) -> Iterator[Columns]:
     """The mean bound of each group's population, up to when 99% of decisions have ended."""
-    target, outcomes = posterior.target, posterior.target.outcomes()
-    if not outcomes.bound_levels:
-        return
-    populations = Populations(target, outcomes, posterior.some_populations(_DRAWS_OF_A_BOUND))
-    groups = zip(target.regression.groups.items(), posterior.times.of_members, strict=True)
-    for (group, factors), times in groups:
-        with np.errstate(all="ignore"):
-            members = populations.free(factors).reshape(-1, len(times), len(target.priors))
-        for level, (t10, _, t90, t99) in zip(
-            outcomes.bound_levels, np.median(times, 0), strict=True
-        ):
-            t = t99 * _CURVE_TIMES
+    outcomes = posterior.target.outcomes()
+    for group, members, times in posterior.members(outcomes, _DRAWS_OF_A_BOUND):
+        typical = np.median(times, axis=0)
+        for level, (t10, _, t90, t99) in zip(outcomes.bound_levels, typical, strict=True):
+            t = t99 * CURVE_TIMES
             heights = np.array([outcomes.heights(own, level, t).mean(axis=0) for own in members])
             curve = summary(heights[None])
             names = {"model": name, "group": group, "level": level}
@@ -152,17 +144,16 @@ def prior_rows(name: str, target: Target) -> Iterator[Columns]:
 
 
 def sampling_row(name: str, posterior: Posterior, subjects: Sequence[str]) -> Columns:
+    has_converged = posterior.diagnosis.has_converged
     return {
         "model": name,
-        "converged": posterior.diagnosis.has_converged,
+        "converged": has_converged,
         "chains": len(posterior.draws.population),
         "warm_up": posterior.warm_up,
         "iterations": posterior.iterations,
         "least_ess": posterior.diagnosis.ess.min(),
         "largest_rhat": posterior.diagnosis.rhat.max(),
-        "message": ""
-        if posterior.diagnosis.has_converged
-        else why_unconverged(posterior, subjects),
+        "message": "" if has_converged else why_unconverged(posterior, subjects),
     }
 
 

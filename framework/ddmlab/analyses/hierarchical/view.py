@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from ddmlab.analyses.fit.possible import SHARE_LOST
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.analyses.hierarchical.convergence import MOST_RHAT
 from ddmlab.analyses.hierarchical.quantities import MEAN
 from ddmlab.analyses.hierarchical.tables import PREDICTIONS
 from ddmlab.errors import UserError
+from ddmlab.language.parameters import SHARE_LOST
 from ddmlab.report import words
 from ddmlab.report.rows import distinct, select
 

@@ -12,7 +12,7 @@ from ddmlab.analyses.fit.settings import models_to_fit
 from ddmlab.analyses.protocol import Analysis, Need, Plan, Setup
 from ddmlab.data import DataSettings, load_trials
 from ddmlab.data.sample import Conditions
-from ddmlab.errors import UserError, located, suggestion
+from ddmlab.errors import UserError, check_choice, located, suggestion
 from ddmlab.fitting.datasets import columns_used
 from ddmlab.jobs import Runner
 from ddmlab.model.engine.layout import Layout
@@ -60,9 +60,8 @@ def _plan(section: SimulateSection, setup: Setup) -> SimulatePlan:
 
 def _model_to_simulate(section: SimulateSection, models: Mapping[str, Model]) -> Model:
     with located("simulate", "model"):
-        if section.model is not None and section.model not in models:
-            hint = suggestion(section.model, models)
-            raise UserError(f"There is no model `{section.model}`. {hint}")
+        if section.model is not None:
+            check_choice("model", section.model, models)
         known = known_models(models, None if section.model is None else [section.model])
         if len(known) > 1:
             raise UserError(f"Say which model draws the trials. {suggestion('', known)}")

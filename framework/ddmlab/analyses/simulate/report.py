@@ -38,9 +38,8 @@ class SimulateChapter(FitView, Chapter):
         conditions = condition_columns(rows)
         cells = rows.assign(response=rows["response"] == 1).groupby(conditions or (lambda _: 0))
         frame = cells.agg(n=("rt", "size"), response=("response", "mean"), mean_rt=("rt", "mean"))
-        frame = frame.reset_index(drop=not conditions).rename(
-            columns={"response": "upper responses"}
-        )
+        frame = frame.reset_index(drop=not conditions)
+        frame = frame.rename(columns={"response": "upper responses"})
         formats = dict.fromkeys(conditions, words.level) | {"upper responses": words.percent}
         yield table("The simulated trials, with RTs in seconds.", frame, "trials", formats)
 

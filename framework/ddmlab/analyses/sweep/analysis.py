@@ -29,7 +29,7 @@ from ddmlab.language.structuring import structure
 from ddmlab.model.engine.simulation import Design
 from ddmlab.model.spec.model import Model
 from ddmlab.model.spec.selection import choose_models
-from ddmlab.report.words import count, first_few
+from ddmlab.report.words import count, first_few, only_if
 from ddmlab.results.results import Results
 from ddmlab.results.tables import Table, TablePart
 
@@ -156,7 +156,7 @@ def sweep(
         raise UserError("Give at least one model to generate data, and one to recover.")
     window = structure(Window, {"rt_range": rt_range, "deadline": deadline, "untimed": untimed})
     # A generating model may have the name of one that is recovered, as both are `fixed` by default.
-    apart = {x + " (generating)" * (x in recovered): model for x, model in generating.items()}
+    apart = {x + only_if(x in recovered, " (generating)"): model for x, model in generating.items()}
     analysis = attrs.evolve(SWEEP, plan=partial(_plan_of_models, generating, recovered))
     setup = Setup([analysis], sections, recovered | apart, seed=seed)
     if design is None or isinstance(design, Mapping):

@@ -12,7 +12,7 @@ from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.references import Citations
 from ddmlab.report.rows import condition_label, distinct, split
 from ddmlab.report.text_table import TextTable, table
-from ddmlab.report.words import count, percent
+from ddmlab.report.words import count, only_if, percent
 
 _MOST_PANELS = 6
 
@@ -42,7 +42,7 @@ def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:
         varying = [name for name in cases if found[name].nunique() > 1]
         sizes = (
             count(row["subjects"], "subject")
-            + f" ({condition_label({name: row[name] for name in varying})})" * bool(varying)
+            + only_if(varying, f" ({condition_label({name: row[name] for name in varying})})")
             for row in fewest.to_dict("records")
         )
         yield f"it finds the collapse at least 80% of the time with {words.listed(sizes, 4, 'or')}"

@@ -78,8 +78,7 @@ class DesignSource:
             copies.append(Experiment(subjects, dataset.averaged))
         samples = [sample for each in data.by_subject.values() for sample in each.samples]
         bins = average_samples(samples, self.settings.binning)
-        counts = bins.responses.sum(axis=1) + bins.timeouts
-        overall = SubjectDesign(bins.conditions, counts, bins.window, rt_extent=bins.rt_extent)
+        overall = SubjectDesign(bins.conditions, bins.trials, bins.window, rt_extent=bins.rt_extent)
         return SweptDesign(copies, recounted(overall))
 
 

@@ -16,6 +16,7 @@ from ddmlab.report.figures import style
 from ddmlab.report.figures.panels import Panel, PanelFigure, panel
 from ddmlab.report.rows import condition_label, distinct, quantile_columns, select
 from ddmlab.report.sections import Section
+from ddmlab.report.words import only_if
 
 _MOST_ROWS, _MOST_COLUMNS, _FEW_POINTS, _MOST_PANELS = 8, 8, 6, 6
 
@@ -56,7 +57,9 @@ def _power(view: SweepView) -> Iterator[PanelFigure]:
 
 def _misses(view: SweepView, judged: pd.DataFrame) -> Iterator[PanelFigure]:
     models, sources = distinct(judged, "model")[:3], distinct(judged, "generating")
-    panels = [panel(recovery.misses, view, each * (len(models) > 1), model=each) for each in models]
+    panels = [
+        panel(recovery.misses, view, only_if(len(models) > 1, each), model=each) for each in models
+    ]
     caption = (
         f"How often {words.names(models)} misses {words.names(distinct(judged, 'parameter'))}. "
         f"Each cell counts the grid points at which the {view.estimate} is over {view.tolerance} "
@@ -65,13 +68,13 @@ def _misses(view: SweepView, judged: pd.DataFrame) -> Iterator[PanelFigure]:
     if len(sources) > 1:
         yield PanelFigure("misses", caption, panels, 1, 0.75 + 0.24 * max(len(sources), 4))
     worst, model = judged.groupby(["generating", "model"], sort=False)["misses"].sum().idxmax()
+    the_worst = ", which has the most misses" if len(sources) > 1 else ""
+    dots = "Dots mark misses. " if len(view.points) <= recovery.MOST_DOTTED else ""
     caption = (
         f"Where on the grid `{model}` goes wrong. Each cell is the relative error of one "
-        f"{view.estimate} at one grid point, in fits to "
-        f"`{worst}`{', which has the most misses' * (len(sources) > 1)}. "
-        f"{'Dots mark misses. ' * (len(view.points) <= recovery.MOST_DOTTED)}Colours stop at three "
-        "times the tolerance, and grey cells have no true value other than 0. The strips below "
-        "show each point's settings, darker where they are larger."
+        f"{view.estimate} at one grid point, in fits to `{worst}`{the_worst}. {dots}Colours stop "
+        "at three times the tolerance, and grey cells have no true value other than 0. The strips "
+        "below show each point's settings, darker where they are larger."
     )
     if (rows := _estimates(view, worst, model)) <= 40:
         panels = [panel(recovery.bias, view, generating=worst, model=model)]
@@ -174,14 +177,14 @@ def _recovery(view: SweepView) -> Iterator[PanelFigure]:
 
     drifts = table[(table["parameter"] == "v") & (table["level"] != "")]
     if len(drifts) and len(view.points) > _FEW_POINTS:
-        missed = (
-            drifts["miss"].eq(True).groupby([drifts["generating"], drifts["model"]], sort=False)
-        )
-        source, model = missed.sum().idxmax()
+        missed = drifts["miss"].eq(True)
+        by_case = missed.groupby([drifts["generating"], drifts["model"]], sort=False)
+        source, model = by_case.sum().idxmax()
+        the_worst = ", which has the most misses of drift" if len(cases) > 1 else ""
         caption = (
-            f"Recovered against true drifts, in fits of `{model}` to `{source}`"
-            f"{', which has the most misses of drift' * (len(cases) > 1)}. A line joins the levels "
-            "of each grid point, and is straight through 0 if their proportions are kept."
+            f"Recovered against true drifts, in fits of `{model}` to `{source}`{the_worst}. A line "
+            "joins the levels of each grid point, and is straight through 0 if their proportions "
+            "are kept."
         )
         chosen = {"parameter": "v", "generating": source, "model": model, "join": True}
         yield PanelFigure(
@@ -200,7 +203,7 @@ def _mimicry(view: SweepView) -> Iterator[PanelFigure]:
     caption = (
         "How closely the fits mimic the truth. Each response's RT quantiles stand at its "
         "probability, for each generating model (circles) and the models fitted to it (lines)"
-        + ", averaged over replicates" * (view.setting("sweep", "replicates") > 1)
+        + only_if(view.setting("sweep", "replicates") > 1, ", averaged over replicates")
         + f".{words.first_of(len(panels), len(cases), 'case')}"
     )
     yield PanelFigure(
@@ -213,7 +216,9 @@ def _correlations(view: SweepView) -> Iterator[PanelFigure]:
     caption = (
         f"Correlations across replicates between the estimates of `{model}`, fitted to data "
         f"simulated from `{source}`"
-    ) + f", as a mean over {len(view.points):,} grid points" * (len(view.points) > 1)
+    )
+    if len(view.points) > 1:
+        caption += f", as a mean over {len(view.points):,} grid points"
     if 1 < (size := _estimates(view, source, model)) <= 30:
         panels = [panel(recovery.correlations, view, generating=source, model=model)]
         yield PanelFigure(

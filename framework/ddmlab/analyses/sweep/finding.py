@@ -16,9 +16,8 @@ _ENOUGH_POWER = 0.8
 def of_power(view: SweepView) -> list[str]:
     power, clauses = view["power"], []
     varying = [key for key in view.grid_keys if power[key].nunique() > 1]
-    for (generating, selector, a, b), rows in power.groupby(
-        ["generating", "selector", *PAIR], sort=False
-    ):
+    cases = power.groupby(["generating", "selector", *PAIR], sort=False)
+    for (generating, selector, a, b), rows in cases:
         chosen, other = (a, b) if generating == a else (b, a)
         won = rows.assign(share=rows["share"].where(rows["winner"] == chosen, 0))
         points = won.groupby(["point", *varying], dropna=False, as_index=False)["share"].sum()
@@ -43,7 +42,8 @@ def _trials_needed(points: pd.DataFrame, varying: list[str]) -> str:
     counts: list[str] = []
     for _, rows in split(enough, others):
         where = f" at {condition_label(rows[others].iloc[0].to_dict())}" if others else ""
-        counts.append(f"{rows['trials'].min():,.0f}{' trials per condition' * (not counts)}{where}")
+        unit = "" if counts else " trials per condition"
+        counts.append(f"{rows['trials'].min():,.0f}{unit}{where}")
     return f", given {listed(counts, MOST_CLAUSES, last='or')}"
 
 
@@ -70,9 +70,8 @@ def _worst_cases(view: SweepView, misses: pd.DataFrame) -> Iterator[str]:
         name=[" fitted to ".join(f"`{x}`" for x in own) for own in misses[varying].to_numpy()]
     )
     totals = cases.groupby("name", sort=False)[["misses", "points"]].sum()
-    shares = (
-        (totals["misses"] / totals["points"]).dropna().sort_values(ascending=False, kind="stable")
-    )
+    shares = (totals["misses"] / totals["points"]).dropna()
+    shares = shares.sort_values(ascending=False, kind="stable")
     if not shares.any():
         yield _recovery_of(view, "every fitted model", misses)
         return

@@ -40,12 +40,11 @@ class Generating:
         own: dict[str, float | Expression | None] = dict.fromkeys(model.parameters)
         own |= model.expressions(conditions.columns)
         levels: dict[str, dict[str, tuple]] = {}
-        for slot in Layout(model, conditions).slots:
+        layout = Layout(model, conditions)
+        for slot in layout.slots:
             own[slot.label] = slot.value
             if slot.parameter.by:
-                first = slot.conditions.argmax()
-                held = tuple(conditions.columns[by].item(first) for by in slot.parameter.by)
-                levels.setdefault(slot.name, {})[slot.label] = held
+                levels.setdefault(slot.name, {})[slot.label] = layout.levels_held_by(slot)
         return cls(name, model, own, levels)
 
     def at(self, numbers: Mapping[str, float]) -> Model:
@@ -54,11 +53,8 @@ class Generating:
         for name, parameter in self.model.parameters.items():
             levels = self.levels.get(name, {})
             if levels.keys() & numbers.keys():
-                nested: dict = {}
-                for key, held in levels.items():
-                    inner = functools.reduce(lambda d, k: d.setdefault(k, {}), held[:-1], nested)
-                    inner[held[-1]] = self._set_or_own(key, numbers)
-                changes[name] = Parameter(nested, parameter.by, sd=parameter.sd)
+                values = {held: self._set_or_own(key, numbers) for key, held in levels.items()}
+                changes[name] = Parameter.by_level(parameter.by, values, parameter.sd)
             elif name in numbers:
                 changes[name] = Parameter(numbers[name], parameter.by, sd=parameter.sd)
         return self.model.with_values(changes) if changes else self.model

@@ -167,7 +167,7 @@ def _effective_truths(fitted: Fit, truth: Layout, values: np.ndarray) -> list[fl
     layout, truths = fitted.layout, _truths(fitted.layout, truth, values[0])
     idle = idle_slots(truth, values, layout.free)
     if 0 in truths:
-        sets = exact_trade_offs(layout, np.array(truths), fitted.dataset.bins.rt_extent[1])
+        sets = exact_trade_offs(layout, np.array(truths), fitted.dataset.bins.rt_extent.slowest)
         idle += [slots[0] for slots in sets if len(slots) == 1]
     return [np.nan if slot in idle else x for slot, x in zip(layout.free, truths, strict=True)]
 

@@ -15,7 +15,7 @@ from ddmlab.report.figures.panels import PanelFigure
 from ddmlab.report.references import RATCLIFF_2013, Citations
 from ddmlab.report.rows import distinct
 from ddmlab.report.text_table import TextTable
-from ddmlab.report.words import count, listed, names
+from ddmlab.report.words import count, listed, names, only_if
 
 _MOST_SWEEP_FITS = 20_000
 _ENOUGH_REPLICATES = 100  # with which a share is good to 10 points, 19 times in 20
@@ -41,7 +41,7 @@ class SweepChapter(SweepView, Chapter):
         else:
             replicates = self.setting("sweep", "replicates")
             are_few = replicates < _ENOUGH_REPLICATES
-            basis = "only " * are_few + count(replicates, "simulated data set")
+            basis = only_if(are_few, "only ") + count(replicates, "simulated data set")
             yield Check(f"each result rests on {basis}", passed=not are_few)
         if _count_fits(self) <= _MOST_SWEEP_FITS:
             yield convergence(self[self.sweep_table("fits")], "the sweep's search")
@@ -90,12 +90,10 @@ def _recovery_study(view: SweepView, cite: Citations) -> Iterator[str]:
     data = "the exact predictions of"
     if sweep["data"] != "exact":
         data = f"{count(sweep['replicates'], 'data set')} simulated from"
-    grid = f", at each of {len(view.points):,} grid points" * (len(view.points) > 1)
-    yield (
-        f"In a recovery study, {names(recovered)} {'was' if len(recovered) == 1 else 'were'} "
-        f"fitted to {data} "
-        f"{'each of ' * (len(generating) > 1)}{names(generating)}{grid}."
-    )
+    grid = only_if(len(view.points) > 1, f", at each of {len(view.points):,} grid points")
+    were = "was" if len(recovered) == 1 else "were"
+    sources = f"each of {names(generating)}" if len(generating) > 1 else names(generating)
+    yield f"In a recovery study, {names(recovered)} {were} fitted to {data} {sources}{grid}."
     if view.grid_keys:
         values = (
             f"`{key}` ({_values(sorted(bias[key].dropna().unique().tolist()))})"
@@ -105,15 +103,13 @@ def _recovery_study(view: SweepView, cite: Citations) -> Iterator[str]:
     start = "the true values" if sweep["start"] == "truth" else "points derived from the data"
     yield (
         f"Its searches began at {start}. A parameter was missed where its {view.estimate}, at "
-        "any "
-        f"level, was more than {view.tolerance} from the true value (cf. {cite(RATCLIFF_2013)})."
+        f"any level, was more than {view.tolerance} from the true value "
+        f"(cf. {cite(RATCLIFF_2013)})."
     )
 
 
 def _values(values: list[Any]) -> str:
     shown = list(map(words.level, values))
-    return (
-        ", ".join(shown)
-        if len(shown) <= 5
-        else f"{len(shown)} values from {shown[0]} to {shown[-1]}"
-    )
+    if len(shown) <= 5:
+        return ", ".join(shown)
+    return f"{len(shown)} values from {shown[0]} to {shown[-1]}"

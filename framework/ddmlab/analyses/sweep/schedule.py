@@ -17,6 +17,7 @@ from ddmlab.fitting.forecast import seconds_to_fit
 from ddmlab.fitting.objectives import Dataset
 from ddmlab.jobs import Job
 from ddmlab.model.engine.layout import Slot
+from ddmlab.report.words import only_if
 
 
 @attrs.frozen(eq=False)
@@ -48,7 +49,7 @@ class Schedule:
     def jobs(self, seed: int) -> Iterator[Job]:
         """By point, generating model, replicate and treatment."""
         for index, origin in self.origins(seed):
-            place = f"point {index + 1}" + f" ({self.points[index]})" * bool(origin.numbers)
+            place = f"point {index + 1}" + only_if(origin.numbers, f" ({self.points[index]})")
             yield from self._replicates(origin, f"data from {origin.generating.name} at {place}")
 
     def origins(self, seed: int) -> Iterator[tuple[int, Origin]]:

@@ -8,7 +8,7 @@ from ddmlab.analyses.compare.tables import PAIR
 from ddmlab.analyses.compare.text_tables import tally
 from ddmlab.analyses.sweep.view import SweepView
 from ddmlab.report import words
-from ddmlab.report.rows import distinct
+from ddmlab.report.rows import distinct, scenario_column
 from ddmlab.report.text_table import MOST_ROWS, TextTable, table
 
 
@@ -18,7 +18,7 @@ def of_sweep(view: SweepView) -> Iterator[TextTable]:
     as_written = dict.fromkeys(keys, words.level)
     if view.has("power"):
         power = view.in_all_scenarios("power")
-        cases = ["scenario"] * ("scenario" in power) + ["point", *keys, "generating", "selector"]
+        cases = [*scenario_column(power), "point", *keys, "generating", "selector"]
         frame = tally(power, [*cases, *PAIR], power["share"]).drop(columns="point")
         formats = as_written | dict.fromkeys(frame.columns[-3:], words.percent)
         formats["selector"] = view.plugin_label
@@ -33,10 +33,9 @@ def of_sweep(view: SweepView) -> Iterator[TextTable]:
 
 def _misses(view: SweepView) -> TextTable:
     rows = view.in_all_scenarios("misses")
-    cases = ["scenario"] * ("scenario" in rows) + ["generating", "model"]
-    cells = (rows["misses"].astype(str) + "/" + rows["points"].astype(str)).where(
-        rows["points"] > 0
-    )
+    cases = [*scenario_column(rows), "generating", "model"]
+    cells = rows["misses"].astype(str) + "/" + rows["points"].astype(str)
+    cells = cells.where(rows["points"] > 0)
     wide = rows.assign(cell=cells).pivot(index=cases, columns="parameter", values="cell")
     order = pd.MultiIndex.from_frame(rows[cases].drop_duplicates())
     caption = f"Grid points with a miss of over {view.tolerance}, of those with a true value."

@@ -1,9 +1,9 @@
 """A column's values, as far as they show what it holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -14,6 +14,8 @@ from ddmlab.data.people import count_runs
 from ddmlab.data.table import RawTable
 from ddmlab.language.expressions.tokens import KEYWORDS
 from ddmlab.language.labels import PLACEHOLDERS, is_numeric, number_key, value_key
+
+T = TypeVar("T")
 
 _MOST_SHOWN, _LONGEST_SHOWN = 4, 26
 
@@ -123,11 +125,20 @@ def determines(known: np.ndarray, other: np.ndarray) -> bool:
 
 def without_copies(columns: Iterable[Column], rows: np.ndarray) -> list[Column]:
     """The first of each set of columns that split the `rows` alike, whatever their labels."""
-    distinct: list[Column] = []
-    for column in columns:
-        pairs = ((each.codes[rows], column.codes[rows]) for each in distinct)
-        if not any(determines(a, b) and determines(b, a) for a, b in pairs):
-            distinct.append(column)
+
+    def split_alike(one: Column, other: Column) -> bool:
+        a, b = one.codes[rows], other.codes[rows]
+        return determines(a, b) and determines(b, a)
+
+    return first_of_each_kind(columns, split_alike)
+
+
+def first_of_each_kind(items: Iterable[T], are_alike: Callable[[T, T], bool]) -> list[T]:
+    """`are_alike` is given an item and then an earlier one."""
+    distinct: list[T] = []
+    for item in items:
+        if not any(are_alike(item, earlier) for earlier in distinct):
+            distinct.append(item)
     return distinct
 
 

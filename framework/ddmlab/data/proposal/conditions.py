@@ -124,7 +124,7 @@ def _ask_if_unusable(draft: Draft) -> None:
     for name in draft.proposal.unused:
         if roles.suggests(name, roles.MANIPULATION):
             text = (
-                f"`{name}` seems to be a condition, but it is continuous, has blanks or small "
+                f"`{name}` seems to be a condition, but it has blanks, many or small "
                 "levels, or tells the response. Make a factor of it under `columns`, or use it in "
                 "an expression such as `v: k * column`."
             )

@@ -58,14 +58,14 @@ def could_be_condition(column: Column, draft: Draft) -> bool:
     if roles.names_outcome(column.name) or column.hints(roles.AFTERMATH):
         return False
     levels = column.count_levels(rows)
+
+    def has_effect_over(size: float) -> bool:
+        return effect_of(column, cells_of(draft, []), draft) > size
+
     if _is_bookkeeping(column, rows):
-        return levels <= _MOST_BLOCKS and effect_of(
-            column, cells_of(draft, []), draft
-        ) > large_effect(draft)
+        return levels <= _MOST_BLOCKS and has_effect_over(large_effect(draft))
     if column.hints(roles.TIMING):  # a jitter, unless it matters
-        return (
-            levels <= _MOST_LABELS and effect_of(column, cells_of(draft, []), draft) > CLEAR_EFFECT
-        )
+        return levels <= _MOST_LABELS and has_effect_over(CLEAR_EFFECT)
     return levels <= _MOST_LABELS or not column.has_words
 
 
@@ -126,8 +126,8 @@ def is_only_sorted(column: Column, draft: Draft) -> bool:
 def is_unusable_condition(column: Column, rows: np.ndarray) -> bool:
     """Whether it is named as a manipulation, but has too many levels or blanks to be a factor."""
     is_sparse = FEW_BLANKS < (column.codes[rows] < 0).mean() < 1
-    is_continuous = column.count_levels(rows) > _MOST_LEVELS
-    return column.hints(roles.MANIPULATION) and (is_sparse or is_continuous)
+    has_many_levels = column.count_levels(rows) > _MOST_LEVELS
+    return column.hints(roles.MANIPULATION) and (is_sparse or has_many_levels)
 
 
 def _splits_times(column: Column, draft: Draft) -> bool:

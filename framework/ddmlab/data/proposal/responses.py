@@ -15,7 +15,7 @@ from ddmlab.data.proposal.codings import (
     as_sign,
     is_choice,
 )
-from ddmlab.data.proposal.columns import Column, crossed
+from ddmlab.data.proposal.columns import Column, crossed, first_of_each_kind
 from ddmlab.data.proposal.draft import Draft, Option
 from ddmlab.data.proposal.effects import CLEAR_EFFECT, z_of_groups
 
@@ -164,13 +164,12 @@ def _closest_to_time(draft: Draft, codings: list[Coding]) -> list[Coding]:
 
 def _distinct(codings: list[Coding], rows: np.ndarray, mirrored: bool = False) -> list[Coding]:
     """The first of each set that agree wherever both have a response, or disagree if `mirrored`."""
-    distinct: list[Coding] = []
-    for coding in codings:
-        gaps = (np.abs(coding.upper - x.upper)[rows] for x in distinct)
-        shares = [np.nanmean(gap) for gap in gaps if (gap >= 0).any()]
-        if 0 not in shares and not (mirrored and 1 in shares):
-            distinct.append(coding)
-    return distinct
+
+    def are_alike(one: Coding, other: Coding) -> bool:
+        gaps = np.abs(one.upper - other.upper)[rows]
+        return bool((gaps >= 0).any()) and np.nanmean(gaps) in ((0, 1) if mirrored else (0,))
+
+    return first_of_each_kind(codings, are_alike)
 
 
 def _describe(coding: Coding, rows: np.ndarray) -> str:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ddmlab.data import roles
-from ddmlab.data.people import count_runs, differs_as_people_do, is_named_for_people
+from ddmlab.data.people import count_runs, differs_as_people_do, is_named_for_people, run_numbers
 from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
 from ddmlab.data.proposal.draft import Draft, Option
 from ddmlab.data.read.patterns import NAMED_PART
@@ -84,7 +84,7 @@ def _choose_group(draft: Draft, subject: Column, columns: list[Column]) -> None:
     """A group of subjects. Where their numbers start again in each, two people share a number."""
     rows = draft.timed
     people = subject.codes[rows]
-    runs = np.append(0, np.cumsum(people[1:] != people[:-1]))
+    runs = run_numbers(people)
     for column in columns:
         codes, levels = column.codes[rows], column.count_levels(rows)
         if not 1 < levels <= subject.count_levels(rows) or not column.filled[rows].all():

@@ -4,7 +4,7 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.guards.units import SLOWEST_TYPICAL_RT
-from ddmlab.data.proposal.columns import Column
+from ddmlab.data.proposal.columns import Column, first_of_each_kind
 from ddmlab.data.proposal.draft import Draft, Option
 from ddmlab.data.timing import are_signed
 
@@ -17,7 +17,7 @@ def choose(draft: Draft) -> bool:
     numeric = [each for each in draft.columns if len(_times(each)) >= _FEWEST]
     numeric.sort(key=lambda x: (-len(_times(x)), len(x.name)))
     varied = list(filter(_varies_as_times_do, numeric))
-    rivals = _without_copies(_rivals(varied))
+    rivals = first_of_each_kind(_rivals(varied), _is_copy)
     is_clear = len(rivals) == 1 and not rivals[0].hints(roles.TIMING, roles.SUMMARY)
     if not is_clear:  # a column that looks less likely may be the one all the same
         rest = [x for x in numeric if x.hints(roles.RT)] + varied
@@ -106,16 +106,8 @@ def _is_shaped_as_times(column: Column) -> bool:
     return bool(is_many and low > 0.2 * median and has_tail)
 
 
-def _without_copies(columns: list[Column]) -> list[Column]:
-    """Programs write a time twice, or in two units."""
-    distinct: list[Column] = []
-    for column in columns:
-        if not any(_is_copy(column, each) for each in distinct):
-            distinct.append(column)
-    return distinct
-
-
 def _is_copy(a: Column, b: Column) -> bool:
+    """Programs write a time twice, or in two units."""
     both = (a.numbers > 0) & (b.numbers > 0)
     if np.count_nonzero(both) < 0.8 * len(_times(a)):
         return False

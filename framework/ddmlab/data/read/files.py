@@ -20,7 +20,7 @@ from ddmlab.data.read.saved import saved_tables
 from ddmlab.data.read.sheets import choose_sheet, workbook_sheets
 from ddmlab.data.read.text import Text
 from ddmlab.data.settings import DataSettings
-from ddmlab.data.table import RawTable
+from ddmlab.data.table import RawTable, with_index_as_columns
 from ddmlab.errors import UserError
 from ddmlab.language.labels import fold
 
@@ -105,8 +105,7 @@ def _read_file(
 
 
 def _from_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    if indexed := [name for name in frame.index.names if name is not None and name not in frame]:
-        frame = frame.reset_index(indexed)
+    frame = with_index_as_columns(frame)
     return _labelled(frame, list(frame.columns), 1)
 
 

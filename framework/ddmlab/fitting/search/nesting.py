@@ -1,6 +1,6 @@
 """Which models are special cases of others, and carrying values from one model to another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -34,6 +34,10 @@ def contains(model: Model, other: Model) -> bool:
         flat = flattened(model)
         return flat is not None and (flat == other or contains(flat, other))
     return _covers_all(model, other) and not _covers_all(other, model)
+
+
+def nested_in(model: Model, others: Iterable[Model]) -> tuple[Model, ...]:
+    return tuple(other for other in others if contains(model, other))
 
 
 def _covers_all(model: Model, other: Model) -> bool:
@@ -72,10 +76,9 @@ def embed(space: Space, source: Layout, values: np.ndarray) -> np.ndarray:
     flat |= dict.fromkeys(OPTIONAL.keys() & layout.model.standard.keys(), 0.0)
     targets, columns = np.zeros((*values.shape[:2], len(layout.column))), []
     for name, i in layout.column.items():
-        if name in source.column or flat.get(name) is not None:
-            targets[..., i] = (
-                values[..., source.column[name]] if name in source.column else flat[name]
-            )
+        own = values[..., source.column[name]] if name in source.column else flat.get(name)
+        if own is not None:
+            targets[..., i] = own
             columns.append(i)
     targets[..., layout.in_evidence_units] *= layout.model.noise / source.model.noise
     return nearest_points(space, targets, columns, np.full((1, len(layout.free)), 0.5))

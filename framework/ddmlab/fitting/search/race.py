@@ -155,9 +155,10 @@ class Search:
         values = self.space.decode(point)[1]
         validity.check(self.layout, values)
         self.objective.predictor.solved(values)
+        fastest = self.objective.bins.rt_extent.fastest
         raise UserError(
             "No values within the ranges make every trial possible. If `ter` is fixed, some "
-            f"responses (the fastest is {self.objective.bins.rt_extent[0]:g} s) may come before "
+            f"responses (the fastest is {fastest:g} s) may come before "
             "it: free `ter`, add `lapse: free`, or trim them with `rt_range`."
         )
 

@@ -3,6 +3,7 @@
 import attrs
 import numpy as np
 
+from ddmlab.data.factors import numbered
 from ddmlab.data.sample import Conditions, Sample
 from ddmlab.language.labels import is_numeric
 from ddmlab.model.spec.model import Model
@@ -33,10 +34,7 @@ def _coarsened(sample: Sample, model: Model) -> Sample:
     for name in continuous:
         cuts = np.quantile(columns[name], np.linspace(0, 1, 2 * parts + 1), method="nearest")
         coarse[name] = cuts[1::2][cuts[2:-1:2].searchsorted(columns[name])]
-    numbers: dict[tuple, int] = {}
-    rows = zip(*(levels.tolist() for levels in coarse.values()), strict=True)
-    merged = np.array([numbers.setdefault(row, len(numbers)) for row in rows])
-    first = np.unique(merged, return_index=True)[1]
+    first, merged = numbered(zip(*(levels.tolist() for levels in coarse.values()), strict=True))
     conditions = Conditions({name: levels[first] for name, levels in coarse.items()}, len(first))
     return attrs.evolve(sample, conditions=conditions, condition=merged[sample.condition])
 

@@ -22,7 +22,7 @@ class Space:
         self.names = names = np.array([slot.name for slot in layout.free], dtype=str)
         ranges = np.array([slot.parameter.range for slot in layout.free], float).reshape(-1, 2)
         self.low, self.high = ranges.T.copy()
-        self._scales = np.array([_scale(slot) for slot in layout.free], np.intp)
+        self._spacings = np.array([_spacing(slot) for slot in layout.free], np.intp)
         self._records = layout.model.standard | layout.model.bound_parameters
         self._members = np.array([slot.conditions for slot in layout.free], bool)
         self._roomed = [
@@ -30,7 +30,7 @@ class Space:
         ]
         columns = np.array([layout.column[name] for name in names], np.intp)
         members = self._members.reshape(len(names), len(layout.conditions)).view(np.uint8)
-        self._box = Box(self.low, self.high, self._scales, columns, members)
+        self._box = Box(self.low, self.high, self._spacings, columns, members)
 
     def decode(self, points: np.ndarray, confine: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The free parameters at each point of the box, and the values that they give.
@@ -97,7 +97,7 @@ class Space:
         for i, name in enumerate(self.names):
             unit = self.unit(name) * (self.layout.model.noise if name in ("v", "eta") else 1)
             width = (self.high[i] - self.low[i]) / unit
-            if self._scales[i] == Spacing.LOGGED:
+            if self._spacings[i] == Spacing.LOGGED:
                 moves[i] = (0.3 if name == "a" else 1) / np.log(self.high[i] / self.low[i])
             elif name == "eta":
                 moves[i] = 2 / width**2
@@ -128,12 +128,16 @@ class Space:
         return np.array(colours), np.ascontiguousarray(np.array(columns).T)
 
 
-def _scale(slot: Slot) -> Spacing:
+def _spacing(slot: Slot) -> Spacing:
     if slot.name in SPREADS:
         return Spacing.ROOMED if slot.name in ROOM_INPUTS else Spacing.SQUARED
     assert slot.parameter.range
-    low, high = slot.parameter.range
-    return Spacing.LOGGED if low > 0 and high >= 20 * low else Spacing.EVEN
+    return Spacing.LOGGED if spans_large_ratio(*slot.parameter.range) else Spacing.EVEN
+
+
+def spans_large_ratio(low: float, high: float) -> bool:
+    """Whether the middle of a range is better taken as the geometric one."""
+    return 0 < 20 * low <= high
 
 
 def spread_evenly(count: int, size: int) -> np.ndarray:

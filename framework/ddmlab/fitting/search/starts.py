@@ -93,10 +93,10 @@ def _guess(objective: Objective) -> np.ndarray:
         edge = (bins.quantile_rts[known, 0] * counts[known]).sum() / counts[known].sum()
         earliest = bins.quantile_rts[known, 0].min()
     else:
-        edge = earliest = (overall + bins.rt_extent[0]) / 2
+        edge = earliest = (overall + bins.rt_extent.fastest) / 2
     ter = np.clip(edge - 0.4 * (overall - edge), 0.3 * earliest, 0.85 * earliest)
     if not (objective.squared or objective.predictor.contaminants):
-        ter = min(ter, 0.9 * bins.rt_extent[0])
+        ter = min(ter, 0.9 * bins.rt_extent.fastest)
 
     # With x = a·v/2: P(upper) = 1/(1 + exp(-2x)), and the mean decision time is a²·tanh(x)/4x.
     upper, lower = bins.choices.T

@@ -109,9 +109,8 @@ def _quoted_labels(tree: ast.expr, atoms: dict[str, Any]) -> Iterator[tuple[str,
     for node in ast.walk(tree):
         if isinstance(node, ast.Compare):
             sides = [node.left, *node.comparators]
-            terms = [
-                atoms.get(getattr(x, "id", "")) for s in sides for x in getattr(s, "elts", [s])
-            ]
+            items = [item for side in sides for item in getattr(side, "elts", [side])]
+            terms = [atoms.get(getattr(item, "id", "")) for item in items]
             names = [term.name for term in terms if isinstance(term, Name)]
             if len(names) == 1 and not ORDERS.keys() & set(map(type, node.ops)):
                 yield from ((names[0], term) for term in terms if isinstance(term, str))

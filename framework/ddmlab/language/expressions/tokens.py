@@ -77,7 +77,8 @@ def tokenise(
     names = lagged_terms(text) if known is None else known
     odd = [name for name in names if not name.isidentifier() and re.search(r"[^\W\d]", name)]
     exact = "|".join(map(re.escape, sorted(odd, key=len, reverse=True))) or "(?!)"
-    pattern = rf"(?P<exact>(?{'i' * any_case}:{exact}))(?![\w.])|{_TOKEN}"
+    flags = "i" if any_case else ""
+    pattern = rf"(?P<exact>(?{flags}:{exact}))(?![\w.])|{_TOKEN}"
     return re.sub(pattern, swap, text).strip(), atoms
 
 

@@ -83,7 +83,6 @@ class Decisions:
             at_ends = self.read(times.only(some).ends, LOG_DENSITY)
             early, late = at_ends[:, ::2], at_ends[:, 1::2]
             fall = np.fmin(np.abs(late - early) + 1e-9, 50)  # the density may start from 0
-            logs[faint] = (np.maximum(early, late) + np.log(-np.expm1(-fall) / fall))[
-                faint[:, some]
-            ]
+            of_means = np.maximum(early, late) + np.log(-np.expm1(-fall) / fall)
+            logs[faint] = of_means[faint[:, some]]
         return logs

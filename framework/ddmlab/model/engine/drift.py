@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ddmlab.data.factors import numbered
 from ddmlab.interfaces.solver import OverTime, Selection, Steps
 from ddmlab.language.parameters import TIME
 from ddmlab.model.engine.layout import Layout, V
@@ -39,9 +40,7 @@ class Drift:
         """A row for each cell, at one row of times or at its own."""
         layout, drift = self.layout, np.zeros((len(cells), t.shape[1]))
         if layout.course:
-            drift += (
-                layout.course.evaluate(self.layout.known_in_time(cells, t)) / layout.model.noise
-            )
+            drift += layout.course.evaluate(layout.known_in_time(cells, t)) / layout.model.noise
         if layout.has["leak"]:
             drift += cells[:, V, None]
         return drift
@@ -59,10 +58,7 @@ class Drift:
         """A cell for each set of values that the switches use, and each cell's set."""
         known = self.layout.known_in_time(cells, np.zeros((len(cells), 1)))
         names = {name for switch in self.switches for name in switch.names}
-        numbers: dict[tuple, int] = {}
-        keys = zip(*(known[name][:, 0].tolist() for name in names), strict=True)
-        alike = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-        return np.unique(alike, return_index=True)[1], alike
+        return numbered(zip(*(known[name][:, 0].tolist() for name in names), strict=True))
 
     def _brackets(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times just before and just after each change of a switch, with a row for each cell.

@@ -67,9 +67,8 @@ class Grid:
             self._places[i] = place(own, low.take(family, axis=1), high.take(family, axis=1))
             nodes = self._polynomial.between(low, high).swapaxes(1, 2)[..., family[examples]]
             nodes = np.exp(nodes) if column == A else nodes
-            self._nodes[..., column] = nodes[
-                :, _crossed(axes.accuracy.count, len(axes.columns))[:, i]
-            ]
+            on_axis = _crossed(axes.accuracy.count, len(axes.columns))[:, i]
+            self._nodes[..., column] = nodes[:, on_axis]
         # Values that some condition has each of need not be possible together.
         self._faults = validity.faults(axes.layout, self._nodes)
         if self._faults is not None:
@@ -122,9 +121,8 @@ class Grid:
         at_nodes = nondecision.means(layout, self._nodes).reshape(rows * nodes, -1)
         own = nondecision.means(layout, self._values).reshape(rows, -1)
         past = times.rts - own.take(2 * self._grouping.members[member] + times.cell % 2, axis=1)
-        return attrs.evolve(
-            times, rts=past.repeat(nodes, axis=0) + at_nodes.take(times.cell, axis=1)
-        )
+        shifted = past.repeat(nodes, axis=0) + at_nodes.take(times.cell, axis=1)
+        return attrs.evolve(times, rts=shifted)
 
 
 @cache

@@ -61,9 +61,8 @@ class Panels:
 
         They are pooled over many times, so the last two coefficients cannot both hide by chance.
         """
-        return np.abs(self.polynomial.to_errors[-2:] @ readings[..., self._own_nodes, :]).max(
-            axis=-2
-        )
+        coefficients = self.polynomial.to_errors[-2:] @ readings[..., self._own_nodes, :]
+        return np.abs(coefficients).max(axis=-2)
 
     @cached_property
     def _own_nodes(self) -> np.ndarray:

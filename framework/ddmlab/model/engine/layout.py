@@ -12,7 +12,7 @@ from ddmlab import limits
 from ddmlab.data.sample import Conditions
 from ddmlab.errors import UserError, located, suggestion
 from ddmlab.language.labels import as_numbers, label_key, value_key
-from ddmlab.language.parameters import OPTIONAL, STANDARD, TIME
+from ddmlab.language.parameters import OPTIONAL, STANDARD, TIME, parameter_label
 from ddmlab.model.engine._cells import ValueColumn
 from ddmlab.model.engine.variability import Shapes
 from ddmlab.model.spec.model import Model
@@ -36,7 +36,7 @@ class Slot:
 
     @property
     def label(self) -> str:
-        return f"{self.name}[{self.level}]" if self.level else self.name
+        return parameter_label(self.name, self.level)
 
 
 class Layout:
@@ -68,7 +68,8 @@ class Layout:
         names = list(dict.fromkeys([*_COLUMN_NAMES, *model.bound_parameters, *shaping]))
         self.first_timed_column = len(names)
         names += [f"{name} in time" for name in self._timed_values]
-        names += ["example of timed labels"] * bool(self._timed_labels)
+        if self._timed_labels:
+            names.append("example of timed labels")
         self.solved_width = len(names)
         names += [name for name in model.parameters if name not in names]
         self.column = {name: i for i, name in enumerate(names)}
@@ -147,6 +148,11 @@ class Layout:
         members = np.array([slot.conditions for slot in slots]).T
         own = values[..., [self.column[slot.name] for slot in slots]]
         return (own * members).sum(axis=1) / members.sum(axis=0)
+
+    def levels_held_by(self, slot: Slot) -> tuple:
+        """Its level in each column of its `by`."""
+        first = slot.conditions.argmax()
+        return tuple(self.conditions.columns[name].item(first) for name in slot.parameter.by)
 
     def known_in_time(self, cells: np.ndarray, t: np.ndarray) -> dict[str, np.ndarray]:
         """The names that an expression of time may use, with a row for each cell."""

@@ -91,9 +91,8 @@ class Prediction:
             return self._direct.mean_rt
         ends = self._spread(np.minimum(self._predictor.ends, self._end)[:, None])
         with np.errstate(all="ignore"):
-            moments = ends * _read(self._solved.cdf, ends) - _read(
-                self._solved.integrated_cdf, ends
-            )
+            under_cdf = _read(self._solved.integrated_cdf, ends)
+            moments = ends * _read(self._solved.cdf, ends) - under_cdf
             return (np.diff(moments) / self._seen)[..., 0] / self._timed
 
     @property

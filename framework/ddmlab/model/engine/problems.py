@@ -62,9 +62,8 @@ class ProblemBuilder:
         """The bound's `fraction`, with a row for each cell."""
         choice, shape = self.layout.model.bound, (len(cells), t.shape[1])
         if written := self.layout.fraction:
-            fraction = written.evaluate(self.layout.known_in_time(cells, t)).astype(
-                float, copy=False
-            )
+            known = self.layout.known_in_time(cells, t)
+            fraction = written.evaluate(known).astype(float, copy=False)
             return fraction if fraction.shape == shape else np.broadcast_to(fraction, shape)
         parameters = dict(zip(self.bound_names, cells.T[FIRST_EXTRA:, :, None], strict=False))
         try:

@@ -29,9 +29,8 @@ def on_common_meshes(parts: Solution, family: np.ndarray) -> Solution:
     The parts of a problem come together, and stay together on a second axis of the log densities.
     """
     family_of_part = family.repeat(len(parts.mesh) // len(family))
-    owner, member = np.divmod(
-        np.unique(family_of_part * len(parts.sizes) + parts.mesh), len(parts.sizes)
-    )
+    meshes = len(parts.sizes)
+    owner, member = np.divmod(np.unique(family_of_part * meshes + parts.mesh), meshes)
     firsts = owner.searchsorted(np.arange(owner[-1] + 2))
     times, sizes, logs = _common_mesh.resample(
         parts.times, parts.sizes, parts.mesh, parts.log_densities, family_of_part, member, firsts

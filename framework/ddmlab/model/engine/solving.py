@@ -29,8 +29,10 @@ class Solving:
         self.is_pointwise = not any(layout.has[name] for name in ("st", "sb", "leak"))
         """Whether a trial's density is that of one problem at one time."""
         self._layers: list[Callable[[ProblemBuilder, Solve, Batch], Solution]] = []
-        self._layers += [leaky_drifts.solve] * layout.has["leak"]
-        self._layers += [shifting_bounds.solve] * layout.has["sb"]
+        if layout.has["leak"]:
+            self._layers.append(leaky_drifts.solve)
+        if layout.has["sb"]:
+            self._layers.append(shifting_bounds.solve)
 
     def solve(self, batch: Batch, layer: int = 0) -> Solution:
         """Each layer splits the cells into simpler ones, which it hands to those under it."""

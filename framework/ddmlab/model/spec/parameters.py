@@ -38,6 +38,19 @@ class Parameter:
         except UserError as error:
             raise UserError("Write a number, `free` or an expression.") from error
 
+    @classmethod
+    def by_level(
+        cls, by: tuple[str, ...], values: Mapping[tuple, Any], sd: float = 0
+    ) -> "Parameter":
+        """From a value for each combination of the levels of `by`, which may be no column."""
+        nested: dict[Any, Any] = {}
+        for levels, value in values.items():
+            inner, keys = nested, ("value", *levels)
+            for key in keys[:-1]:
+                inner = inner.setdefault(key, {})
+            inner[keys[-1]] = value
+        return cls(nested["value"], by, sd=sd)
+
     def __attrs_post_init__(self) -> None:
         if self.value == "":
             raise UserError("This is blank. Write a number or an expression.", ("value",))

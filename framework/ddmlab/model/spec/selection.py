@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ddmlab.errors import UserError, suggestion
+from ddmlab.errors import UserError, check_choice, suggestion
 from ddmlab.model.spec.model import Model
 
 
@@ -14,8 +14,7 @@ def choose_models(
     if names is None:
         return {name: model for name, model in models.items() if by_default(model)}
     for index, name in enumerate(names):
-        if name not in models:
-            raise UserError(f"There is no model `{name}`. {suggestion(name, models)}", (index,))
+        check_choice("model", name, models, index)
         if name in names[:index]:
             raise UserError(f"`{name}` is listed twice. Keep one.", (index,))
     return {name: models[name] for name in names}

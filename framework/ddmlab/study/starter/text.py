@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ddmlab.language.document import OPEN
 from ddmlab.language.labels import fold
-from ddmlab.report.words import printable
+from ddmlab.report.words import only_if, printable
 from ddmlab.study.record import moved
 from ddmlab.study.starter.dialogue import as_yaml, option_lines
 
@@ -76,7 +76,7 @@ _MOST_COLUMNS = 80
 
 
 def study_text(path: Path, proposal: Proposal) -> str:
-    names = proposal.columns[:_MOST_COLUMNS] + ["…"] * (len(proposal.columns) > _MOST_COLUMNS)
+    names = proposal.columns[:_MOST_COLUMNS] + only_if(len(proposal.columns) > _MOST_COLUMNS, ["…"])
     has_limit = {"rt_range", "deadline"} & {*proposal.keys, *(x.key for x in proposal.open)}
     if proposal.has_small_cells:
         objective = _entry(
@@ -144,7 +144,7 @@ def _by(columns: list[str]) -> dict[str, Any]:
 
 
 def _question_lines(question: Question, depth: int) -> Iterator[str]:
-    how = ", a key to a line" * any(len(x.keys) > 1 for x in question.options)
+    how = only_if(any(len(x.keys) > 1 for x in question.options), ", a key to a line")
     text = f"{question.text} Write one of these in place of the {OPEN} line{how}:"
     yield from _comment(text, depth)
     yield from (f"{'  ' * depth}#   {line}" for line in option_lines(question))

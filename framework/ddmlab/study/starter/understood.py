@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ddmlab.data import read_trials
 from ddmlab.language.labels import natural_order
+from ddmlab.report.words import first_few, only_if
 
 if TYPE_CHECKING:
     from ddmlab.data.proposal import Proposal
@@ -19,12 +20,12 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
     trials = read_trials(**keys).complete(conditions)
     table, account = trials.table, trials.ledger.to_dict()
     sizes = table.groupby("subject").size()
-    each = f"{sizes.min():,}" + f" to {sizes.max():,}" * bool(sizes.max() > sizes.min())
+    each = f"{sizes.min():,}" + only_if(sizes.max() > sizes.min(), f" to {sizes.max():,}")
     upper = "correct" if proposal.is_accuracy else f"`{keys['upper']}`"
     levels = {name: sorted(set(table[name]), key=natural_order) for name in conditions}
     facts = {
-        "Subjects": f"{len(sizes):,}" + f", by {keys.get('subject')}" * bool(keys.get("subject")),
-        "Trials": f"{len(table):,}" + f" ({each} each)" * (len(sizes) > 1),
+        "Subjects": f"{len(sizes):,}" + only_if(keys.get("subject"), f", by {keys.get('subject')}"),
+        "Trials": f"{len(table):,}" + only_if(len(sizes) > 1, f" ({each} each)"),
         "Conditions": "; ".join(f"{name} ({_listed(levels[name])})" for name in levels) or "none",
         "Response": f"{keys['response']}: {table.response.mean():.1%} {upper}",
         "Times": f"{keys['rt']}: {table.rt.min():.3g} to {table.rt.max():.4g} s, "
@@ -46,4 +47,4 @@ def understood_lines(proposal: Proposal) -> Iterator[str]:
 
 
 def _listed(values: list) -> str:
-    return ", ".join([*map(str, values[:_MOST_LISTED]), *["…"] * (len(values) > _MOST_LISTED)])
+    return first_few(map(str, values), _MOST_LISTED)

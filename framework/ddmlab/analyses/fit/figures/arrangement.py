@@ -13,6 +13,7 @@ from ddmlab.report.figures.panels import Panel, panel
 from ddmlab.report.figures.style import Plot
 from ddmlab.report.rows import condition_label
 from ddmlab.report.settings import MOST_PANELS
+from ddmlab.report.words import only_if
 
 FEW_SUBJECTS = 3
 Parts = dict[str, dict[str, Any]]
@@ -56,15 +57,17 @@ def arrange(view: FitView, table: pd.DataFrame, x: str | None, most: int) -> Arr
         else words.count(len(view.subjects), view.unit)
     )
     note = words.first_of(len(parts), len(every), "panel")
-    note += f" Data and models are means over {whom}." * is_mean
-    note += f" The levels of {words.names(pooled)} are pooled." * bool(pooled)
+    if is_mean:
+        note += f" Data and models are means over {whom}."
+    if pooled:
+        note += f" The levels of {words.names(pooled)} are pooled."
     return Arrangement(view, parts, pooled, is_mean, note)
 
 
 def divisions(view: FitView, table: pd.DataFrame) -> list[str]:
     """The ways in which the subjects can be given panels, the finest first."""
     has_groups = len(view.groups) > 1 and "group" not in table
-    return ["subject"] * (len(view.subjects) > 1) + ["group"] * has_groups
+    return only_if(len(view.subjects) > 1, ["subject"]) + only_if(has_groups, ["group"])
 
 
 def _with_room(view: FitView, table: pd.DataFrame, columns: list[str], most: int) -> list[str]:

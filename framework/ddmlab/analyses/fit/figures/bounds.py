@@ -38,7 +38,8 @@ def of_bounds(view: FitView) -> Iterator[PanelFigure]:
     )
     if len(view.subjects) > 1:
         caption = f"The share lost by each {view.unit} in {words.names(moving)}."
-        caption += " Bars are 95% bootstrap intervals." * bool(has_intervals)
+        if has_intervals:
+            caption += " Bars are 95% bootstrap intervals."
         panels = [panel(bounds.collapse, view)]
         yield PanelFigure("collapse", caption, panels, section=Section.ESTIMATES, folded=True)
 

@@ -11,6 +11,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.sections import Section
+from ddmlab.report.words import only_if
 
 _MOST_EFFECTS, _MOST_PARAMETERS, _MOST_RANKED = 3, 12, 30
 
@@ -49,8 +50,7 @@ def of_parameters(view: FitView, effects: list[Effect]) -> Iterator[PanelFigure]
 
 def _best_models(view: FitView, rows: pd.DataFrame) -> dict[str, str]:
     """For each parameter of these rows, the best model that has it."""
-    rows = rows.sort_values("model", key=lambda x: x.map(view.ranked.index), kind="stable")
-    return rows.groupby("parameter", sort=False)["model"].first().to_dict()
+    return view.best_first(rows).groupby("parameter", sort=False)["model"].first().to_dict()
 
 
 def _figure(view: FitView, name: str, models: dict[str, str], folded: bool) -> PanelFigure:
@@ -58,14 +58,20 @@ def _figure(view: FitView, name: str, models: dict[str, str], folded: bool) -> P
     # With groups, a colour stands for a group, so a title has to name the model.
     has_titles = bool(view.groups) and len(view.ranked) > 1
     panels = [
-        panel(estimates.parameters, view, model * has_titles, parameter=parameter, model=model)
+        panel(
+            estimates.parameters, view, only_if(has_titles, model), parameter=parameter, model=model
+        )
         for parameter, model in models.items()
     ]
     caption = f"Each {view.unit}'s estimates of {words.names(models)}."
     if any(view.columns_of(models[x], x) for x in models):
         caption += f" A line joins one {view.unit}'s levels."
     if max(map(len, view.groups.values() or [view.subjects])) >= FEWEST_SUBJECTS:
-        caption += " Large points are means" + ", with 95% intervals" * view.has("population") + "."
+        caption += (
+            " Large points are means"
+            + only_if(view.has("population"), ", with 95% intervals")
+            + "."
+        )
     elif view["parameters"]["lower"].notna().any():
         caption += " Bars are 95% bootstrap intervals."
     height = 1.7 if folded or len(panels) > 4 else 3

@@ -21,6 +21,7 @@ from ddmlab.report import words
 from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.figures.style import Plot
 from ddmlab.report.rows import quantile_columns
+from ddmlab.report.words import only_if
 
 _MOST_ROWS, MOST_DISTRIBUTIONS = 6, 12
 
@@ -46,7 +47,7 @@ def _quantiles(view: FitView, table: pd.DataFrame) -> PanelFigure:
         "How often each response is made, and how fast. Each stack of points is one response in "
         f"one condition: its {shares} RT quantiles, placed at its probability. Filled points are "
         f"{first} responses, and open ones are {second} responses."
-        + f" Lines join a model's predictions across the levels of `{x}`." * bool(x)
+        + only_if(x, f" Lines join a model's predictions across the levels of `{x}`.")
         + _notes(view, laid_out, table[quantile_columns(table)])
         + (largest_miss(view, (view.drawn_models or view.ranked)[0]) if view.fitted else "")
     )
@@ -75,7 +76,8 @@ def _means(view: FitView, table: pd.DataFrame, x: str) -> PanelFigure:
         panels.append(panel(fits.accuracy, view, title, **own, **shared))
         panels += (panel(fits.mean_rt, view, response=each, **own, **shared) for each in timed)
     caption = f"Choices and mean RTs by `{x}`."
-    caption += " Its values are cut into bins of equal numbers." * needs_bins(table[x])
+    if needs_bins(table[x]):
+        caption += " Its values are cut into bins of equal numbers."
     caption += _notes(view, laid_out, table[["mean_rt"]])
     if laid_out.is_mean:
         caption += " Bars reach one standard error of the mean either way."
@@ -96,7 +98,7 @@ def _notes(view: FitView, laid_out: Arrangement, times: pd.DataFrame) -> str:
 
 def _models_note(view: FitView) -> str:
     is_our_choice = view.drawn_models and not view.choices.models
-    return f" Of the {len(view.ranked)} models, the best two are drawn." * bool(is_our_choice)
+    return only_if(is_our_choice, f" Of the {len(view.ranked)} models, the best two are drawn.")
 
 
 def _of_distributions(view: FitView) -> Iterator[PanelFigure]:
@@ -105,7 +107,8 @@ def _of_distributions(view: FitView) -> Iterator[PanelFigure]:
     note = laid_out.note + _models_note(view)
     if view.fitted and len(varying(table)) < len(varying(view["observed"])):
         note += " The conditions are so many that all are pooled."
-    note += " A withheld response has no times." * bool(view.run.get("untimed"))
+    if view.run.get("untimed"):
+        note += " A withheld response has no times."
     what = "over histograms of the data" if view.fitted else "as predicted exactly"
     downwards = f"The {view.name_of(view.responses_in(table)[1])} responses are drawn downwards"
     caption = (

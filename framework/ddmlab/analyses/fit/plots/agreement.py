@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from ddmlab.analyses.fit.plots.fits import RAREST
 from ddmlab.analyses.fit.plots.layers import responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, check_choice
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, plotting, text
-from ddmlab.report.rows import check_choice, condition_columns, quantile_columns
+from ddmlab.report.rows import condition_columns, quantile_columns
 
 
 @plotting

@@ -11,7 +11,9 @@ from ddmlab.analyses.fit.plots.factors import needs_bins
 from ddmlab.analyses.fit.plots.layers import Layer, as_condition, summaries
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.data.response_names import BY_BOUND
-from ddmlab.report.rows import check_choice, condition_columns, quantile_columns, select
+from ddmlab.errors import check_choice
+from ddmlab.report.rows import condition_columns, quantile_columns, select
+from ddmlab.report.words import only_if
 
 _FEWEST_BINS, _MOST_BINS, _TRIALS_PER_BIN = 5, 10, 1000
 
@@ -29,7 +31,7 @@ def averages(
 
     A figure's panels differ only in their `condition`, so the rest of the work is remembered.
     """
-    table = view.need("predictions", "a fit, or a study with `predict`")
+    table = view.predictions
     columns, condition = condition_columns(table), as_condition(table, condition)
     pool = [pool] if isinstance(pool, str) else pool
     for name in (*pool, *condition, *filter(None, [x])):
@@ -53,7 +55,7 @@ def _pooled(layers: list[Layer], kept: list[str], binned: list[str]) -> list[Lay
     Quantiles are averaged. A covariate has none, as it leaves a condition too few trials.
     """
     first = layers[0].rows
-    subject = ["subject"] * ("subject" in first)
+    subject = only_if("subject" in first, ["subject"])
     own = [*subject, *condition_columns(first)]
     cells, trials = first[[*own, "response"]], _trials(first, own)
     keys = [

@@ -11,7 +11,7 @@ from ddmlab.analyses.fit.view import FitView
 from ddmlab.errors import UserError
 from ddmlab.interfaces.bound import declared_parameters
 from ddmlab.language.expressions import Expression
-from ddmlab.language.parameters import TIME
+from ddmlab.language.parameters import TIME, parameter_label
 from ddmlab.model.spec.choices import chosen_bound
 from ddmlab.report import words
 from ddmlab.report.figures import style
@@ -110,7 +110,7 @@ def _by_subject(view: FitView, ax: Axes, table: pd.DataFrame, column: str) -> No
             x,
             rows[column],
             **pen.points(3.5, filled),
-            label=text(words.parameter_label(name, level)),
+            label=text(parameter_label(name, level)),
         )
         ax.vlines(x, rows["lower"], rows["upper"], color=pen.colour, linewidth=0.7)
     subject_axis(view, ax, list(order))

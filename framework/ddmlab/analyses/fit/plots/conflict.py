@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from ddmlab.analyses.fit.plots.distributions import cumulative
 from ddmlab.analyses.fit.plots.layers import Layer, responses_of, summaries
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, check_choice
 from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, plotting, text
 from ddmlab.report.rows import condition_columns, distinct, quantile_columns, select, split
+from ddmlab.report.words import only_if
 
 FIFTHS = 5
 
@@ -41,15 +42,10 @@ def delta(
     by = by or two_level_column(first)
     if by is None:
         raise UserError("No column has just two levels. Give `by` and its two `levels`.")
-    chosen = [distinct(select(first, **{by: each}), by)[0] for each in levels or ()]
-    pair = (
-        chosen
-        or select(first, **{by: distinct(first, by)})
-        .groupby(by)["mean_rt"]
-        .mean()
-        .sort_values()
-        .index
-    )
+    pair = [distinct(select(first, **{by: each}), by)[0] for each in levels or ()]
+    if not pair:
+        check_choice("condition", by, condition_columns(first))
+        pair = first.groupby(by)["mean_rt"].mean().sort_values().index.tolist()
     if len(pair) != 2:
         raise UserError(f"Give the two `levels` of `{by}` to contrast.")
     for each in layers:
@@ -62,7 +58,7 @@ def delta(
         _draw(ax, each, x, y)
     ax.axhline(0, **style.GUIDE)
     base_name, other_name = (words.level(each) for each in pair)
-    column = f"{by} " * pd.api.types.is_numeric_dtype(first[by])
+    column = only_if(pd.api.types.is_numeric_dtype(first[by]), f"{by} ")
     label_axes(
         ax,
         "Mean of the two RT quantiles (s)",

@@ -13,6 +13,7 @@ from ddmlab.data.response_names import BY_BOUND
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
 from ddmlab.report.rows import condition_columns, distinct, select
+from ddmlab.report.words import only_if
 
 SIGNS = {"upper": 1, "lower": -1, "correct": 1, "error": -1}
 _BARS, _SHOWN = 40, 0.99
@@ -92,7 +93,7 @@ def cumulative(view: FitView, subject: Any, model: Any, condition: Any) -> list[
 
 def _pooled(rows: pd.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Times, and each response's CDF there, as a mean over conditions and then over subjects."""
-    keys = ["response", *["subject"] * ("subject" in rows)]
+    keys = ["response", *only_if("subject" in rows, ["subject"])]
     means = rows.groupby([*keys, "rt"], as_index=False)["cdf"].mean()
     rt, cdf, places = means["rt"].to_numpy(), means["cdf"].to_numpy(), means.groupby(keys).indices
     times = np.unique(rt)

@@ -15,6 +15,7 @@ from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import model_pen, plotting, text
 from ddmlab.report.rows import distinct, select
+from ddmlab.report.words import only_if
 
 
 @plotting
@@ -32,7 +33,7 @@ def parameters(view: FitView, ax: Axes, *, parameter: str = "a", model: Any = No
     for i, ((name, group), rows) in enumerate(cases):
         pen = style.pen(groups.index(group)) if group else model_pen(view, name)
         is_named = not group or table["model"].nunique() > 1
-        label = text(", ".join(filter(None, [name * is_named, group])))
+        label = text(", ".join(filter(None, [only_if(is_named, name), group])))
         places = pd.Series(np.arange(len(levels)) + width * (i + 0.5) - 0.35, levels)
         if rows["subject"].nunique() < FEWEST_SUBJECTS:
             _draw_subjects(ax, places, rows, width / 2, pen.joined(4) | {"label": label}, True)

@@ -114,7 +114,7 @@ def mean_rt(
 
 
 def _default_x(view: FitView, condition: Any, pool: Collection[str]) -> str | None:
-    rows = in_condition(view.need("predictions", "a fit, or a study with `predict`"), condition)
+    rows = in_condition(view.predictions, condition)
     return main_factor(view, rows, [pool] if isinstance(pool, str) else pool)
 
 

@@ -57,7 +57,7 @@ def responses_of(rows: pd.DataFrame) -> tuple[str, str]:
 
 
 def _summaries(view: FitView, subject: Any, model: Any, condition: Any) -> list[Layer]:
-    predicted = view.need("predictions", "a fit, or a study with `predict`")
+    predicted = view.predictions
     if "point" in predicted:
         raise UserError("A sweep has no data of its own. Use `plot.mimicry` or `plot.generated`.")
     predicted = in_condition(select(predicted, model=model, subject=subject), condition)

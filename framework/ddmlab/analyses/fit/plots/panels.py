@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from ddmlab.analyses.fit.figures.arrangement import columns_for, divisions, parts_by
 from ddmlab.analyses.fit.plots.layers import as_condition
 from ddmlab.analyses.fit.view import FitView
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, check_choice
 from ddmlab.language.labels import BASE
 from ddmlab.report.figures import style
-from ddmlab.report.rows import check_choice, condition_columns
+from ddmlab.report.rows import condition_columns
 
 _MOST_PANELS = 100
 
@@ -31,7 +31,7 @@ def panels(
     from matplotlib import pyplot
 
     view, columns = FitView.of(result, scenario), [by] if isinstance(by, str) else list(by)
-    table = view.need("predictions", "a fit, or a study with `predict`")
+    table = view.predictions
     for name in columns:
         check_choice("column", name, condition_columns(table) + divisions(view, table))
     if len(parts := parts_by(view, table, columns)) > _MOST_PANELS:

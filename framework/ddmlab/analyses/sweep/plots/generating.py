@@ -13,13 +13,12 @@ from ddmlab.analyses.fit.plots.agreement import statistic_label
 from ddmlab.analyses.fit.plots.fits import RAREST, quantile_probability
 from ddmlab.analyses.fit.plots.layers import Layer
 from ddmlab.analyses.sweep.view import SweepView
-from ddmlab.errors import UserError
+from ddmlab.errors import UserError, check_choice
 from ddmlab.model.engine.shapes import Shape, shape_of
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, model_pen, plotting, text
 from ddmlab.report.model_text import shape_name
 from ddmlab.report.rows import (
-    check_choice,
     condition_columns,
     distinct,
     first,
@@ -71,9 +70,8 @@ def generated(
         raise UserError("This plot needs a sweep with at least two generating models.")
     what = statistic_label(table, statistic)
     values = side_by_side(view, statistic, response)
-    for i, name in enumerate(
-        distinct(select(table, generating=generating or others), "generating")
-    ):
+    drawn = distinct(select(table, generating=generating or others), "generating")
+    for i, name in enumerate(drawn):
         draw_against(ax, values[reference], values[name], style.pen(i), text(name))
     style.identity(ax, values.to_numpy())
     label_axes(ax, f"{reference}: {what}", f"Others: {what}" if generating is None else what)

@@ -9,10 +9,13 @@ from matplotlib.axes import Axes
 from ddmlab.analyses.compare.plots import of_pair
 from ddmlab.analyses.compare.tables import PAIR
 from ddmlab.analyses.sweep.view import SweepView
+from ddmlab.errors import check_choice
+from ddmlab.fitting.intervals import Z95
 from ddmlab.report import words
 from ddmlab.report.figures import style
 from ddmlab.report.figures.style import label_axes, plotting, text
-from ddmlab.report.rows import check_choice, distinct, select
+from ddmlab.report.rows import distinct, select
+from ddmlab.report.words import only_if
 
 _MOST_TICKS = 8
 
@@ -44,12 +47,11 @@ def power(
     )
     on_a_scale = pd.api.types.is_numeric_dtype(points[x])
     levels = distinct(points, x)
-    for i, (key, rows) in enumerate(
-        points.groupby(keys[: 2 + len(others)], sort=False, dropna=False)
-    ):
+    lines = points.groupby(keys[: 2 + len(others)], sort=False, dropna=False)
+    for i, (key, rows) in enumerate(lines):
         rows = rows.sort_values(x) if on_a_scale else rows
         at, pen = rows[x] if on_a_scale else rows[x].map(levels.index), style.pen(i)
-        parts = [view.plugin_label(key[0])] + [key[1]] * ("generating" in several)
+        parts = [view.plugin_label(key[0]), *only_if("generating" in several, [key[1]])]
         parts += [f"{name} = {words.level(v)}" for name, v in zip(others, key[2:], strict=True)]
         ax.plot(at, rows["share"], **pen.joined(4), label=text(", ".join(parts)))
         ax.vlines(at, *_wilson(rows["share"], rows["n"]), color=pen.colour, linewidth=0.7)
@@ -75,6 +77,6 @@ def power_axis(view: SweepView, x: str | None) -> tuple[str, list[str]]:
     return x, [name for name in varying if x not in (name, "point")]
 
 
-def _wilson(share: pd.Series, n: pd.Series, z: float = 1.96) -> tuple[pd.Series, pd.Series]:
+def _wilson(share: pd.Series, n: pd.Series, z: float = Z95) -> tuple[pd.Series, pd.Series]:
     middle, half = share + z**2 / (2 * n), z * np.sqrt((share * (1 - share) + z**2 / (4 * n)) / n)
     return (middle - half) / (1 + z**2 / n), (middle + half) / (1 + z**2 / n)

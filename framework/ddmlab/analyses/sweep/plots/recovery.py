@@ -129,22 +129,13 @@ def _show_settings(ax: Axes, settings: pd.DataFrame) -> None:
         levels = sorted(values.unique().tolist(), key=natural_order)
         shades.append(0.05 + 0.5 * values.map(levels.index).to_numpy() / (len(levels) - 1))
         shown = list(map(words.level, levels))
-        names.append(
-            text(
-                f"{key}: {', '.join(shown) if len(shown) < 4 else f'{shown[0]} to {shown[-1]}'}", 30
-            )
-        )
+        span = ", ".join(shown) if len(shown) < 4 else f"{shown[0]} to {shown[-1]}"
+        names.append(text(f"{key}: {span}", 30))
         for value, run in groupby(enumerate(values), key=itemgetter(1)):
             places, label = [place for place, _ in run], words.level(value)
             if len(places) / points > len(label) / _CHARACTERS_ACROSS:
-                ax.text(
-                    (places[0] + places[-1]) / 2,
-                    top + y,
-                    text(label),
-                    ha="center",
-                    va="center",
-                    size=6,
-                )
+                middle = (places[0] + places[-1]) / 2
+                ax.text(middle, top + y, text(label), ha="center", va="center", size=6)
     extent = (-0.5, points - 0.5, top + len(shades) - 0.5, top - 0.5)
     ax.imshow(shades, "Greys", vmin=0, vmax=1, extent=extent, aspect="auto", interpolation="none")
     ax.axhspan(top - 1, top - 0.5, color="white", linewidth=0)
@@ -163,9 +154,8 @@ def correlations(
     if f"r_{labels[0]}" not in table:
         raise UserError("Correlations need a sweep with `data: simulated` and several replicates.")
     means = table.groupby("label")[[f"r_{each}" for each in labels]].mean().loc[labels]
-    means = (
-        means.set_axis(labels, axis=1).where(np.tri(len(labels), k=-1, dtype=bool)).iloc[1:, :-1]
-    )
+    below_diagonal = np.tri(len(labels), k=-1, dtype=bool)
+    means = means.set_axis(labels, axis=1).where(below_diagonal).iloc[1:, :-1]
     cells = means.map(lambda r: f"{round(r, 2) + 0:.2f}".replace("-", "−") if r == r else "")
     _heat_map(ax, means, "PuOr_r", (-1, 1), "Correlation", cells if len(labels) <= 15 else None)
 
@@ -185,16 +175,8 @@ def _heat_map(
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)), label=meaning)
     bar.ax.spines[:].set_visible(False)
     for (y, x), cell in np.ndenumerate(cells) if cells is not None else ():
-        on_dark = abs(values.iloc[y, x]) > 0.6 * high
-        ax.text(
-            x,
-            y,
-            cell,
-            ha="center",
-            va="center",
-            size="small",
-            color="white" if on_dark else style.INK,
-        )
+        colour = "white" if abs(values.iloc[y, x]) > 0.6 * high else style.INK
+        ax.text(x, y, cell, ha="center", va="center", size="small", color=colour)
     style.name_ticks(ax.xaxis, list(values.columns), most=30 if cells is not None else 22)
     ax.set_yticks(range(len(values)), [text(each, 26) for each in values.index])
     ax.spines[:].set_visible(False)
