@@ -13,6 +13,7 @@ import pandas as pd
 
 import ddmlab
 from benchmarks.collapse.people import people
+from benchmarks.published import EVANS_RT_RANGE, read_published
 from ddmlab.analyses.collapse.rule import verdict_shares
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 
@@ -42,23 +43,13 @@ SHORT_KINDS = [
     ("weibull",),
     ("pooled drifts", "log-normal"),
 ]
-PUBLISHED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-    "roitman_rts.csv": (
-        {"subject": "monkey", "response": "correct", "rt_range": (0.1, 1.65)},
-        {"v": {"by": "coh"}},
-    ),
-    "evans2020_exp1.csv": (
-        {
-            "subject": "subject",
-            "response": "Correct (1) / Incorrect (0)",
-            "rt": "RT (s)",
-            "rt_range": (0.25, 10),
-        },
-        {"v": {"by": "Coherence (%)"}},
-    ),
-    "schumacher_lexdec.csv": ({"subject": "id", "response": "acc"}, {"v": {"by": "stim_type"}}),
+# For each file: the times that are kept, and the parameters that differ between its conditions.
+PUBLISHED: dict[str, tuple[tuple[float, float] | None, dict[str, Any]]] = {
+    "roitman_rts.csv": ((0.1, 1.65), {"v": {"by": "coh"}}),
+    "evans2020_exp1.csv": (EVANS_RT_RANGE, {"v": {"by": "Coherence (%)"}}),
+    "schumacher_lexdec.csv": (None, {"v": {"by": "stim_type"}}),
     "forstmann2008.csv": (
-        {"subject": "subjects", "response": "R", "upper": "right", "rt_range": (0.25, 1.5)},
+        (0.25, 1.5),
         {"v": {"by": ["S", "E"]}, "a": {"by": "E"}, "ter": {"by": "E"}, "zr": "free"},
     ),
 }
@@ -192,9 +183,11 @@ def averages(options: tuple[int, int], studies: int) -> None:
 @click.pass_obj
 def published(options: tuple[int, int], folder: Path) -> None:
     """The verdicts on the published data sets in FOLDER."""
-    for file, (keys, parameters) in PUBLISHED.items():
+    _, jobs = options
+    for file, (rt_range, parameters) in PUBLISHED.items():
         model = ddmlab.Model(parameters=parameters | FREE)
-        result = ddmlab.collapse(model, ddmlab.read_trials(folder / file, **keys), jobs=options[1])
+        data = read_published(folder / file, rt_range=rt_range)
+        result = ddmlab.collapse(model, data, jobs=jobs)
         click.echo(f"{file}\n{result}\n")
 
 

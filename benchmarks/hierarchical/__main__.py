@@ -15,6 +15,7 @@ import ddmlab
 from benchmarks.collapse.people import DRIFTS, people
 from benchmarks.hierarchical import cavanagh
 from benchmarks.hierarchical.models import FREE, SIGNED
+from benchmarks.published import EVANS_RT_RANGE, read_published
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -159,8 +160,7 @@ def no_effect(seed: int, traits: tuple[str, ...], studies: int) -> None:
 @click.pass_obj
 def evans(seed: int, shared: Path, t_half: float | None) -> None:
     """The time that all of Evans's people take, with the full collapsing model."""
-    keys = {"response": "Correct (1) / Incorrect (0)", "rt": "RT (s)", "rt_range": (0.25, 10)}
-    data = ddmlab.read_trials(shared / "data/evans2020_exp1.csv", subject="subject", **keys)
+    data = read_published(shared / "data/evans2020_exp1.csv", rt_range=EVANS_RT_RANGE)
     parameters = FREE | {"v": {"by": "Coherence (%)"}, "t_half": t_half or "free"}
     model = ddmlab.Model(bound="hyperbolic", parameters=parameters)
     began = time.process_time()

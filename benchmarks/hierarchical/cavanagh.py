@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 import ddmlab
+from benchmarks.published import read_published
+from ddmlab.analyses.hierarchical.priors import Z95
+from ddmlab.data import Trials
 
-Z95 = 1.959964
+FILE = "cavanagh2011.csv"
 PLAIN = ddmlab.Model(parameters={"v": {"by": "stim"}})
 LINEAR = ddmlab.Model(extends=PLAIN, bound="linear")
 THETA = ddmlab.Model(
@@ -63,8 +66,8 @@ model {
 """
 
 
-def trials(folder: Path) -> Any:
-    return ddmlab.read_trials(folder / "cavanagh2011.csv", subject="subj_idx")
+def trials(folder: Path) -> Trials:
+    return read_published(folder / FILE)
 
 
 def on_reference_scales(result: ddmlab.Results) -> dict[str, np.ndarray]:
@@ -91,7 +94,7 @@ def seconds_of_stan(folder: Path, ess: int = 400) -> float:
     import cmdstanpy
     from arviz_stats.base import array_stats
 
-    table = pd.read_csv(folder / "cavanagh2011.csv")
+    table = pd.read_csv(folder / FILE)
     fastest = table.groupby("subj_idx")["rt"].min().to_numpy()
     data = {
         "trials": len(table),

@@ -6,17 +6,15 @@ How long that takes varies with the seed, so the quick rows give the mean of sev
 import time
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import ddmlab
+from benchmarks import published
 from benchmarks.collapse.people import people
 from benchmarks.hierarchical import cavanagh
 from benchmarks.hierarchical.models import SIGNED
 from benchmarks.rows.row import Row, Side, yardstick
-
-PUBLISHED = Path(__file__).parents[3] / "shared" / "data"
 
 
 def of_cavanagh() -> Iterator[Row]:
@@ -25,14 +23,14 @@ def of_cavanagh() -> Iterator[Row]:
         ("and a linear collapse", cavanagh.LINEAR, 3, 120),
         ("and `theta` in `a`", cavanagh.THETA, 2, 250),
     ):
-        seconds = _seconds(model, cavanagh.trials(PUBLISHED), seeds)
+        seconds = _seconds(model, cavanagh.trials(published.FOLDER), seeds)
         yield Row(f"Cavanagh, {name}", Side(seconds), yardstick(), most)
 
 
 def beside_stan() -> Iterator[Row]:
     """With the same model and priors. It needs CmdStan, where the variable CMDSTAN says."""
-    ours = _seconds(cavanagh.PLAIN, cavanagh.trials(PUBLISHED), 5, **cavanagh.REFERENCE_KEYS)
-    theirs = Side(cavanagh.seconds_of_stan(PUBLISHED), name="CmdStan")
+    ours = _seconds(cavanagh.PLAIN, cavanagh.trials(published.FOLDER), 5, **cavanagh.REFERENCE_KEYS)
+    theirs = Side(cavanagh.seconds_of_stan(published.FOLDER), name="CmdStan")
     yield Row("Cavanagh, uncorrelated", Side(ours), theirs, 1 / 50)
 
 

@@ -10,6 +10,7 @@ from itertools import product
 
 from attrs import evolve
 
+from benchmarks.published import FOLDER
 from benchmarks.timing import Work, cpu_times
 from benchmarks.wide import published
 from benchmarks.wide.experiments import BOUNDS, Experiment, Keys
@@ -122,7 +123,7 @@ def _analyses(base: Experiment) -> Paths:
 
 def _published() -> Paths:
     for file, objective in product(published.STUDIES, ("g2", "likelihood")):
-        if (published.FOLDER / file).exists():
+        if (FOLDER / file).exists():
             yield f"{file}: study by {objective}", partial(published.study, file, objective)
 
 
