@@ -12,19 +12,15 @@ import numpy as np
 import pandas as pd
 
 import ddmlab
-from benchmarks.collapse.people import people
+from benchmarks.collapse.models import FIXED, SPREADS
+from benchmarks.collapse.people import FAULTS, people
 from benchmarks.published import EVANS_RT_RANGE, read_published
 from ddmlab.analyses.collapse.rule import verdict_shares
 from ddmlab.analyses.hierarchical.convergence import Diagnosis
 
-FREE = {"eta": "free", "sz": "free", "st": "free"}
-MODEL = ddmlab.Model(parameters={"v": {"by": "coherence"}, **FREE})
-_SINGLE = (
-    "guesses, lapses, exponential, log-normal, pooled drifts, start bias, drift bias, practice"
-)
 FIXED_KINDS = [
     (),
-    *((fault,) for fault in _SINGLE.split(", ")),
+    *((fault,) for fault in FAULTS),
     *(("pooled drifts", x) for x in ("exponential", "log-normal", "guesses", "drift bias")),
     *(("exponential", x) for x in ("guesses", "drift bias")),
 ]
@@ -79,7 +75,7 @@ def rates(
     for kind in FIXED_KINDS + COLLAPSING_KINDS:
         table = people(kind, pool, seed, trials, slowness)
         data = table.drop(columns="true_share")
-        fits = ddmlab.collapse(MODEL, data, objective=objective, jobs=jobs).variant_fits
+        fits = ddmlab.collapse(FIXED, data, objective=objective, jobs=jobs).variant_fits
         lost, scores = (
             each.to_numpy().reshape(-1, fits["variant"].nunique())
             for each in (fits["share_lost"], fits["value"] + fits["n_parameters"])
@@ -101,7 +97,7 @@ def few(options: tuple[int, int], count: int, trials: int) -> None:
     for kind in FEW_KINDS:
         rows = []
         for subject, own in people(kind, count, seed, trials).groupby("subject"):
-            result = ddmlab.collapse(MODEL, own.drop(columns="true_share"), seed=subject, jobs=jobs)
+            result = ddmlab.collapse(FIXED, own.drop(columns="true_share"), seed=subject, jobs=jobs)
             rows.append(result.verdict.assign(truth=own["true_share"].iloc[0]))
         table = pd.concat(rows)
         shares = [(table["verdict"] == x).mean() for x in ("collapse", "fragile", "none_found")]
@@ -124,7 +120,7 @@ def short(
     for study, kind in product(range(studies), SHORT_KINDS):
         table = people(kind, subjects, 1000 * seed + study, trials)
         truth, began = table.pop("true_share").mean(), time.process_time()
-        results = ddmlab.collapse(MODEL, table, jobs=jobs), _hierarchical(table, iterations, jobs)
+        results = ddmlab.collapse(FIXED, table, jobs=jobs), _hierarchical(table, iterations, jobs)
         verdicts = (
             f"{x.verdict}, {x.share_lost:.2f} [{x.lower:.2f}, {x.upper:.2f}]"
             for x in (each.verdict.iloc[0] for each in results)
@@ -136,10 +132,10 @@ def short(
 def _hierarchical(table: pd.DataFrame, iterations: int, jobs: int) -> Any:
     """With `iterations`, the draws are taken as they then are, so that more studies can be run."""
     if not iterations:
-        return ddmlab.collapse(MODEL, table, method="hierarchical", jobs=jobs)
+        return ddmlab.collapse(FIXED, table, method="hierarchical", jobs=jobs)
     sampling = {"chains": 2, "ess": 1000, "most_iterations": iterations}
     with mock.patch.object(Diagnosis, "has_converged", True):
-        return ddmlab.collapse(MODEL, table, method="hierarchical", sampling=sampling, jobs=jobs)
+        return ddmlab.collapse(FIXED, table, method="hierarchical", sampling=sampling, jobs=jobs)
 
 
 @main.command()
@@ -154,7 +150,7 @@ def groups(options: tuple[int, int], studies: int) -> None:
         long["subject"] += 30
         table = pd.concat([short.assign(session="short"), long.assign(session="long")])
         data = ddmlab.read_trials(table, subject="subject", group="session")
-        result = ddmlab.collapse(MODEL, data, jobs=jobs)
+        result = ddmlab.collapse(FIXED, data, jobs=jobs)
         said.append("is greater" in result.finding)
         alone.append(result.variant_contrasts.eval("lower > 0 or upper < 0"))
     each = ", ".join(f"{share:.0%}" for share in np.mean(alone, axis=0))
@@ -167,7 +163,7 @@ def groups(options: tuple[int, int], studies: int) -> None:
 def averages(options: tuple[int, int], studies: int) -> None:
     """What a collapsing bound gains in G² on the average of 15 people whose bounds are fixed."""
     seed, jobs = options
-    models = [MODEL, ddmlab.Model(extends=MODEL, bound="hyperbolic")]
+    models = [FIXED, ddmlab.Model(extends=FIXED, bound="hyperbolic")]
     _print(["people", "median gain", "largest gain"])
     for kind in [(), ("guesses",), ("exponential",), ("pooled drifts",)]:
         gains = []
@@ -185,7 +181,7 @@ def published(options: tuple[int, int], folder: Path) -> None:
     """The verdicts on the published data sets in FOLDER."""
     _, jobs = options
     for file, (rt_range, parameters) in PUBLISHED.items():
-        model = ddmlab.Model(parameters=parameters | FREE)
+        model = ddmlab.Model(parameters=parameters | SPREADS)
         data = read_published(folder / file, rt_range=rt_range)
         result = ddmlab.collapse(model, data, jobs=jobs)
         click.echo(f"{file}\n{result}\n")

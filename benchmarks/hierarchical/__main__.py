@@ -12,9 +12,9 @@ from scipy import stats
 from tests import calibration
 
 import ddmlab
+from benchmarks.collapse.models import SIGNED, SPREADS
 from benchmarks.collapse.people import DRIFTS, people
 from benchmarks.hierarchical import cavanagh
-from benchmarks.hierarchical.models import FREE, SIGNED
 from benchmarks.published import EVANS_RT_RANGE, read_published
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -161,7 +161,7 @@ def no_effect(seed: int, traits: tuple[str, ...], studies: int) -> None:
 def evans(seed: int, shared: Path, t_half: float | None) -> None:
     """The time that all of Evans's people take, with the full collapsing model."""
     data = read_published(shared / "data/evans2020_exp1.csv", rt_range=EVANS_RT_RANGE)
-    parameters = FREE | {"v": {"by": "Coherence (%)"}, "t_half": t_half or "free"}
+    parameters = {"v": {"by": "Coherence (%)"}, **SPREADS, "lapse": 0, "t_half": t_half or "free"}
     model = ddmlab.Model(bound="hyperbolic", parameters=parameters)
     began = time.process_time()
     result = ddmlab.hierarchical(model, data, seed=seed, jobs=1)

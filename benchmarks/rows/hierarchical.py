@@ -11,9 +11,9 @@ from typing import Any
 
 import ddmlab
 from benchmarks import published
+from benchmarks.collapse.models import SIGNED
 from benchmarks.collapse.people import people
 from benchmarks.hierarchical import cavanagh
-from benchmarks.hierarchical.models import SIGNED
 from benchmarks.rows.row import Row, Side, yardstick
 
 
