@@ -78,17 +78,15 @@ def share_lost(seed: int, traits: tuple[str, ...], studies: int) -> None:
             if row["ess"] >= 100:
                 break
         held += row["lower"] <= truth <= row["upper"]
-        print(
-            "{estimate:6.3f} [{lower:6.3f}, {upper:6.3f}], ESS {ess:.0f}".format(**row), flush=True
-        )
+        interval = f"[{row['lower']:6.3f}, {row['upper']:6.3f}]"
+        print(f"{row['estimate']:6.3f} {interval}, ESS {row['ess']:.0f}", flush=True)
     print(f"{held} of {studies} intervals hold the population's {truth:.3f}.")
 
 
 @main.command("few-trials")
-@click.argument("traits", nargs=-1)
 @click.option("--studies", default=20)
 @click.pass_obj
-def few_trials(seed: int, traits: tuple[str, ...], studies: int) -> None:
+def few_trials(seed: int, studies: int) -> None:
     """The errors of subjects' estimates, and their coverage, at 40 people × 60 trials."""
     rows = []
     for study in range(studies):
@@ -135,12 +133,12 @@ def no_effect(seed: int, traits: tuple[str, ...], studies: int) -> None:
     model = ddmlab.Model(parameters={"v": v, "a": {"by": "half"}, "lapse": "free"})
     rows = []
     for study in range(studies):
-        trials, rng = people(traits, 20, seed * 10_000 + study, 120), np.random.default_rng(study)
+        trials = people(traits, 20, seed * 10_000 + study, 120)
+        rng = np.random.default_rng(study)
         trials["half"] = np.arange(len(trials)) // len(DRIFTS) % 2
         trials["age"] = rng.normal(40, 10, 21)[trials["subject"]]
-        data = ddmlab.read_trials(
-            trials.assign(arm=trials["subject"] % 2), subject="subject", group="arm"
-        )
+        trials["arm"] = trials["subject"] % 2
+        data = ddmlab.read_trials(trials, subject="subject", group="arm")
         keys = {"predictors": {"ter": ["age"]}, "shared": ["lapse"], "most_iterations": 300}
         table = ddmlab.hierarchical(model, data, seed=study, jobs=1, **keys).posterior
         is_contrast = table["statistic"] == "contrast"
@@ -170,4 +168,5 @@ def evans(seed: int, shared: Path, t_half: float | None) -> None:
     print(result.posterior.query("statistic == 'mean'").to_string())
 
 
-main()
+if __name__ == "__main__":
+    main()
