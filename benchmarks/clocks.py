@@ -43,10 +43,8 @@ def errors(seed: int) -> list[dict]:
     for tick, jitter in CLOCKS:
         frames = np.rint(trials.rt / tick) + rng.normal(0, jitter, len(trials))
         spread = sample_of(trials.assign(rt=(frames * tick).round(3)))
-        for times, sample in {
-            "as they are": attrs.evolve(spread, tick=0),
-            "spread": spread,
-        }.items():
+        readings = {"as they are": attrs.evolve(spread, tick=0), "spread": spread}
+        for times, sample in readings.items():
             g2, gain = fitted(sample) - exact
             clock = {"tick": round(1000 * tick), "jitter": jitter, "times": times}
             rows.append(clock | {"found": bool(spread.tick), "g2": g2, "gain": gain})

@@ -75,11 +75,8 @@ def sound_study(rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, Any],
         trials, keys["response"] = trials.rename(columns={"response": "correct"}), "correct"
     by_hand = {"ter": {"by": "hand"}} if rng.random() < 0.3 else {}
     by_side = {"zr": {"by": "side"}} if rng.random() < 0.3 else {}
-    return (
-        trials,
-        keys,
-        ddmlab.Model(parameters={"v": {"by": ["strength", "side"]}} | by_hand | by_side),
-    )
+    model = ddmlab.Model(parameters={"v": {"by": ["strength", "side"]}} | by_hand | by_side)
+    return trials, keys, model
 
 
 def guards_that_stop(trials: pd.DataFrame, keys: dict[str, Any], model: ddmlab.Model) -> list[str]:

@@ -4,10 +4,10 @@ Every person is simulated, with fixed bounds. People differ in skewed ways, and 
 between the groups or the levels that are compared.
 """
 
-import argparse
 import re
 from collections.abc import Iterator
 
+import click
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -107,23 +107,16 @@ def misfit(rng: np.random.Generator) -> Outcomes:
 CASES = {case.__name__: case for case in (groups, crossed, levels, effects, means, misfit)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
-    parser.add_argument("--studies", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=2)
-    arguments = parser.parse_args()
-    for name in arguments.cases:
-        rng = np.random.default_rng([arguments.seed, list(CASES).index(name)])
-        outcomes = [each for _ in range(arguments.studies) for each in CASES[name](rng)]
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--studies", default=100)
+@click.option("--seed", default=2)
+def main(names: tuple[str, ...], studies: int, seed: int) -> None:
+    for name in names or CASES:
+        case, rng = CASES[name], np.random.default_rng([seed, list(CASES).index(name)])
+        outcomes = [each for _ in range(studies) for each in case(rng)]
         rates = pd.DataFrame(outcomes, columns=[name, "rate"]).groupby(name, sort=False)["rate"]
-        print(
-            CASES[name].__doc__,
-            rates.agg(["mean", "size"]).round(3).to_string(),
-            "",
-            sep="\n",
-            flush=True,
-        )
+        click.echo(f"{case.__doc__}\n{rates.agg(['mean', 'size']).round(3).to_string()}\n")
 
 
 if __name__ == "__main__":

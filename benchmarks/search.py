@@ -21,7 +21,7 @@ from ddmlab.fitting.settings import FitSettings
 STARTS = 24
 MISS = 0.5
 KINDS = "fixed", "hyperbolic", "weibull", "lapses", "onset"
-TRIALS = 50, 150, 400  # in each condition, but in all for the first
+TRIALS = 50, 150, 400  # in each condition. The fewest have one condition, and the others three
 
 
 @attrs.frozen

@@ -62,8 +62,10 @@ TABLES: dict[str, dict[str, Rows]] = {
     },
 }
 ROWS = {name: rows for table in TABLES.values() for name, rows in table.items()}
-SLOW = {"cliff-pairs", "cliffs-large", "scaling", "workers", "memory", "report"}
-SLOW |= {"hierarchical", "stan", "hierarchical-full", "hierarchical-scaling"}
+SLOW = {
+    *("cliff-pairs", "cliffs-large", "scaling", "workers", "memory", "report"),
+    *TABLES["Hierarchical fits, to convergence"],
+}
 """These run only when they are named."""
 ONLY_THE_WORST = {"cliff-pairs", "cliffs-large", "report"}
 """These have so many rows that the manual shows only a few."""
