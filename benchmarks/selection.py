@@ -1,8 +1,6 @@
 """How far the selectors can be trusted. The figures are in docs/validation.md.
 
-python benchmarks/selection.py accuracy          PBCM's stated accuracy against fresh data
-python benchmarks/selection.py rates [CASE...]   how often each selector finds a collapse
-python benchmarks/selection.py published FOLDER  verdicts on published data sets
+python -m benchmarks.selection COMMAND
 """
 
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import ddmlab
+from benchmarks.published import EVANS_RT_RANGE, read_published
 
 FIXED = ddmlab.Model(
     name="fixed",
@@ -23,7 +22,13 @@ MODELS = {"fixed": FIXED, "collapsing": ddmlab.Model(extends=FIXED, bound="hyper
 # The design of Evans, Hawkins & Brown (2020), and the median drifts of its 57 subjects.
 DRIFTS = {0: 0.0, 5: 0.75, 10: 1.85, 40: 5.4}
 TRIALS = 280
-FRESH = 200
+FRESH = 200  # data sets from each model
+
+PUBLISHED = {  # the file, its column of the stimulus, and the times that are kept
+    "roitman": ("roitman_rts.csv", "coh", None),
+    "evans": ("evans2020_exp1.csv", "Coherence (%)", EVANS_RT_RANGE),
+    "schumacher": ("schumacher_lexdec.csv", "stim_type", None),
+}
 
 
 @attrs.frozen
@@ -73,7 +78,7 @@ def simulated(people: list[ddmlab.Model], copies: int, rng: np.random.Generator)
     ).reset_index(drop=True)
 
 
-def fit(sessions: pd.DataFrame, averaged: bool, jobs: int):
+def fit(sessions: pd.DataFrame, averaged: bool, jobs: int) -> ddmlab.Results:
     """Both models fitted to each session, or to the average of each copy's people."""
     sessions = sessions.rename(columns={"subject": "copy"})
     data = ddmlab.read_trials(sessions, subject=["copy", "person"], group="copy")
@@ -98,8 +103,8 @@ def main(context: click.Context, jobs: int) -> None:
 def accuracy(jobs: int) -> None:
     """Apply PBCM's criterion to fresh data sets from each model at its estimates."""
     print("subjects | simulated as | kappa | stated accuracy | fresh | z")
-    trials = [(1, "single", 0.64)] * 3 + [(16, "individual", 0.3), (16, "identical", 0.3)]
-    for seed, (count, subjects, kappa) in enumerate(trials):
+    runs = [(1, "single", 0.64)] * 3 + [(16, "individual", 0.3), (16, "identical", 0.3)]
+    for seed, (count, subjects, kappa) in enumerate(runs):
         rng = np.random.default_rng([1, seed])
         sessions = simulated([person(kappa, rng) for _ in range(count)], 1, rng)
         fits = fit(sessions, count > 1, jobs)
@@ -153,33 +158,14 @@ def rates(jobs: int, cases: tuple[str, ...], times: int) -> None:
 
 @main.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("names", nargs=-1, type=click.Choice(["roitman", "evans", "schumacher"]))
+@click.argument("names", nargs=-1, type=click.Choice(list(PUBLISHED)))
 @click.option("--replicates", default=60)
 @click.pass_obj
 def published(jobs: int, folder: Path, names: tuple[str, ...], replicates: int) -> None:
     """Count the verdicts on each subject of the published data sets in FOLDER."""
-    files = {
-        "roitman": ("roitman_rts.csv", "monkey", "coh", "correct", "rt", None),
-        "evans": (
-            "evans2020_exp1.csv",
-            "subject",
-            "Coherence (%)",
-            "Correct (1) / Incorrect (0)",
-            "RT (s)",
-            (0.25, 10),
-        ),
-        "schumacher": ("schumacher_lexdec.csv", "id", "stim_type", "acc", "rt", None),
-    }
-    for name in names or files:
-        file, subject, stimulus, response, rt, rt_range = files[name]
-        data = ddmlab.read_trials(
-            folder / file,
-            subject=subject,
-            response=response,
-            rt=rt,
-            rt_range=rt_range,
-            columns={"stimulus": stimulus},
-        )
+    for name in names or PUBLISHED:
+        file, stimulus, rt_range = PUBLISHED[name]
+        data = read_published(folder / file, rt_range=rt_range, columns={"stimulus": stimulus})
         selectors = ["bic", {"name": "pbcm", "replicates": replicates}]
         print(f"{name}, {replicates} replicates: {data}")
         report(ddmlab.compare(MODELS, data, selectors, jobs=jobs).comparison)
@@ -196,7 +182,7 @@ def report(comparison: pd.DataFrame) -> None:
             print(f"    alpha 1: {tally(winners)}; mean a_as_b of its collapses {stated:.2f}")
 
 
-def tally(winners) -> str:
+def tally(winners: pd.Series | np.ndarray) -> str:
     return ", ".join(f"{name} {np.sum(winners == name)}" for name in [*MODELS, "undecided"])
 
 
