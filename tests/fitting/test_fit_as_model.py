@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from plugin_text import BOUND
 
 import ddmlab
 
@@ -14,20 +15,6 @@ TRUTH = ddmlab.Model(
 )
 FREE = {"a": {"by": "task"}, "v": {"by": ["n", "task"]}, "lapse": "free", "st": "free"}
 SUMMARY = ["probability", "mean_rt", "q10", "q90"]
-BOUND = """
-import attrs, ddmlab
-
-@attrs.frozen
-class Mine(ddmlab.Bound):
-    rate: float = ddmlab.parameter(0, 5, flat=0)
-
-    def fraction(self, t):
-        return 1 - self.rate * t
-
-@ddmlab.hookimpl
-def ddmlab_bounds():
-    return {"mine": Mine}
-"""
 
 
 @pytest.fixture(scope="module")

@@ -1,22 +1,11 @@
 import pytest
+from plugin_text import BOUND
 
 import ddmlab
 from ddmlab import registry
 from ddmlab_plugins.distributions import Uniform
 
-HEAD = "import attrs, numpy as np, ddmlab\n"
-BOUND = f"""{HEAD}
-@attrs.frozen
-class Mine(ddmlab.Bound):
-    rate: float = ddmlab.parameter(0, 5, flat=0)
-
-    def fraction(self, t):
-        return 1 - self.rate * t
-
-@ddmlab.hookimpl
-def ddmlab_bounds():
-    return {{"mine": Mine}}
-"""
+HEAD = "import attrs, ddmlab\n"
 SOLVER = f"""{HEAD}
 @attrs.frozen
 class Eager(ddmlab.Solver):

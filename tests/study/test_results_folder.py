@@ -7,23 +7,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from plugin_text import BOUND
 
 import ddmlab
 
-PLUGIN = """\
-import attrs, numpy as np, ddmlab
-
-@attrs.frozen
-class Fading(ddmlab.Bound):
-    rate: float = ddmlab.parameter(0, 3, flat=0)
-
-    def fraction(self, t):
-        return 1 / (1 + self.rate * t)
-
-@ddmlab.hookimpl
-def ddmlab_bounds():
-    return {"fading": Fading}
-"""
 LABELS = ["010", "1e3x", "no", "=1+1", "+x", "-x", "@x", "'=x", "a, b", "[red]é"]
 
 
@@ -76,10 +63,10 @@ def test_the_filled_in_study_gives_the_same_tables(labelled, tables):
 
 def test_paths_in_the_filled_in_study_hold_when_the_project_moves(write, small, tables):
     run(write("small.yaml", small), "project [1]/lab/data")
-    write("project [1]/lab/fading.py", PLUGIN)
+    write("project [1]/lab/mine.py", BOUND)
     write("project [1]/lab/grid.csv", "a\n1\n1.5\n")
-    study = yaml.safe_load(small.replace("linear", "fading"))
-    study |= {"plugins": "fading.py", "data": {"file": "data/tri*.csv", "subject": "subject"}}
+    study = yaml.safe_load(small.replace("linear", "mine"))
+    study |= {"plugins": "mine.py", "data": {"file": "data/tri*.csv", "subject": "subject"}}
     study["sweep"] = {"grid": "grid.csv", "replicates": 1}
     run(write("project [1]/lab/s.yaml", yaml.safe_dump(study)), "project [1]/results/s")
     shutil.move("project [1]", "moved")
@@ -90,11 +77,11 @@ def test_paths_in_the_filled_in_study_hold_when_the_project_moves(write, small, 
 def test_a_change_recomputes_only_what_it_touches(write, small):
     trials = run(write("small.yaml", small), "simulated").trials
     trials.to_csv("trials.csv", index=False)
-    write("fading.py", PLUGIN)
+    write("mine.py", BOUND)
     models = {"fixed": {"parameters": {"v": {"by": "level"}}}}
-    models["fading"] = {"extends": "fixed", "bound": "fading"}
+    models["mine"] = {"extends": "fixed", "bound": "mine"}
     models["other"] = {"parameters": {"eta": 1}}
-    study = {"plugins": "fading.py", "data": {"file": "trials.csv", "subject": "subject"}}
+    study = {"plugins": "mine.py", "data": {"file": "trials.csv", "subject": "subject"}}
     study["models"] = models
 
     def computed(**keys):
@@ -108,7 +95,7 @@ def test_a_change_recomputes_only_what_it_touches(write, small):
     assert computed() == 3
     models["other"]["parameters"]["eta"] = 0.5
     assert computed() == 2
-    write("fading.py", PLUGIN.replace("self.rate * t", "self.rate * t * 2"))
+    write("mine.py", BOUND.replace("self.rate * t", "self.rate * t * 2"))
     assert computed() == 2
     assert computed(fresh=True) == 6
 

@@ -5,23 +5,10 @@ import copy
 import pandas as pd
 import pytest
 from cluster import dask_cluster
+from plugin_text import BOUND
 
 import ddmlab
 
-PLUGIN = """
-import attrs, numpy as np, ddmlab
-
-@attrs.frozen
-class Decay(ddmlab.Bound):
-    rate: float = ddmlab.parameter(0, 3, flat=0)
-
-    def fraction(self, t):
-        return np.exp(-self.rate * t)
-
-@ddmlab.hookimpl
-def ddmlab_bounds():
-    return {"decay": Decay}
-"""
 STUDY = {
     "design": {"trials": 100},
     "models": {
@@ -67,10 +54,10 @@ def test_changing_a_model_recomputes_only_its_fits(tmp_path):
 
 
 def test_workers_and_a_cluster_give_the_same_tables_with_a_local_plugin(tmp_path):
-    (tmp_path / "decay.py").write_text(PLUGIN)
-    models = STUDY["models"] | {"decaying": {"bound": "decay"}}
-    study = STUDY | {"plugins": [str(tmp_path / "decay.py")], "models": models}
-    changes = {"recover": ["simple", "decaying"], "selectors": ["aic"]}
+    (tmp_path / "mine.py").write_text(BOUND)
+    models = STUDY["models"] | {"collapsing": {"bound": "mine"}}
+    study = STUDY | {"plugins": [str(tmp_path / "mine.py")], "models": models}
+    changes = {"recover": ["simple", "collapsing"], "selectors": ["aic"]}
     here = run(tmp_path / "here", study, **changes)
     assert {"recovery", "bias", "power", "misses"} <= set(here.tables)
     run(tmp_path / "workers", study, jobs=2, **changes)
