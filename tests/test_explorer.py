@@ -5,12 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from matplotlib import pyplot
 from matplotlib.backend_bases import MouseEvent
 
 import ddmlab
-from ddmlab.cli import main
 from ddmlab.explorer import call, screens
 
 VALUES = {"a": 2, "k": 0.05, "v": "k * coherence", "ter": 0.3, "sz": 0.2, "rate": 0.4}
@@ -127,17 +125,14 @@ def test_a_mistake_is_named(keys, message):
         explore(STUDY, **keys)
 
 
-def test_with_no_screen_the_command_gives_the_remedy(monkeypatch):
+def test_with_no_screen_the_command_gives_the_remedy(cli, monkeypatch):
     monkeypatch.setattr(pyplot, "get_backend", lambda: "agg")
-    result = CliRunner().invoke(main, ["explore", "quickstart"])
-    assert result.exit_code == 2
-    assert "pip install PySide6-Essentials" in result.output
+    assert "pip install PySide6-Essentials" in cli("explore", "quickstart", status=2)
 
 
-def test_the_command_prints_the_values_at_the_end(monkeypatch):
+def test_the_command_prints_the_values_at_the_end(cli, monkeypatch):
     monkeypatch.setattr(call, "find_screen", screens.Screen)
-    result = CliRunner().invoke(main, ["explore", "quickstart", "--model", "experiment_5"])
-    assert "kappa: 0.64\n" in result.output
+    assert "kappa: 0.64\n" in cli("explore", "quickstart", "--model", "experiment_5")
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # between Jupyter's own packages

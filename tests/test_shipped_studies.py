@@ -9,21 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from click.testing import CliRunner
 
 import ddmlab
-from ddmlab.cli import main
 from ddmlab.study.finder import shipped
 
 STUDIES = shipped()
 DOCS = Path(__file__).parents[1] / "docs"
 TAKE_DATA = [name for name, path in STUDIES.items() if "--data" in path.read_text("utf-8")]
-
-
-def cli(*arguments):
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 def written(name, replicates=None):
@@ -48,19 +40,19 @@ def estimates(result, model):
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_a_study_has_no_mistakes_and_is_in_the_gallery(name):
+def test_a_study_has_no_mistakes_and_is_in_the_gallery(name, cli):
     assert "No mistakes found" in cli("check", name)
     assert f"`ddmlab run {name}`" in (DOCS / "gallery.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", TAKE_DATA)
-def test_a_study_takes_ones_own_trials(name, run, tmp_path):
+def test_a_study_takes_ones_own_trials(name, run, cli, tmp_path):
     study = written(name)
     simulation = {key: study[key] for key in ("models", "simulate")}
     simulation["design"] = study["design"] | {"trials": 60, "subjects": 2}
     trials = run(simulation | {"fit": {"models": []}}).trials
     trials.to_csv(tmp_path / "mine.csv", index=False)
-    checked = cli("check", name, "--data", str(tmp_path / "mine.csv"))
+    checked = cli("check", name, "--data", tmp_path / "mine.csv")
     group = study.get("data", {}).get("group")
     subjects = 2 * (trials[group].nunique() if group else 1)
     assert f"{len(trials):,} used; {subjects} subjects" in checked

@@ -5,12 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from toy_analysis import EDGE
 
 import ddmlab
 from ddmlab.analyses.catalogue import ANALYSES
-from ddmlab.cli import main
 
 STUDY = """\
 design: {trials: 100, subjects: 2}
@@ -40,8 +38,8 @@ def test_it_adds_a_section_a_table_a_figure_and_sentences(study, tmp_path):
     assert "The leading edge was the 0.05 quantile." in page
 
 
-def test_it_is_checked_like_any_other(study):
-    assert "Edge: the 0.05 quantile" in CliRunner().invoke(main, ["check", str(study)]).output
+def test_it_is_checked_like_any_other(study, cli):
+    assert "Edge: the 0.05 quantile" in cli("check", study)
     study.write_text(STUDY.replace("0.2", "2"))
     with pytest.raises(ddmlab.UserError, match=r"study.yaml:5: scenarios.later.edge.share: Give"):
         ddmlab.run(study)

@@ -5,14 +5,11 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
-from matplotlib.figure import Figure
 from report.pages import figures_of, page_of, prose_of, texts_of
 
 import ddmlab
 from ddmlab import plot
 from ddmlab.analyses.hierarchical import sampling
-from ddmlab.cli import main
 
 ODD = "<i>a - $b$"  # a label with markup, mathematics and the dash of a contrast
 QUICK = {"ess": 50, "chains": 2}
@@ -34,11 +31,6 @@ def fitted(models, trials, **keys):
 def row_of(table, **labels):
     (row,) = table.merge(pd.DataFrame([labels])).itertuples()
     return row
-
-
-@pytest.fixture
-def ax():
-    return Figure().subplots()
 
 
 @pytest.fixture(scope="module")
@@ -137,10 +129,10 @@ def test_a_scenario_that_has_not_converged_is_named_and_not_drawn(full, ax):
     assert len(plot.traces(full, ax, scenario="hasty").lines) == 2
 
 
-def test_a_folder_redraws_the_same_page(full, tmp_path):
+def test_a_folder_redraws_the_same_page(full, cli, tmp_path):
     folder = shutil.copytree(full.folder, tmp_path / "copy")
     (folder / "report.html").unlink()
-    assert CliRunner().invoke(main, ["report", str(folder)]).exit_code == 0
+    cli("report", folder)
     assert page_of(ddmlab.load(folder)) == page_of(full)
 
 

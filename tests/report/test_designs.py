@@ -5,13 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from matplotlib import pyplot
 from pages import page_of, prose_of, texts_of, without_markup
 
 import ddmlab
 from ddmlab import plot
-from ddmlab.cli import main
 
 EMPHASES = ["speed", "neutral", "accuracy"]
 CODED = {"subject": "subject", "response": "R", "upper": "right", "stimulus": "S"}
@@ -221,8 +219,8 @@ def test_a_covariate_is_binned_in_a_panel_for_each_condition(covariate, ax):
     assert ticks_of(ax) == ["low, 0", "low, 1", "high, 0", "high, 1"]
 
 
-def test_check_counts_the_conditions_of_all_subjects(covariate):
-    output = CliRunner().invoke(main, ["check", str(covariate)]).output
+def test_check_counts_the_conditions_of_all_subjects(covariate, cli):
+    output = cli("check", covariate)
     assert "Conditions: 480" in output and "theta: 480 values from -" in output
 
 

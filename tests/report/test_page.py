@@ -6,11 +6,9 @@ from html import unescape
 import matplotlib
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from pages import figures_of, page_of, prose_of, texts_of
 
 import ddmlab
-from ddmlab.cli import main
 
 MARKUP = "<b>$\\frac{a$ & [red]</b>"
 HIDDEN = "_a $1 or $2"
@@ -76,23 +74,22 @@ def test_the_methods_cite_what_was_used_and_list_what_they_cite(awkward):
     assert set(re.findall(r", (\d{4})[);]", methods)) == set(re.findall(r"\((\d{4})\)", references))
 
 
-def test_redrawing_gives_the_same_bytes_whatever_the_settings(awkward):
+def test_redrawing_gives_the_same_bytes_whatever_the_settings(awkward, cli):
     files = [awkward.folder / "report.html", *sorted((awkward.folder / "figures").iterdir())]
     before = [path.read_bytes() for path in files]
     for path in files:
         path.unlink()
     own = {"font.size": 20, "savefig.bbox": "tight", "text.usetex": True}
     with matplotlib.rc_context(own), np.errstate(all="raise"):
-        assert CliRunner().invoke(main, ["report", str(awkward.folder)]).exit_code == 0
+        cli("report", awkward.folder)
         assert matplotlib.rcParams["font.size"] == 20
     assert [path.read_bytes() for path in files] == before
 
 
-def test_the_terminal_shows_names_as_they_are(tmp_path):
+def test_the_terminal_shows_names_as_they_are(cli, tmp_path):
     study = tmp_path / "study.yaml"
     study.write_text('models: {"[red]\\e[2J": {parameters: {a: 1, v: 1, ter: 0.3}}}\npredict:\n')
-    arguments = ["run", str(study), "--out", str(tmp_path / "out"), "--no-report"]
-    output = CliRunner().invoke(main, arguments).output
+    output = cli("run", study, "--no-report")
     assert "The exact predictions of `[red] [2J` have 73% upper responses." in output
 
 
@@ -180,14 +177,14 @@ def test_a_sweep_over_shapes(tmp_path):
     assert {"st: 0.1, 0.3", "a: 0.6 to 2"} <= set(texts_of(result, "bias"))
 
 
-def test_a_large_sweep_is_reported_without_reading_its_replicates(tmp_path):
+def test_a_large_sweep_is_reported_without_reading_its_replicates(cli, tmp_path):
     models = {"truth": {"parameters": {"a": 1.5, "v": 1, "ter": 0.3}}, "fitted": {}}
     study = {"design": {"trials": 100}, "models": models, "sweep": {"replicates": 10}}
     result = ddmlab.run(study, tmp_path, jobs=1, report=False)
     result.bias.assign(replicates=100_000).to_csv(tmp_path / "bias.csv", index=False)
     for name in ("fits", "predictions", "recovery"):
         (tmp_path / f"{name}.csv").write_text("")  # reading it would be an error
-    assert CliRunner().invoke(main, ["report", str(tmp_path)]).exit_code == 0
+    cli("report", tmp_path)
     assert figures_of(result) == {"correlations"}
 
 

@@ -2,9 +2,6 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from ddmlab.cli import main
 
 SMALL = """\
 design:
@@ -30,12 +27,6 @@ collapse: false
 
 
 @pytest.fixture
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-@pytest.fixture
 def write(here):
     def write(name, text):
         path = Path(name)
@@ -50,18 +41,6 @@ def write(here):
 def small():
     """A study that simulates two subjects, and compares two models on them."""
     return SMALL
-
-
-@pytest.fixture
-def cli(here):
-    """Runs a command, which must exit with `status`, and gives what it printed."""
-
-    def cli(*arguments, status=0):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert status is None or result.exit_code == status, result.output
-        return result.output
-
-    return cli
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,0 @@
-import pytest
-from matplotlib.figure import Figure
-
-
-@pytest.fixture
-def ax():
-    return Figure().subplots()
