@@ -4,10 +4,10 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
+from processes import wait_until
 
 
 @contextmanager
@@ -44,10 +44,3 @@ def kill_with_children(pid):
         parent = psutil.Process(pid)
         for process in [*parent.children(recursive=True), parent]:
             process.kill()
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from pages import page_of
 from toy_analysis import EDGE
 
 import ddmlab
@@ -33,7 +34,7 @@ def test_it_adds_a_section_a_table_a_figure_and_sentences(study, tmp_path):
     assert result.edges["subject"].tolist() == ["1", "2", "1", "2"]
     assert f"The earliest leading edge is {result.edges['edge'].min():.2f} s" in result.finding
     assert (result.folder / "figures" / "edges.png").is_file()
-    page = (result.folder / "report.html").read_text("utf-8")
+    page = page_of(result)
     assert 'href="edges.csv"' in page
     assert "The leading edge was the 0.05 quantile." in page
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pages import page_of
 from scipy import stats
+from variants import ONLY_PLAIN
 
 import ddmlab
 from ddmlab import plot
@@ -12,7 +14,6 @@ X = {"x": [0.5, 1.5, 3]}
 VALUES = {"a": 1.5, "v": "x", "eta": 0.9, "sz": 0.3, "ter": 0.35, "st": 0.15}
 FREE = {"v": {"by": "x"}, "eta": "free", "sz": "free", "st": "free"}
 FIXED = ddmlab.Model(parameters=FREE)
-ONLY_PLAIN = dict.fromkeys(["skewed_ter", "mixed_drifts", "skewed_and_mixed"])
 
 
 def simulated(kappa, subjects=6, trials=2000, factors=X, seed=0, changes=(), **keys):
@@ -176,7 +177,7 @@ def test_it_runs_unasked_and_leads_the_report_even_of_an_average(tmp_path):
     assert "Under `strict`, a verdict on the bounds becomes `none_found`" in result.finding
     assert "In averaged data, " in result.finding
     assert result.verdict["scenario"].tolist() == ["base", "strict"]
-    page = (tmp_path / "report.html").read_text("utf-8")
+    page = page_of(result)
     assert page.index("figures/verdict.png") < page.index("figures/bounds.png")
     assert "A collapse was declared if" in page
     again = ddmlab.run(tmp_path / "study.yaml", tmp_path / "again", jobs=1, report=False)

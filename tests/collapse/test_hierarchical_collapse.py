@@ -2,6 +2,8 @@
 
 import pandas as pd
 import pytest
+from pages import page_of
+from variants import ONLY_PLAIN
 
 import ddmlab
 
@@ -10,7 +12,6 @@ HELD = {"eta": 0.5, "sz": 0.1, "st": 0.2, "lapse": 0.01, "guess": 0.01}
 PARAMETERS = HELD | {"v": 1.2}
 SPANS = {"lapse_range": (0.3, 2), "guess_range": (0.2, 0.4)}
 MODEL = ddmlab.Model(parameters=PARAMETERS)
-ONLY_PLAIN = dict.fromkeys(["skewed_ter", "mixed_drifts", "skewed_and_mixed"])
 QUICK = {"method": "hierarchical", "variants": ONLY_PLAIN, "sampling": {"ess": 50, "chains": 2}}
 
 
@@ -42,7 +43,7 @@ def test_a_study_includes_everybody_and_drops_a_variant_that_predicts_badly(tmp_
     heights = result.variant_bounds.query("variant == 'plain'")["height"].tolist()
     assert (heights[0], heights[-1]) == pytest.approx((1, 1 - plain.share_lost))
     assert result.variant_sampling["elpd"][0] == pytest.approx(-8 * plain.value / 2)
-    page = (tmp_path / "report.html").read_text("utf-8")
+    page = page_of(result)
     assert "figures/verdict.png" in page
     assert "to all subjects at once" in page
 

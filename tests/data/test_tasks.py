@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pages import page_of
 from random_walk import assert_agrees, walk
 
 import ddmlab
@@ -215,7 +216,7 @@ def test_they_all_work_together_in_a_study(tmp_path):
         "fit": {"intervals": 20, "level": "average"},
     }
     result = ddmlab.run(study, tmp_path, data=shuffled, jobs=1)
-    page = (tmp_path / "report.html").read_text("utf-8")
+    page = page_of(result)
     for words in ("was to withhold", "each trial", "Filled points are correct", "was +1 where"):
         assert words in page
     again = ddmlab.predict(result).table["probability"]

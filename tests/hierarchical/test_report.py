@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from report.pages import figures_of, page_of, prose_of, texts_of
+from pages import figures_of, page_of, prose_of, texts_of
 
 import ddmlab
 from ddmlab import plot

@@ -8,9 +8,9 @@ import sys
 
 import psutil
 import pytest
-from cluster import wait_until
+from processes import posix_only, wait_until
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
+pytestmark = posix_only
 
 SCRIPT = """
 import json, os, resource, signal, sys, time

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from pages import page_of
 from random_walk import assert_agrees, walk
 
 import ddmlab
@@ -87,7 +88,7 @@ def test_it_is_never_worse_than_fixed_bounds_and_is_reported(tmp_path):
     assert own <= fixed
     assert "so the best bound is fixed" in " ".join(result.diagnoses["message"])
     assert "undetermined" not in result.diagnoses["kind"].tolist()
-    assert "1 - kappa * tanh(t / tau)" in (tmp_path / "report.html").read_text("utf-8")
+    assert "1 - kappa * tanh(t / tau)" in page_of(result)
     assert result.model("own").bound.expression == "1 - kappa * tanh(t / tau)"
 
 

@@ -3,6 +3,7 @@
 import attrs
 import numpy as np
 import pytest
+from pages import page_of
 from random_walk import assert_agrees, walk
 from scipy import stats
 
@@ -85,7 +86,7 @@ def test_the_skew_of_non_decision_time_is_recovered_from_trials(tmp_path):
     result = ddmlab.run(study, tmp_path, jobs=1)
     estimates = result.parameters.set_index("parameter")["estimate"]
     assert estimates[list(values)].tolist() == pytest.approx(list(values.values()), rel=0.2)
-    assert "lognormal (sigma skew)" in (tmp_path / "report.html").read_text("utf-8")
+    assert "lognormal (sigma skew)" in page_of(result)
     assert ddmlab.predict(result).mean_rt[0, 0] == pytest.approx(result.predictions["mean_rt"][0])
 
 

@@ -30,31 +30,18 @@ class FlatThenLinear(ddmlab.Bound):
         return np.clip(1 - 1.5 * (t - self.delay), 0.2, 1)
 
 
-@attrs.frozen
-class Triangular(ddmlab.VariabilityDistribution):
-    def cdf(self, x):
-        return stats.triang.cdf(x, 0.3)
+def as_plugin(frozen):
+    """One of SciPy's distributions, as a user would wrap it."""
 
-    def ppf(self, p):
-        return stats.triang.ppf(p, 0.3)
+    @attrs.frozen
+    class Shape(ddmlab.VariabilityDistribution):
+        def cdf(self, x):
+            return frozen.cdf(x)
 
+        def ppf(self, p):
+            return frozen.ppf(p)
 
-@attrs.frozen
-class Laplace(ddmlab.VariabilityDistribution):
-    def cdf(self, x):
-        return stats.laplace.cdf(x)
-
-    def ppf(self, p):
-        return stats.laplace.ppf(p)
-
-
-@attrs.frozen
-class Lognormal(ddmlab.VariabilityDistribution):
-    def cdf(self, x):
-        return stats.lognorm.cdf(x, 0.8)
-
-    def ppf(self, p):
-        return stats.lognorm.ppf(p, 0.8)
+    return Shape
 
 
 def predicted(parameters, conditions=None, **keys):
@@ -204,9 +191,7 @@ def test_shifted_collapsing_bounds_against_a_random_walk(leak):
 @pytest.mark.parametrize(
     ("shape", "frozen"),
     [
-        (Triangular, stats.triang(0.3)),
-        (Laplace, stats.laplace()),
-        (Lognormal, stats.lognorm(0.8)),
+        *((as_plugin(x), x) for x in (stats.triang(0.3), stats.laplace(), stats.lognorm(0.8))),
         ("normal", stats.norm()),
         ({"name": "gamma", "shape": 0.5}, stats.gamma(0.5)),
     ],

@@ -1,17 +1,15 @@
-import os
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from processes import posix_only
 
 from ddmlab.errors import UserError
 from ddmlab.jobs import Job, Runner
 from ddmlab.results.csv import read_table
 from ddmlab.results.folder import ResultsFolder
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
 
 
 def write(path, files, **options):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from pages import page_of
 from plugin_text import BOUND
 
 import ddmlab
@@ -125,7 +126,7 @@ def test_results_of_format_1_open_whole(here, cli, tables):
     assert "BIC prefers `fixed`" in result.finding
 
     assert result.finding.partition(". ")[0] in cli("report", folder)
-    assert result.study["title"] in (folder / "report.html").read_text("utf-8")
+    assert result.study["title"] in page_of(result)
     assert list(folder.glob("figures/*.svg"))
     assert tables(folder) == written
     cli("check", folder / "study.yaml")

@@ -9,11 +9,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
-from cluster import dask_cluster, wait_until
+from cluster import dask_cluster
+from processes import posix_only, wait_until
 
 import ddmlab
-
-posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
 
 # The fixed model's fits are stored before this bound is fitted, so its trouble comes midway.
 PLUGIN = """\
@@ -78,7 +77,7 @@ def test_spawned_processes_give_the_same_tables(here, study, expected, tables):
     assert tables("out") == expected
 
 
-@posix
+@posix_only
 def test_a_dask_cluster_gives_the_same_tables(here, study, expected, tables):
     (here / "cluster").mkdir()
     with dask_cluster(here / "cluster") as address:
@@ -87,7 +86,7 @@ def test_a_dask_cluster_gives_the_same_tables(here, study, expected, tables):
     assert tables("out") == expected
 
 
-@posix
+@posix_only
 def test_two_workers_give_the_same_tables_though_one_is_killed(here, study, expected, tables):
     run = start(study, "--jobs", "2", trouble="die")
     errors = run.communicate(timeout=120)[1]
@@ -96,7 +95,7 @@ def test_two_workers_give_the_same_tables_though_one_is_killed(here, study, expe
     assert tables("out") == expected
 
 
-@posix
+@posix_only
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "full disk"])
 def test_a_stopped_run_resumes_to_the_same_tables(here, study, expected, tables, how):
     if how == "full disk":

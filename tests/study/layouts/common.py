@@ -50,3 +50,12 @@ def with_practice(data, count=12):
 
 def keys(sides, left="f", right="j"):
     return sides.map({"left": left, "right": right})
+
+
+def levels(data, easy, hard):
+    return data.level.map({"easy": easy, "hard": hard})
+
+
+def draws(data):
+    """A generator of random numbers that differs with the trials."""
+    return np.random.default_rng(int(data.ms.sum()))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from layouts.common import keys, layout, saved, with_practice
+from layouts.common import keys, layout, levels, saved, with_practice
 
 
 @layout
@@ -84,7 +84,7 @@ def psychopy_folder(data, folder):
     for person, d in with_practice(data).groupby("subject"):
         d = d.reset_index(drop=True)
         missed, clock = d.rt > 1.6, (d.rt + d.jitter).cumsum()
-        table = pd.DataFrame({"coh": d.level.map({"easy": 0.4, "hard": 0.1}), "corrAns": d.target})
+        table = pd.DataFrame({"coh": levels(d, 0.4, 0.1), "corrAns": d.target})
         for loop, own in (("prac_trials", d.practice), ("trials", ~d.practice)):
             table[f"{loop}.thisRepN"] = (d.index // 4).where(own)
             table[f"{loop}.thisN"] = d.index.where(own)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 from scipy.io import savemat
 
-from layouts.common import keys, layout, saved, with_practice
+from layouts.common import keys, layout, levels, saved, with_practice
 
 
 @layout
@@ -15,7 +15,7 @@ def german_spreadsheet(data, folder):
     table = {
         "Versuchsperson": data.subject.map("VP{:02}".format),
         "Durchgang": data.trial,
-        "Bedingung": data.level.map({"easy": "leicht", "hard": "schwer"}),
+        "Bedingung": levels(data, "leicht", "schwer"),
         "Pause": data.jitter,
         "Reaktionszeit": data.rt,
         "Richtig": data.correct,
@@ -168,7 +168,7 @@ def reward_and_hand(data, folder):
         "gain": 5 * data.correct,
         "finger": keys(data.choice, 2, 7),
     }
-    table |= {"set_size": data.level.map({"easy": 2, "hard": 8}), "Correct": data.correct}
+    table |= {"set_size": levels(data, 2, 8), "Correct": data.correct}
     return saved(table | {"Reaction Time (ms)": data.ms}, folder / "search.csv")
 
 

@@ -3,18 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from layouts.common import keys, layout, saved, with_practice
+from layouts.common import draws, keys, layout, levels, saved, with_practice
 
 COLOURS = np.array(["red", "green", "blue", "yellow"])
-
-
-def draws(data):
-    """A generator of random numbers that differs with the trials."""
-    return np.random.default_rng(int(data.ms.sum()))
-
-
-def levels(data, easy, hard):
-    return data.level.map({"easy": easy, "hard": hard})
 
 
 def four_colours(data):

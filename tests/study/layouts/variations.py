@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from layouts.common import keys, layout, saved, with_practice
-from layouts.tasks import draws, levels
+from layouts.common import draws, keys, layout, levels, saved, with_practice
 
 
 @layout
