@@ -1,3 +1,5 @@
+"""Reading keys and values into typed settings, and writing them back."""
+
 import math
 from pathlib import Path
 from typing import Any, Literal

@@ -1,6 +1,6 @@
 """The shipped studies find what docs/gallery.md says they do.
 
-The quickstart is run in tests/study/test_sections.py, and ratcliff2013/ in tests/sweep/.
+Those in ratcliff2013/ are run in tests/sweep/.
 """
 
 import re
@@ -43,6 +43,16 @@ def estimates(result, model):
 def test_a_study_has_no_mistakes_and_is_in_the_gallery(name, cli):
     assert "No mistakes found" in cli("check", name)
     assert f"`ddmlab run {name}`" in (DOCS / "gallery.md").read_text("utf-8")
+
+
+def test_the_quickstart_finds_its_collapse_with_every_numpy_error_raised(here):
+    with np.errstate(all="raise"):
+        result = ddmlab.run("quickstart")
+    assert result.finding.startswith("In simulated data, across 16 subjects, the bounds collapse")
+    assert "BIC prefers `fixed`" in result.finding
+    assert (result.folder / "figures" / "verdict.png").is_file()
+    assert result.folder == Path("results/quickstart")
+    assert (result.folder / "report.html").is_file()
 
 
 @pytest.mark.parametrize("name", TAKE_DATA)

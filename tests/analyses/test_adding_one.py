@@ -1,9 +1,5 @@
 """An analysis needs nothing of the core but its line in the list."""
 
-import ast
-import re
-from pathlib import Path
-
 import pytest
 from pages import page_of
 from toy_analysis import EDGE
@@ -44,12 +40,3 @@ def test_it_is_checked_like_any_other(study, cli):
     study.write_text(STUDY.replace("0.2", "2"))
     with pytest.raises(ddmlab.UserError, match=r"study.yaml:5: scenarios.later.edge.share: Give"):
         ddmlab.run(study)
-
-
-def test_the_core_holds_no_words_of_a_built_in_selector_or_solver():
-    """Format 1 is read by the names that it had, and `pbcm` is also the name of a table."""
-    for path in Path(ddmlab.__file__).parent.rglob("*.py"):
-        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
-        texts = [x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)]
-        if path.name != "format_1.py":
-            assert not re.search(r"PBCM|volterra|\bseries\b", " ".join(texts)), path

@@ -1,3 +1,5 @@
+"""BIC, AIC and the adjusted BIC."""
+
 import math
 from types import SimpleNamespace
 

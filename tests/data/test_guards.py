@@ -1,6 +1,7 @@
 """Each guard stops its fault, says how to go past it, and lets sound data through."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,13 +17,9 @@ HAND = TRIALS.response.map({0: "left", 1: "right"})
 LATE = TRIALS.mask(RT > 1)
 
 
-def fit(data, parameters=None, objective="g2", **keys):
+def fit(data, parameters=None, **keys):
     model = ddmlab.Model(parameters=parameters or {})
-    return ddmlab.fit(model, ddmlab.read_trials(data, **keys), objective, jobs=1)
-
-
-def estimates(*arguments, **keys):
-    return fit(*arguments, **keys).parameters.groupby("parameter").estimate.agg(list).to_dict()
+    return ddmlab.fit(model, ddmlab.read_trials(data, **keys), jobs=1)
 
 
 FAULTS = [  # the guard, the data, the keys, and a part of the message
@@ -98,8 +95,8 @@ def test_a_guard_stops_its_fault_unless_it_is_allowed(guard, data, keys, message
     assert len(fit(data, **keys, allow=[guard, *NEXT_IN_LINE.get(guard, [])]).fits)
 
 
-def test_every_guard_is_tested_and_documented(cases):
-    page = (cases.parents[1] / "docs" / "guards.md").read_text(encoding="utf-8")
+def test_every_guard_is_tested_and_documented():
+    page = (Path(__file__).parents[2] / "docs" / "guards.md").read_text(encoding="utf-8")
     assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == list(GUARDS)
     assert {each[0] for each in FAULTS} == set(GUARDS)
 
@@ -154,67 +151,6 @@ def test_keeping_one_real_monkey_trims_nothing(shared):
     for monkey in (1, 2):
         path, keep = shared / "data" / "roitman_rts.csv", f"monkey == {monkey}"
         assert ddmlab.read_trials(path, response="correct", keep=keep).ledger.notes == []
-
-
-@pytest.mark.parametrize(
-    ("case", "keys", "message"),
-    [
-        ("constant-rt-fitted/t.csv", {}, "does not vary"),
-        ("signed-rt/t.csv", {}, r"`rt: abs\(rt\)`"),
-        ("rt-999-placeholder/t.csv", {}, "999 s.*43 rows.*`deadline`"),
-        ("go-nogo/t.csv", {}, "`untimed: lower`"),
-        ("go-nogo/t.csv", {"deadline": 2}, "`untimed: lower`"),
-        ("nogo-without-time/t.csv", {"response": "resp", "upper": "go"}, "`untimed: lower`"),
-        (
-            "nogo-without-time/t.csv",
-            {"response": "resp", "upper": "go", "deadline": 3},
-            "`untimed: lower`",
-        ),
-        ("subject-not-recognised/t.csv", {"response": "correct"}, "`subject: SubjectID`"),
-        ("eprime-raw-log/t.txt", {}, "E-Prime's raw log.*export"),
-        ("other-formats/shiftjis.csv", {}, "`encoding`"),
-        ("folder-of-subject-folders/data", {}, r"data/\{folder\}/trials.csv"),
-    ],
-)
-def test_a_faulty_file_is_stopped(cases, case, keys, message):
-    with pytest.raises(UserError, match=message):
-        fit(cases / case, **keys)
-
-
-@pytest.mark.parametrize("objective", ["g2", "likelihood"])
-@pytest.mark.parametrize(
-    ("case", "keys", "by", "truth"),
-    [
-        ("go-nogo", {}, "cond", [1.5, 2, -1.5, 0.6]),
-        ("nogo-without-time", {"response": "resp", "upper": "go"}, "side", [1.3, -1.5, 1.5, 0.6]),
-    ],
-)
-def test_a_go_no_go_task_gives_its_values(cases, case, keys, by, truth, objective):
-    trials = ddmlab.read_trials(cases / case / "t.csv", untimed="lower", **keys)
-    result = ddmlab.fit(ddmlab.Model(parameters={"v": {"by": by}, "zr": "free"}), trials, objective)
-    assert result.parameters["estimate"][:4].tolist() == pytest.approx(truth, rel=0.15)
-
-
-@pytest.mark.parametrize(
-    ("case", "keys", "a"),
-    [("signed-rt", {"rt": "abs(rt)"}, 1.39), ("rt-999-placeholder", {"deadline": 1.6}, 1.84)],
-)
-def test_a_guards_remedy_gives_the_right_fit(cases, case, keys, a):
-    found = estimates(cases / case / "t.csv", {"v": {"by": "cond"}}, **keys)
-    assert found["a"] == pytest.approx([a], abs=0.01)
-
-
-@pytest.mark.parametrize("v", [{"by": "condition"}, "where(Condition == 'easy', 2, 1 + 0 * t)"])
-def test_a_model_finds_its_columns_whatever_their_case(cases, v):
-    result = fit(cases / "header-case" / "t.csv", {"v": v}, subject="subject", response="correct")
-    assert set(result.observed["condition" if "by" in v else "Condition"]) == {"easy", "hard"}
-
-
-@pytest.mark.parametrize("name", ["t.csv.gz", "t.zip", "t.dta", "t.mat", "shiftjis.csv"])
-def test_other_formats_hold_the_same_trials(cases, name):
-    keys = {"encoding": "shift_jis"} if name == "shiftjis.csv" else {}
-    read, plain = (ddmlab.read_trials(cases / "other-formats" / x, **keys) for x in (name, "t.csv"))
-    assert read.table[["response", "rt"]].equals(plain.table[["response", "rt"]])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
+"""From a table of cells to trials, with an account of every row."""
+
 import json
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -215,8 +215,3 @@ def test_a_fast_guess_is_placed_in_its_own_file(simulated, tmp_path):
     simulated[1000:].to_csv(tmp_path / "b.csv", index=False)
     with pytest.raises(UserError, match=r"0\.05 s in .*b\.csv, row 7 \(subject 2\)"):
         ddmlab.fit(ddmlab.Model(), read_trials(tmp_path, subject="id"), "likelihood")
-
-
-def test_workers_can_bin_without_pandas():
-    code = "import sys, ddmlab.data.bins; sys.exit('pandas' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

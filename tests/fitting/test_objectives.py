@@ -1,7 +1,6 @@
 """The three objectives against their formulas, and the stops that guard a fit."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import ddmlab
@@ -81,7 +80,7 @@ def test_a_continuous_covariate_is_pointed_to_the_likelihood():
         ddmlab.fit(model, data)
 
 
-def test_a_by_column_that_is_constant_within_every_fit():
+def test_a_by_column_that_is_constant_within_every_fit_is_pointed_to_groups():
     data = ddmlab.simulate(KNOWN, trials=50, subjects=4).assign(age=lambda d: d.subject > 2)
     model = ddmlab.Model(parameters={"a": {"by": "age"}})
     with pytest.raises(ddmlab.UserError, match=r"parameters\.a\.by.*group: age"):
@@ -93,22 +92,6 @@ def test_a_subject_with_too_few_trials_is_named_and_skipped():
     with pytest.warns(UserWarning, match="Subject 3 .* 8 responses"):
         result = ddmlab.fit(FREE, ddmlab.read_trials(data, subject="subject"))
     assert list(result.fits.subject) == ["1", "2"]
-
-
-@pytest.mark.parametrize("a", [1, 2, 3])
-def test_one_fast_guess_under_the_likelihood(a):
-    known = ddmlab.Model(parameters={"a": a, "v": 1, "ter": 0.3})
-    data = ddmlab.simulate(known, trials=500, seed=a)
-    data = pd.concat([data, pd.DataFrame({"response": [1], "rt": [0.05]})], ignore_index=True)
-
-    def ter(**parameters):
-        result = ddmlab.fit(ddmlab.Model(parameters=parameters), data, "likelihood")
-        return result.parameters.set_index("parameter").estimate["ter"]
-
-    with pytest.raises(ddmlab.UserError, match=r"0\.05 s in row 50[01].*lapse: free"):
-        ter()
-    assert ter(lapse="free") == pytest.approx(0.3, abs=0.012 * a**2)
-    assert ter(lapse=0) < 0.05
 
 
 def test_a_bound_that_is_flat_has_a_true_gradient():

@@ -50,3 +50,19 @@ def test_the_trial_of_twenty_minutes_in_published_data(shared):
     trials = ddmlab.read_trials(own, upper="word")
     with pytest.raises(ddmlab.UserError, match=r"117\d.* s in row .* is far slower"):
         ddmlab.fit(ddmlab.Model(parameters={"v": {"by": "stim_cat"}}), trials, "likelihood")
+
+
+@pytest.mark.parametrize("a", [1, 2, 3])
+def test_one_fast_guess_stops_a_fit_by_likelihood_or_is_a_lapse(a):
+    known = ddmlab.Model(parameters={"a": a, "v": 1, "ter": 0.3})
+    data = ddmlab.simulate(known, trials=500, seed=a)
+    data = pd.concat([data, pd.DataFrame({"response": [1], "rt": [0.05]})], ignore_index=True)
+
+    def ter(**parameters):
+        result = ddmlab.fit(ddmlab.Model(parameters=parameters), data, "likelihood")
+        return result.parameters.set_index("parameter").estimate["ter"]
+
+    with pytest.raises(ddmlab.UserError, match=r"0\.05 s in row 50[01].*lapse: free"):
+        ter()
+    assert ter(lapse="free") == pytest.approx(0.3, abs=0.012 * a**2)
+    assert ter(lapse=0) < 0.05

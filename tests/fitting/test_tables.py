@@ -1,3 +1,5 @@
+"""What the tables of a fit hold."""
+
 import numpy as np
 import pandas as pd
 import pytest

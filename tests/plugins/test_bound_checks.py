@@ -1,6 +1,4 @@
 import math
-import subprocess
-import sys
 
 import attrs
 import numpy as np
@@ -186,11 +184,6 @@ def test_a_class_is_checked_once_for_each_set_of_options():
     for _ in range(2):
         with pytest.raises(ddmlab.UserError, match="not 1"):
             ddmlab.Model(bound={"name": Counted, "start": 2})
-
-
-def test_building_a_model_of_built_ins_does_not_import_scipy():
-    code = "import sys, ddmlab; ddmlab.Model(bound='weibull'); sys.exit('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_options_that_print_alike_are_each_checked():

@@ -1,3 +1,9 @@
+"""How plugins are found and named, and what a broken one may stop."""
+
+import ast
+import re
+from pathlib import Path
+
 import pytest
 from plugin_text import BOUND
 
@@ -165,3 +171,12 @@ def test_the_built_in_lognormal_gives_way_to_a_users_own():
     with registry.registered([]):
         ddmlab.register(lognormal=Mine)
         assert shape().cls is Mine
+
+
+def test_the_core_holds_no_words_of_a_built_in_selector_or_solver():
+    """Format 1 is read by the names that it had, and `pbcm` is also the name of a table."""
+    for path in Path(ddmlab.__file__).parent.rglob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        texts = [x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)]
+        if path.name != "format_1.py":
+            assert not re.search(r"PBCM|volterra|\bseries\b", " ".join(texts)), path

@@ -1,3 +1,5 @@
+"""A user's plugin on workers, and the stored fits that an edit to it outdates."""
+
 import multiprocessing
 import subprocess
 import sys

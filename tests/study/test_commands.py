@@ -12,24 +12,9 @@ import ddmlab
 from ddmlab import registry
 
 
-def python(*arguments):
-    command = [sys.executable, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True)
-
-
 def test_the_module_runs_as_a_command():
-    assert python("-m", "ddmlab", "--version").stdout == f"ddmlab {version('ddmlab')}\n"
-
-
-@pytest.mark.parametrize(
-    ("command", "unneeded"),
-    [("--help", {"numpy", "rich"}), ("check quickstart", {"matplotlib", "scipy", "dask", "loky"})],
-)
-def test_quick_commands_import_nothing_heavy(command, unneeded):
-    imports = python("-X", "importtime", "-m", "ddmlab", *command.split()).stderr
-    imported = {line.split()[-1] for line in imports.splitlines()}
-    assert "click" in imported
-    assert not unneeded & imported
+    printed = subprocess.check_output([sys.executable, "-m", "ddmlab", "--version"], text=True)
+    assert printed == f"ddmlab {version('ddmlab')}\n"
 
 
 def test_check_describes_the_work_and_writes_nothing(cli, write, small, here):

@@ -1,3 +1,5 @@
+"""Reading a study's YAML, and placing a mistake on its line."""
+
 import math
 import random
 

@@ -1,7 +1,6 @@
 """What each section of a study does."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -34,16 +33,6 @@ def motion(here):
     frame = frame.rename(columns={"subject": "id", "coherence": "Coherence (%)"})
     frame.to_csv("motion.csv", index=False)
     return {"file": "motion.csv", "subject": "id", "columns": {"coherence": "Coherence (%)"}}
-
-
-def test_the_quickstart_finds_its_collapse_with_every_numpy_error_raised(here):
-    with np.errstate(all="raise"):
-        result = ddmlab.run("quickstart")
-    assert result.finding.startswith("In simulated data, across 16 subjects, the bounds collapse")
-    assert "BIC prefers `fixed`" in result.finding
-    assert (result.folder / "figures" / "verdict.png").is_file()
-    assert result.folder == Path("results/quickstart")
-    assert (result.folder / "report.html").is_file()
 
 
 def test_predictions_match_the_closed_form_and_their_default_times_cover_them(here):

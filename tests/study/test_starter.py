@@ -205,23 +205,6 @@ def test_choices_that_nothing_predicts_are_asked_about(cli):
     cli("check", "s.yaml")
 
 
-PUBLISHED = {  # the subjects, the rows used, the accuracy, and what drift and caution go by
-    "cavanagh2011.csv": (14, 3_988, 0.68, {"dbs", "stim"}, "dbs"),
-    "evans2020_exp1.csv": (57, 64_712, 0.72, {"Coherence (%)"}, None),
-    "forstmann2008.csv": (19, 15_818, 0.84, set(), "E"),
-    "med_dec.csv": (55, 10_984, 0.78, {"classification", "difficulty"}, None),
-    "roitman_rts.csv": (2, 6_149, 0.81, {"coh"}, None),
-    "rr98.csv": (3, 24_358, 0.71, {"strength"}, "instruction"),
-    "schumacher_lexdec.csv": (11, 35_199, 0.94, {"stim_type"}, None),
-    "speed_acc.csv": (17, 31_516, 0.89, {"frequency"}, "condition"),
-    "ulrich2015_flanker.csv": (16, 5_364, 0.94, {"Cond"}, None),
-    "lab_files/dmcfun_flankerData.txt": (16, 5_373, 0.94, {"Comp"}, None),
-    "lab_files/fastdm_1_errorCoding.dat": (1, 3_200, 0.97, {"column1"}, None),
-    "lab_files/opensesame_subject_101.csv": (1, 384, 0.99, {"congruity", "distance"}, None),
-    "lab_files/psychopy_random_dot.csv": (1, 80, 0.575, {"part"}, "part"),
-}
-
-
 @pytest.mark.parametrize(
     ("names", "expected"),
     [
@@ -238,6 +221,23 @@ def test_a_stimulus_is_used_where_names_tell_it_from_the_choice(cli, names, expe
     labels.set_axis(names, axis=1).assign(rt=trials["rt"]).to_csv("t.csv", index=False)
     assert "ddmlab run" in cli("new", "study", "s", "--data", "t.csv")
     assert {key: written()["data"].get(key) for key in expected} == expected
+
+
+PUBLISHED = {  # the subjects, the rows used, the accuracy, and what drift and caution go by
+    "cavanagh2011.csv": (14, 3_988, 0.68, {"dbs", "stim"}, "dbs"),
+    "evans2020_exp1.csv": (57, 64_712, 0.72, {"Coherence (%)"}, None),
+    "forstmann2008.csv": (19, 15_818, 0.84, set(), "E"),
+    "med_dec.csv": (55, 10_984, 0.78, {"classification", "difficulty"}, None),
+    "roitman_rts.csv": (2, 6_149, 0.81, {"coh"}, None),
+    "rr98.csv": (3, 24_358, 0.71, {"strength"}, "instruction"),
+    "schumacher_lexdec.csv": (11, 35_199, 0.94, {"stim_type"}, None),
+    "speed_acc.csv": (17, 31_516, 0.89, {"frequency"}, "condition"),
+    "ulrich2015_flanker.csv": (16, 5_364, 0.94, {"Cond"}, None),
+    "lab_files/dmcfun_flankerData.txt": (16, 5_373, 0.94, {"Comp"}, None),
+    "lab_files/fastdm_1_errorCoding.dat": (1, 3_200, 0.97, {"column1"}, None),
+    "lab_files/opensesame_subject_101.csv": (1, 384, 0.99, {"congruity", "distance"}, None),
+    "lab_files/psychopy_random_dot.csv": (1, 80, 0.575, {"part"}, "part"),
+}
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
