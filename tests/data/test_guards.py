@@ -54,7 +54,12 @@ FAULTS = [  # the guard, the data, the keys, and a part of the message
     ("placeholder_times", TRIALS.assign(rt=RT.mask(ROW < 3, 30)), {}, "3 rows"),
     ("placeholder_times", TRIALS.assign(rt=RT.clip(upper=1.5)), {}, "1.5 s.*`deadline`"),
     ("placeholder_times", TRIALS.assign(rt=RT.mask(ROW < 20, 0.999)), {}, "0.999 s"),
-    ("keep_drops_timeouts", LATE, {"deadline": 1, "keep": "response in [0, 1]"}, "timeouts"),
+    (
+        "keep_drops_timeouts",
+        LATE,
+        {"deadline": 1, "keep": "response in [0, 1]"},
+        "drops the timeouts",
+    ),
     ("keep_drops_response", TRIALS, {"keep": "response == 1"}, "one of the two"),
     ("not_trials", LATE.assign(cue=LATE.rt * 0), {"deadline": 1}, "`cue` is unlike"),
     ("missing_timeouts", TRIALS[RT < 0.7], {"deadline": 0.7}, "crowd"),
@@ -141,8 +146,9 @@ def test_a_negative_code_is_still_a_timeout(code):
     assert coded.digest == ddmlab.read_trials(LATE, deadline=1).digest
 
 
-def test_keeping_the_faster_monkey_trims_nothing():
-    data = TRIALS.assign(monkey=1 + ROW // 300, rt=RT.where(ROW < 300, RT * 0.6))
+@pytest.mark.parametrize("faster", [RT * 0.6, RT - 0.2], ids=["scaled", "shifted"])
+def test_keeping_one_monkey_trims_nothing(faster):
+    data = TRIALS.assign(monkey=1 + ROW // 300, rt=RT.where(ROW < 300, faster))
     for monkey in (1, 2):
         assert ddmlab.read_trials(data, keep=f"monkey == {monkey}").ledger.notes == []
 

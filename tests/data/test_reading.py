@@ -116,12 +116,6 @@ def test_stops(simulated, keys, message):
         read_trials(simulated, **keys).samples(["stimulus"])
 
 
-def test_a_filter_may_not_drop_the_timeouts(simulated):
-    simulated.loc[simulated.rt > 1, ["response", "rt"]] = None
-    with pytest.raises(UserError, match="drops the timeouts"):
-        read_trials(simulated, deadline=1, keep="response in [0, 1]")
-
-
 @pytest.fixture
 def timed_out(simulated):
     """A real timeout is blank in the response's own columns, whatever those are called."""

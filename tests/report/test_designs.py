@@ -222,10 +222,3 @@ def test_a_covariate_is_binned_in_a_panel_for_each_condition(covariate, ax):
 def test_check_counts_the_conditions_of_all_subjects(covariate, cli):
     output = cli("check", covariate)
     assert "Conditions: 480" in output and "theta: 480 values from -" in output
-
-
-def test_keeping_one_subject_is_not_taken_for_trimming():
-    speeds = [ddmlab.Model(parameters={"a": 1.5, "v": 1, "ter": ter}) for ter in (0.4, 0.2)]
-    parts = (ddmlab.simulate(x, trials=1000).assign(monkey=i) for i, x in enumerate(speeds, 1))
-    trials = pd.concat(parts).drop(columns="subject")
-    assert not ddmlab.read_trials(trials, keep="monkey == 1").ledger.notes
