@@ -62,7 +62,7 @@ VALUES = {
         ("log(x) + 1 / (k - 2) + exp(1000 * k)", [np.inf, nan, nan]),
     ],
 )
-def test_values(text, expected):
+def test_an_expression_has_its_value(text, expected):
     with np.errstate(all="raise"):
         np.testing.assert_allclose(Expression.parse(text, VALUES).evaluate(VALUES), expected)
 
@@ -97,7 +97,7 @@ def test_mistakes_say_what_to_do(text, message):
         Expression.parse(text, VALUES).evaluate(VALUES)
 
 
-def test_names_and_steps():
+def test_an_expression_knows_its_names_and_where_it_steps():
     smooth = Expression.parse("gain * exp(-t / `time constant`) + a.b", None)
     assert smooth.names == {"gain", "t", "time constant", "a.b"}
     assert not smooth.switches("t")

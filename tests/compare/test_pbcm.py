@@ -40,8 +40,9 @@ def test_a_negligible_collapse_is_undecided_and_says_so(models, simulated):
 
 
 def test_a_gain_that_noise_often_gives_does_not_win(models, simulated):
-    table = ddmlab.compare(models, simulated(0, subjects=8), [pbcm(), pbcm(alpha=1)], jobs=1)
-    guarded, plain = (rows.set_index("subject") for _, rows in table.comparison.groupby("selector"))
+    result = ddmlab.compare(models, simulated(0, subjects=8), [pbcm(), pbcm(alpha=1)], jobs=1)
+    by_selector = result.comparison.set_index("subject").groupby("selector")
+    guarded, plain = (rows for _, rows in by_selector)
     by_criterion = (plain.difference > plain.criterion) & (plain.accuracy >= 0.6)
     assert (plain.winner == "collapsing").equals(by_criterion)
     assert (guarded.winner == "collapsing").equals(by_criterion & (guarded.p_value <= 0.05))
@@ -97,11 +98,10 @@ def test_more_replicates_reuse_the_stored_ones(simulated, tmp_path):
         study = {"models": models, "compare": {"selectors": [pbcm(replicates)]}}
         return ddmlab.run(study, tmp_path, data=simulated(0.5).table, jobs=1, report=False)
 
-    few, result = run(5).pbcm, run(8)
-    more = result.pbcm
-    assert result.run["jobs"]["computed"] == 6
-    pd.testing.assert_frame_equal(more.query("replicate <= 5").reset_index(drop=True), few)
-    assert more.difference[more.generating == "collapsing"].is_unique
+    few, more = run(5).pbcm, run(8)
+    assert more.run["jobs"]["computed"] == 6
+    pd.testing.assert_frame_equal(more.pbcm.query("replicate <= 5").reset_index(drop=True), few)
+    assert more.pbcm.query("generating == 'collapsing'").difference.is_unique
 
 
 def test_failed_replicates_are_counted(simulated):

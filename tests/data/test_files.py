@@ -42,11 +42,10 @@ def text(table=TRIALS, **options):
 
 def assert_same(source, **keys):
     trials = read_trials(source, **{"subject": "subject"} | keys)
-    pd.testing.assert_frame_equal(
-        trials.table.rename(columns=str.lower).T.groupby(level=0).last().T[list(TRIALS)],
-        TRIALS.astype({"subject": str}).astype(object),
-        check_dtype=False,
-    )
+    table = trials.table.rename(columns=str.lower)
+    table = table.loc[:, ~table.columns.duplicated(keep="last")]  # a file may have its own `RT`
+    found, expected = table[list(TRIALS)], TRIALS.astype({"subject": str})
+    pd.testing.assert_frame_equal(found.astype(object), expected.astype(object))
     assert list(trials.samples(["cue", "coherence"])) == ["2", "10"]
 
 
@@ -95,14 +94,14 @@ def test_encodings(encoding, tmp_path):
 
 
 def test_utf8_with_no_mark_is_never_taken_for_another_encoding(tmp_path):
-    text = """subject,d,response,rt,age,g
+    content = """subject,d,response,rt,age,g
 1,"a, b",1,0.4828842295207437,10,a - b
 2,"a, b",1,0.440918213995372,20,a - b
 3,"a, b",1,0.691731915391872,30,в/г
 4,"a, b",0,0.812331939944511,40,в/г
 5,"a, b",1,0.5946114417877384,50,в/г
 """
-    (tmp_path / "t.csv").write_bytes(text.encode())
+    (tmp_path / "t.csv").write_bytes(content.encode())
     assert "в/г" in set(read_trials(tmp_path / "t.csv").table["g"])
 
 
@@ -290,9 +289,9 @@ def test_a_format_that_is_not_read_is_named(name, kind, tmp_path):
 
 
 def test_parts_of_a_path_are_columns(tmp_path):
-    for (subject, cue), own in TRIALS.drop(columns="cue").groupby(["subject", TRIALS.index // 10]):
+    for (subject, run), own in TRIALS.drop(columns="cue").groupby(["subject", TRIALS.index // 10]):
         (folder := tmp_path / f"sub-{subject}").mkdir(exist_ok=True)
-        own.drop(columns="subject").to_csv(folder / f"sub-{subject}_run-{cue}.csv", index=False)
+        own.drop(columns="subject").to_csv(folder / f"sub-{subject}_run-{run}.csv", index=False)
     (tmp_path / "sub-2" / "sub-10_run-9.csv").write_text("misplaced")
     table = read_trials(tmp_path / "sub-{subject}/sub-{subject}_run-{run}.csv").table
     assert table.run.tolist() == (TRIALS.index // 10).tolist()
@@ -302,7 +301,7 @@ def test_parts_of_a_path_are_columns(tmp_path):
         read_trials(tmp_path / "sub-{rt}/*-0.csv")
 
 
-def test_thousands(tmp_path):
+def test_a_mark_of_thousands_is_read_or_refused(tmp_path):
     (path := tmp_path / "t.csv").write_text('response,rt\n1,512\n0,"1,234"\n')
     assert read_trials(path, rt_unit="ms").table.rt.tolist() == [0.512, 1.234]
     path.write_text("response;rt\n1;512\n1;634\n0;1.234\n")

@@ -84,7 +84,7 @@ def test_the_ledger_accounts_for_every_row(simulated):
     assert counts.drop(columns="read").sum(axis=1).equals(counts.read)
 
 
-def test_responses():
+def test_responses_must_be_two_of_which_one_is_upper():
     data = table(key=["F", "j ", "f", "None", "k"], rt=[0.5, 0.6, 0.7, 0.8, 0.9])
     with pytest.raises(UserError, match=r"upper: No response is `1`.*`F`"):
         read_trials(data, response="key")
@@ -108,7 +108,7 @@ def test_responses():
         ({"rt_rang": [0, 1]}, "Did you mean `rt_range`"),
     ],
 )
-def test_stops(simulated, keys, message):
+def test_keys_that_would_spoil_the_data_are_refused(simulated, keys, message):
     other = simulated.stimulus.map({"left": "right", "right": "left"})
     simulated["choice"] = simulated.stimulus.where(simulated.response == 1, other)
     simulated["correct"] = simulated.response
@@ -162,7 +162,7 @@ def test_a_model_may_not_use_what_it_predicts(simulated):
         trials.samples(["slow"])
 
 
-def test_notes(simulated):
+def test_the_ledger_notes_only_what_looks_wrong(simulated):
     def notes(data, **keys):
         return " ".join(read_trials(data, **{"subject": "id"} | keys).ledger.notes)
 

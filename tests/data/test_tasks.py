@@ -30,7 +30,7 @@ def estimates(result):
 
 @pytest.fixture(scope="module")
 def walked():
-    """Walks towards the upper bound, which is the last condition of each deadline."""
+    """Walks with `side` at 1, as in the last three conditions of `LIMITS`."""
     start, rng = np.full(30_000, 0.15), np.random.default_rng(0)
     response, time = walk(lambda t: 0.75, lambda t: -0.75, lambda t: 1.5, start, rng)
     return response, time + 0.3
@@ -60,9 +60,8 @@ def test_the_values_are_recovered_and_fit(window, objective):
     result = ddmlab.fit(FREE, ddmlab.read_trials(trials, **window), objective)
     assert estimates(result) == pytest.approx([1.5, -1.5, 1.5, 0.6, 0.3], rel=0.1)
     assert result.fits["p_misfit"].item() > 0.01
-    tables = result.observed, result.predictions, ddmlab.predict(result).table
-    for table in tables[1:]:
-        np.testing.assert_allclose(table["probability"], tables[0]["probability"], atol=0.035)
+    for table in result.predictions, ddmlab.predict(result).table:
+        np.testing.assert_allclose(table["probability"], result.observed["probability"], atol=0.035)
     assert len(ddmlab.simulate(result)) == len(trials)
 
 

@@ -1,6 +1,7 @@
 """`result.model`, and `predict` and `simulate` of a result."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +47,8 @@ def test_a_fit_in_memory_predicts_its_own_table(trials):
     assert predicted.cdf([0.5, 1.2])[..., 1] == pytest.approx(predicted.probability)
     model = result.model(subject=2)
     assert not model.free
-    loss = ddmlab.fit(model, ddmlab.read_trials(trials.query("subject == 2"), deadline=1.2))
-    assert loss.fits["value"].item() == pytest.approx(result.fits["value"][1], abs=1e-3)
+    again = ddmlab.fit(model, ddmlab.read_trials(trials.query("subject == 2"), deadline=1.2))
+    assert again.fits["value"].item() == pytest.approx(result.fits["value"][1], abs=1e-3)
 
 
 @pytest.mark.parametrize("scenario", ["base", "pooled"])
@@ -79,14 +80,13 @@ def test_a_folder_of_format_1_serves_too():
     assert len(ddmlab.simulate(result, name="collapsing")) == 40
 
 
-def test_without_a_record_lapses_take_their_span_from_the_data(folder):
-    run = json.loads(text := (folder / "run.json").read_text())
-    recorded = ddmlab.load(folder).model("fixed", 1)
+def test_without_a_record_lapses_take_their_span_from_the_data(folder, tmp_path):
+    copy = shutil.copytree(folder.parent, tmp_path / "copy") / folder.name
+    run = json.loads((copy / "run.json").read_text())
     del run["data_sets"]
-    (folder / "run.json").write_text(json.dumps(run))
-    result = ddmlab.load(folder)
-    (folder / "run.json").write_text(text)
-    assert result.model("fixed", 1).lapse_range == pytest.approx(recorded.lapse_range)
+    (copy / "run.json").write_text(json.dumps(run))
+    recorded, found = (ddmlab.load(each).model("fixed", 1) for each in (folder, copy))
+    assert found.lapse_range == pytest.approx(recorded.lapse_range)
 
 
 @pytest.mark.parametrize(

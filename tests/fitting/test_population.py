@@ -74,7 +74,7 @@ def test_what_cannot_be_negative_is_never_said_to_differ_from_0(result):
         {"parameters": {"a": 1.4, "v": "k * (1 + (cue == 'slow'))", "k": {"range": [0, 5]}}},
     ],
 )
-def test_nor_is_a_difference_that_can_have_only_one_sign(keys):
+def test_a_difference_that_can_have_only_one_sign_is_not_tested(keys):
     result = ddmlab.fit(ddmlab.Model(extends=BY_CUE, **keys), simulated(12, 50), jobs=1)
     (row,) = result.contrasts.query("parameter != 'a'").itertuples()
     assert np.isnan(row.p)
@@ -89,10 +89,8 @@ def test_constants_are_not_estimates():
 
 def test_a_slope_is_tested_against_0():
     slope = {"a": "a0 + b * (cue == 'slow')", "a0": {"range": [0.5, 3]}, "b": {"range": [-1, 1]}}
-    assert (
-        "`b` differs from 0, at 0."
-        in ddmlab.fit(ddmlab.Model(parameters=slope), simulated()).finding
-    )
+    result = ddmlab.fit(ddmlab.Model(parameters=slope), simulated())
+    assert "`b` differs from 0, at 0." in result.finding
 
 
 def test_an_effect_that_belongs_to_another_parameter_is_not_reported():

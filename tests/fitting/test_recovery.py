@@ -10,19 +10,16 @@ TRUTH = {"a": 2.0, "k": 1.0, "ter": 0.3}
 LEVELS = {"x": [0.5, 1, 2]}
 
 
-def recovered(truth, data, objective="g2", ranges=(), **keys):
-    given = keys.pop("parameters", {})
+def recovered(truth, data, objective="g2", ranges=(), parameters=(), **keys):
     free = {name: {"range": dict(ranges).get(name, [0, 10])} for name in truth}
-    model = ddmlab.Model(parameters={"v": "k * x", **given, **free}, **keys)
+    model = ddmlab.Model(parameters={"v": "k * x", **dict(parameters), **free}, **keys)
     estimates = ddmlab.fit(model, data, objective, jobs=1).parameters
-    return estimates[estimates.parameter.isin(list(truth))].pivot(
-        index="subject", columns="parameter", values="estimate"
-    )[list(truth)]
+    own = estimates[estimates.parameter.isin(list(truth))]
+    return own.pivot(index="subject", columns="parameter", values="estimate")[list(truth)]
 
 
-def known(truth, **keys):
-    parameters = {"v": "k * x", **keys.pop("parameters", {}), **truth}
-    return ddmlab.Model(parameters=parameters, **keys)
+def known(truth, parameters=(), **keys):
+    return ddmlab.Model(parameters={"v": "k * x", **dict(parameters), **truth}, **keys)
 
 
 def assert_unbiased(estimates, truth):

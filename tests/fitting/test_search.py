@@ -19,6 +19,7 @@ FILES = {
 }
 VARIABLE = {"eta": "free", "sz": "free", "st": "free"}
 PLAIN = ddmlab.Model()
+USUAL = {"a": 1.5, "v": 1.5, "ter": 0.3}
 
 
 def both_models(by):
@@ -27,7 +28,7 @@ def both_models(by):
 
 
 def simulated(trials, seed=0, conditions=None, subjects=1, **parameters):
-    model = ddmlab.Model(parameters={"a": 1.5, "v": 1.5, "ter": 0.3, **parameters})
+    model = ddmlab.Model(parameters=USUAL | parameters)
     return ddmlab.simulate(model, conditions, trials=trials, subjects=subjects, seed=seed)
 
 
@@ -141,10 +142,7 @@ def test_expressions_that_are_flat_or_huge_over_most_of_their_range(
     data = simulated(300, conditions={"x": [3.2, 6.4, 12.8, 25.6, 51.2]}, **expression, **truth)
     free = {name: {"range": each} for name, each in ranges.items()}
     model = ddmlab.Model(parameters=expression | free)
-    loss, known = (
-        ddmlab.objective(model, data, objective),
-        {"a": 1.5, "v": 1.5, "ter": 0.3, **truth},
-    )
+    loss, known = ddmlab.objective(model, data, objective), USUAL | truth
     assert ddmlab.fit(model, data, objective).fits.value[0] < loss([known[n] for n in loss.names])
 
 

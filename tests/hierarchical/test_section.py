@@ -21,8 +21,8 @@ def study(section=QUICK, **more):
     return {"data": {"subject": "subject"}, "models": models, "hierarchical": section, **more}
 
 
-def run(content, out, **keys):
-    return ddmlab.run(content, out, data=keys.pop("data", TRIALS), report=False, **keys)
+def run(content, out, data=TRIALS, **keys):
+    return ddmlab.run(content, out, data=data, report=False, **keys)
 
 
 def test_a_study_writes_draws_that_arviz_opens(tmp_path):
@@ -32,10 +32,9 @@ def test_a_study_writes_draws_that_arviz_opens(tmp_path):
         import arviz
 
         draws = arviz.from_netcdf(tmp_path / "posterior/a%2Fb.late.nc").posterior
-    rows = result.posterior.query("scenario == 'late' and statistic == 'mean'").set_index(
-        "parameter"
-    )
-    assert float(draws["v_mean"].mean()) == pytest.approx(rows.loc["v", "estimate"])
+    rows = result.posterior.query("scenario == 'late' and statistic == 'mean'")
+    estimates = rows.set_index("parameter")["estimate"]
+    assert float(draws["v_mean"].mean()) == pytest.approx(estimates["v"])
     assert draws["a_subject"].dims == ("chain", "draw", "subject")
     assert (tmp_path / "posterior/a%2Fb.nc").exists()
 

@@ -37,6 +37,13 @@ def die_once(marker):
         os._exit(1)
     return "survived"
 """
+COUNT_THREADS = """
+import ctypes, sys, numpy
+from ddmlab.jobs import Job, Runner
+blas = ctypes.CDLL(sys.argv[1])
+blas.scipy_openblas_set_num_threads64_(2)
+print(*Runner(1).map([Job(blas.scipy_openblas_get_num_threads64_)], 1, "Counting"))
+"""
 
 
 @pytest.fixture
@@ -136,11 +143,4 @@ def test_numpys_blas_is_held_to_one_thread_under_its_name_on_windows(tmp_path):
     if not found:
         pytest.skip("this NumPy has no OpenBLAS of its own")
     renamed = shutil.copy(found[0], tmp_path / f"scipy_openblas_64-copy{found[0].suffix}")
-    script = """if True:
-        import ctypes, sys, numpy
-        from ddmlab.jobs import Job, Runner
-        blas = ctypes.CDLL(sys.argv[1])
-        blas.scipy_openblas_set_num_threads64_(2)
-        print(*Runner(1).map([Job(blas.scipy_openblas_get_num_threads64_)], 1, "Counting"))
-    """
-    assert subprocess.check_output([sys.executable, "-c", script, renamed]).strip() == b"1"
+    assert subprocess.check_output([sys.executable, "-c", COUNT_THREADS, renamed]).strip() == b"1"

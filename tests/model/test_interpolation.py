@@ -20,11 +20,8 @@ from ddmlab.model.engine.response_times import Predictor, Times
 from ddmlab.model.engine.solving import Solving
 
 KINDS = "covariate", "two covariates", "outliers", "meeting", "steps", "in time", "leak", "shape"
-CONDITIONS = {
-    "two covariates": 1000,
-    "in time": 500,
-    "leak": 100,
-}  # enough to repay interpolation, but no more
+# Enough to repay interpolation, but no more. The other kinds have 300.
+CONDITIONS = {"two covariates": 1000, "in time": 500, "leak": 100}
 RAREST = 1e-4  # density, per second
 BOUNDS = {
     "fixed": {},
@@ -51,7 +48,8 @@ def random_model(kind, rng):
         values["sb"] = 0.1
 
     movable = ["a", "v", "zr", "ter", *({"eta", "st", "rate", "t_half", "leak"} & set(values))]
-    count = 2 if kind == "two covariates" else int(rng.random() < 0.6 or kind not in KINDS[-3:])
+    needs_a_covariate = kind not in ("in time", "leak", "shape")
+    count = 2 if kind == "two covariates" else int(rng.random() < 0.6 or needs_a_covariate)
     moved = rng.choice(sorted(movable), count, replace=False).tolist()
     if kind == "meeting" and rng.random() < 0.6:
         moved = ["rate"]

@@ -57,18 +57,18 @@ def test_lognormal_times_agree_with_a_random_walk_and_with_simulation():
         )
 
 
-def test_an_option_is_swept_and_recovered_for_each_role():
-    for role, shape in [
-        ("nondecision", {"name": "gamma", "shape": "skew"}),
-        ("drift", {"name": "gamma", "shape": "skew"}),
-        ("start", {"name": "beta", "alpha": "skew"}),
-    ]:
-        truth = ddmlab.Model(variability={role: shape}, parameters=VALUES | {"skew": 2})
-        free = truth.with_values({"a": "free", "v": "free", "skew": {"range": [0.8, 10]}})
-        result = ddmlab.sweep(truth, free, {}, grid={"skew": [1.5, 3]}, data="exact", jobs=1)
-        found = result.recovery.query("parameter == 'skew'")
-        assert found["truth"].tolist() == [1.5, 3]
-        assert found["estimate"].tolist() == pytest.approx([1.5, 3], rel=0.1), role
+@pytest.mark.parametrize(
+    ("role", "shape", "option"),
+    [("nondecision", "gamma", "shape"), ("drift", "gamma", "shape"), ("start", "beta", "alpha")],
+)
+def test_an_option_is_swept_and_recovered(role, shape, option):
+    variability = {role: {"name": shape, option: "skew"}}
+    truth = ddmlab.Model(variability=variability, parameters=VALUES | {"skew": 2})
+    free = truth.with_values({"a": "free", "v": "free", "skew": {"range": [0.8, 10]}})
+    result = ddmlab.sweep(truth, free, {}, grid={"skew": [1.5, 3]}, data="exact", jobs=1)
+    found = result.recovery.query("parameter == 'skew'")
+    assert found["truth"].tolist() == [1.5, 3]
+    assert found["estimate"].tolist() == pytest.approx([1.5, 3], rel=0.1)
 
 
 def test_the_skew_of_non_decision_time_is_recovered_from_trials(tmp_path):

@@ -1,7 +1,6 @@
 """The report says what the run did, and calls from Python say the same."""
 
 import pickle
-import textwrap
 
 import pandas as pd
 import pytest
@@ -52,7 +51,7 @@ def simulated(models, factors=None, **sections):
 
 
 def test_the_methods_are_those_of_the_plugins_that_did_the_work(tmp_path):
-    (plugin := tmp_path / "mine.py").write_text(textwrap.dedent(PLUGINS), "utf-8")
+    (plugin := tmp_path / "mine.py").write_text(PLUGINS, "utf-8")
     study = simulated({"sagging": {"bound": "sagging"}}, fit={}, plugins=[str(plugin)])
     result = ddmlab.run(study, tmp_path / "out", jobs=1)
     assert result.run["models"]["sagging"]["solvers"] == ["eager"]

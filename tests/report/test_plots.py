@@ -43,6 +43,11 @@ def drawn(ax, label):
     return points[np.isfinite(points).all(axis=1)]
 
 
+def settings():
+    """Read as a plain dict, since looking up `backend` would choose one."""
+    return dict(dict.items(matplotlib.rcParams))
+
+
 def rows(table, **wanted):
     return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)]
 
@@ -64,12 +69,12 @@ OF_SWEEPS = [
     [*(("compared", each) for each in OF_FITS), *(("swept", each) for each in OF_SWEEPS)],
 )
 def test_a_plot_draws_on_its_axes_and_changes_no_setting(request, result, draw, ax):
-    result, before = request.getfixturevalue(result), dict(dict.items(matplotlib.rcParams))
+    result, before = request.getfixturevalue(result), settings()
     with np.errstate(all="raise"):
         assert draw(result, ax) is ax
     assert ax.has_data()
     ax.figure.savefig(io.BytesIO(), format="svg")
-    assert dict(dict.items(matplotlib.rcParams)) == before
+    assert settings() == before
 
 
 def test_without_axes_there_is_a_new_figure(compared):

@@ -79,17 +79,12 @@ def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
     assert len(result.run["failures"]) == 2
 
     Path("results").rename("earlier")
-    alone = (
-        "data: {file: earlier/s/trials.csv, subject: subject}\nmodels: {only: {bound: brittle}}\n"
-    )
-    cli(
-        "run",
-        write("t.yaml", alone + "plugins: [brittle.py]"),
-        "--jobs",
-        1,
-        "--no-report",
-        status=1,
-    )
+    alone = """\
+        data: {file: earlier/s/trials.csv, subject: subject}
+        models: {only: {bound: brittle}}
+        plugins: [brittle.py]
+        """
+    cli("run", write("t.yaml", alone), "--jobs", 1, "--no-report", status=1)
     with pytest.raises(AttributeError, match=r"They have none\. Jobs failed.*snapped"):
         _ = ddmlab.load("results/t").parameters
 

@@ -191,9 +191,8 @@ def psychopy_two_routines(data, folder):
             f"key_resp{suffix}.rt": d.rt,
         }
         table |= {name: cells.where(own) for name, cells in columns.items()}
-    return saved(table | {"participant": None, "frameRate": 59.97}, folder / "p.csv"), data[
-        data.subject == 1
-    ]
+    table |= {"participant": None, "frameRate": 59.97}
+    return saved(table, folder / "p.csv"), data[data.subject == 1]
 
 
 @layout

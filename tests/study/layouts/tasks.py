@@ -153,10 +153,8 @@ def inquisit_with_numbered_blocks(data, folder):
 @layout
 def bids_flanker(data, folder):
     for (person, run), d in data.groupby(["subject", (data.trial - 1) // 100 + 1]):
-        kind, outcome = (
-            levels(d, "congruent", "incongruent"),
-            d.correct.map(["incorrect", "correct"].__getitem__),
-        )
+        kind = levels(d, "congruent", "incongruent")
+        outcome = d.correct.map({1: "correct", 0: "incorrect"})
         table = {"onset": (10 + 8 * d.jitter).cumsum().round(1), "duration": 2.0}
         table |= {"trial_type": kind + "_" + outcome, "response_time": d.rt}
         table |= {"correctness": outcome, "StimVar": 2, "Rsponse": 2 - d.correct, "Stimulus": kind}
@@ -272,9 +270,8 @@ def food_choices(data, folder):
         "rightrating": np.where(left, worse, better),
     }
     table |= {"choice": keys(data.choice, 1, 0)}
-    return saved(table, folder / "food.csv"), data.assign(
-        upper=data.choice == "left", level=10 * worse + better
-    )
+    expected = data.assign(upper=data.choice == "left", level=10 * worse + better)
+    return saved(table, folder / "food.csv"), expected
 
 
 @layout
