@@ -7,14 +7,6 @@ from ddmlab.results.csv import read_table
 from ddmlab.results.folder import ResultsFolder
 
 
-def test_a_table_is_written_part_by_part(tmp_path):
-    with ResultsFolder(tmp_path) as folder:
-        parts = (pd.DataFrame({"x": [x], "y": [y]}) for x, y in ((1, 1 / 3), (np.nan, -2.0)))
-        folder.write_table("a.csv", parts)
-    assert [path.name for path in tmp_path.rglob("*.csv")] == ["a.csv"]
-    assert (tmp_path / "a.csv").read_text() == "x,y\n1,0.3333333333\n,-2\n"
-
-
 def test_a_spreadsheet_sees_text_as_text_and_numbers_as_numbers(tmp_path):
     levels = ["=1+1", "+a", "-b", "@c", "\td", "-1+1", "-0.5", -2, -1e-7, 1, True, None]
     with ResultsFolder(tmp_path) as folder:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from processes import posix_only
@@ -111,3 +112,10 @@ def test_fresh_forgets_the_stored_jobs_even_if_they_are_damaged(tmp_path):
     with pytest.raises(UserError, match="--fresh"):
         reused()
     assert reused(fresh=True) == 0
+
+
+def test_a_table_is_written_part_by_part(tmp_path):
+    with ResultsFolder(tmp_path) as folder:
+        parts = (pd.DataFrame({"x": [x], "y": [y]}) for x, y in ((1, 1 / 3), (np.nan, -2.0)))
+        folder.write_table("a.csv", parts)
+    assert contents(tmp_path) == {"a.csv": "x,y\n1,0.3333333333\n,-2\n"}
