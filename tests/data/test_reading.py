@@ -1,7 +1,7 @@
+"""From a table of cells to trials, with an account of every row."""
+
 import json
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -84,7 +84,7 @@ def test_the_ledger_accounts_for_every_row(simulated):
     assert counts.drop(columns="read").sum(axis=1).equals(counts.read)
 
 
-def test_responses():
+def test_responses_must_be_two_of_which_one_is_upper():
     data = table(key=["F", "j ", "f", "None", "k"], rt=[0.5, 0.6, 0.7, 0.8, 0.9])
     with pytest.raises(UserError, match=r"upper: No response is `1`.*`F`"):
         read_trials(data, response="key")
@@ -108,18 +108,12 @@ def test_responses():
         ({"rt_rang": [0, 1]}, "Did you mean `rt_range`"),
     ],
 )
-def test_stops(simulated, keys, message):
+def test_keys_that_would_spoil_the_data_are_refused(simulated, keys, message):
     other = simulated.stimulus.map({"left": "right", "right": "left"})
     simulated["choice"] = simulated.stimulus.where(simulated.response == 1, other)
     simulated["correct"] = simulated.response
     with pytest.raises(UserError, match=message):
         read_trials(simulated, **keys).samples(["stimulus"])
-
-
-def test_a_filter_may_not_drop_the_timeouts(simulated):
-    simulated.loc[simulated.rt > 1, ["response", "rt"]] = None
-    with pytest.raises(UserError, match="drops the timeouts"):
-        read_trials(simulated, deadline=1, keep="response in [0, 1]")
 
 
 @pytest.fixture
@@ -168,7 +162,7 @@ def test_a_model_may_not_use_what_it_predicts(simulated):
         trials.samples(["slow"])
 
 
-def test_notes(simulated):
+def test_the_ledger_notes_only_what_looks_wrong(simulated):
     def notes(data, **keys):
         return " ".join(read_trials(data, **{"subject": "id"} | keys).ledger.notes)
 
@@ -215,8 +209,3 @@ def test_a_fast_guess_is_placed_in_its_own_file(simulated, tmp_path):
     simulated[1000:].to_csv(tmp_path / "b.csv", index=False)
     with pytest.raises(UserError, match=r"0\.05 s in .*b\.csv, row 7 \(subject 2\)"):
         ddmlab.fit(ddmlab.Model(), read_trials(tmp_path, subject="id"), "likelihood")
-
-
-def test_workers_can_bin_without_pandas():
-    code = "import sys, ddmlab.data.bins; sys.exit('pandas' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -5,13 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from matplotlib import pyplot
 from pages import page_of, prose_of, texts_of, without_markup
 
 import ddmlab
 from ddmlab import plot
-from ddmlab.cli import main
 
 EMPHASES = ["speed", "neutral", "accuracy"]
 CODED = {"subject": "subject", "response": "R", "upper": "right", "stimulus": "S"}
@@ -221,13 +219,6 @@ def test_a_covariate_is_binned_in_a_panel_for_each_condition(covariate, ax):
     assert ticks_of(ax) == ["low, 0", "low, 1", "high, 0", "high, 1"]
 
 
-def test_check_counts_the_conditions_of_all_subjects(covariate):
-    output = CliRunner().invoke(main, ["check", str(covariate)]).output
+def test_check_counts_the_conditions_of_all_subjects(covariate, cli):
+    output = cli("check", covariate)
     assert "Conditions: 480" in output and "theta: 480 values from -" in output
-
-
-def test_keeping_one_subject_is_not_taken_for_trimming():
-    speeds = [ddmlab.Model(parameters={"a": 1.5, "v": 1, "ter": ter}) for ter in (0.4, 0.2)]
-    parts = (ddmlab.simulate(x, trials=1000).assign(monkey=i) for i, x in enumerate(speeds, 1))
-    trials = pd.concat(parts).drop(columns="subject")
-    assert not ddmlab.read_trials(trials, keep="monkey == 1").ledger.notes

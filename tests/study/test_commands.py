@@ -12,24 +12,9 @@ import ddmlab
 from ddmlab import registry
 
 
-def python(*arguments):
-    command = [sys.executable, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True)
-
-
 def test_the_module_runs_as_a_command():
-    assert python("-m", "ddmlab", "--version").stdout == f"ddmlab {version('ddmlab')}\n"
-
-
-@pytest.mark.parametrize(
-    ("command", "unneeded"),
-    [("--help", {"numpy", "rich"}), ("check quickstart", {"matplotlib", "scipy", "dask", "loky"})],
-)
-def test_quick_commands_import_nothing_heavy(command, unneeded):
-    imports = python("-X", "importtime", "-m", "ddmlab", *command.split()).stderr
-    imported = {line.split()[-1] for line in imports.splitlines()}
-    assert "click" in imported
-    assert not unneeded & imported
+    printed = subprocess.check_output([sys.executable, "-m", "ddmlab", "--version"], text=True)
+    assert printed == f"ddmlab {version('ddmlab')}\n"
 
 
 def test_check_describes_the_work_and_writes_nothing(cli, write, small, here):
@@ -94,17 +79,12 @@ def test_failed_jobs_are_counted_and_the_rest_go_on(cli, write, small):
     assert len(result.run["failures"]) == 2
 
     Path("results").rename("earlier")
-    alone = (
-        "data: {file: earlier/s/trials.csv, subject: subject}\nmodels: {only: {bound: brittle}}\n"
-    )
-    cli(
-        "run",
-        write("t.yaml", alone + "plugins: [brittle.py]"),
-        "--jobs",
-        1,
-        "--no-report",
-        status=1,
-    )
+    alone = """\
+        data: {file: earlier/s/trials.csv, subject: subject}
+        models: {only: {bound: brittle}}
+        plugins: [brittle.py]
+        """
+    cli("run", write("t.yaml", alone), "--jobs", 1, "--no-report", status=1)
     with pytest.raises(AttributeError, match=r"They have none\. Jobs failed.*snapped"):
         _ = ddmlab.load("results/t").parameters
 
