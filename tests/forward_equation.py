@@ -1,4 +1,4 @@
-"""A slow reference solver that shares nothing with the built-in ones.
+"""A slow reference solver, which uses neither the series nor the integral equation.
 
 It collocates the forward equation at Chebyshev nodes between the bounds, and leaves time to a stiff
 integrator. All is at unit noise, with the midpoint at 0.

@@ -10,8 +10,8 @@ import pandas as pd
 
 import ddmlab
 from benchmarks.published import read_published
-from ddmlab.analyses.hierarchical.priors import Z95
 from ddmlab.data import Trials
+from ddmlab.fitting.intervals import Z95
 
 FILE = "cavanagh2011.csv"
 PLAIN = ddmlab.Model(parameters={"v": {"by": "stim"}})

@@ -170,7 +170,7 @@ def integrate(
     const double[:, :, ::1] means,  # chain, subject, coordinate
     const double[:, :, ::1] precisions,  # chain, and twice the subjects' own coordinates
 ):
-    """The arrays of a `Subjects` of sampler/surrogate.py."""
+    """The arrays of a `SubjectNormals` of sampler/surrogate.py."""
     cdef Py_ssize_t chains = means.shape[0], subjects = means.shape[1], size = means.shape[2]
     cdef Py_ssize_t own = precisions.shape[1], c, s, i
     arrays = (

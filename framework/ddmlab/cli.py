@@ -175,7 +175,8 @@ def explore(
 @_without_garbage_collection()
 def report(folder: Path) -> None:
     """Write a results folder's report again, with no fitting."""
-    from ddmlab.study.running import REPORT, report_again
+    from ddmlab.results.folder import REPORT
+    from ddmlab.study.running import report_again
 
     click.echo(f"{report_again(folder).report.text()}\nReport: {folder / REPORT}")
 
@@ -260,7 +261,7 @@ def _show(lines: Iterable[str], gap: bool = False) -> None:
 def _show_result(result: Results, folder: Path, report: bool) -> None:
     from rich.console import Console
 
-    from ddmlab.study.running import REPORT
+    from ddmlab.results.folder import REPORT
 
     click.echo()
     console = Console(markup=False, emoji=False, highlight=False)

@@ -177,6 +177,9 @@ def test_the_ledger_notes_only_what_looks_wrong(simulated):
     assert "cut off at 1.2 s" in notes(cut, deadline=1.2)
     assert notes(cut, rt_range=[0, 1.2]) == ""
     assert "set `deadline`" in notes(simulated.assign(rt=simulated.rt.mask(simulated.block == 0)))
+    away = simulated.assign(rt=simulated.rt.mask(simulated.index == 7, 42.5))
+    assert f"of subject {away.id[7]} took 42.5 s, though" in notes(away)
+    assert notes(away, rt_range=[0, 20]) == ""
 
 
 def test_subjects_and_their_conditions():

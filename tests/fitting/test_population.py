@@ -49,6 +49,21 @@ def test_contrasts_are_paired(result):
     assert set(rows["model"]) == {"by_cue"}
 
 
+def test_a_star_takes_the_mean_over_each_models_own_levels():
+    trials = simulated(3).assign(hand=lambda x: x.index % 2, key=lambda x: x.index % 3)
+    models = {x: ddmlab.Model(parameters={"a": {"by": ["cue", x]}}) for x in ("hand", "key")}
+    contrasts = {"cue": "a[slow, *] - a[fast,*]"}
+    result = ddmlab.fit(models | {"plain": ddmlab.Model()}, trials, contrasts=contrasts, jobs=1)
+    found = result.contrasts.query("parameter == 'cue'").set_index("model")["difference"]
+    assert list(found.index) == list(models)
+    for name in models:
+        own = estimates(result, name)
+        main_effect = own.filter(like="slow").mean(axis=None) - own.filter(like="fast").mean(
+            axis=None
+        )
+        assert found[name] == pytest.approx(main_effect)
+
+
 def test_the_finding_leads_with_the_population_and_ends_with_the_misfit(result):
     first, _, effect, ranking, misfit, _ = result.finding.split(". ")
     assert first.startswith("Across 6 subjects, the contrast `ratio`, which is `log(a[slow] / a[")

@@ -36,7 +36,9 @@ def test_a_study_writes_draws_that_arviz_opens(tmp_path):
     estimates = rows.set_index("parameter")["estimate"]
     assert float(draws["v_mean"].mean()) == pytest.approx(estimates["v"])
     assert draws["a_subject"].dims == ("chain", "draw", "subject")
-    assert (tmp_path / "posterior/a%2Fb.nc").exists()
+    as_written = result.posterior.query("scenario == 'base' and statistic == 'mean'")
+    drawn = ddmlab.load(tmp_path).draws()["posterior"]["v_mean"]
+    assert float(drawn.mean()) == pytest.approx(as_written.set_index("parameter")["estimate"]["v"])
 
 
 def test_the_draws_are_the_same_on_workers_and_after_a_stop(tmp_path):

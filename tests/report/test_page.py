@@ -1,6 +1,7 @@
 """report.html and its figures, for each kind of study."""
 
 import re
+import shutil
 from html import unescape
 
 import matplotlib
@@ -9,6 +10,7 @@ import pytest
 from pages import figures_of, page_of, prose_of, texts_of
 
 import ddmlab
+from ddmlab.results.folder import ResultsFolder
 
 MARKUP = "<b>$\\frac{a$ & [red]</b>"
 HIDDEN = "_a $1 or $2"
@@ -84,6 +86,16 @@ def test_redrawing_gives_the_same_bytes_whatever_the_settings(awkward, cli):
         cli("report", awkward.folder)
         assert matplotlib.rcParams["font.size"] == 20
     assert [path.read_bytes() for path in files] == before
+
+
+def test_redrawing_removes_only_the_figures_that_the_report_has_lost(awkward, cli, tmp_path):
+    folder = shutil.copytree(awkward.folder, tmp_path / "copy")
+    files = set(folder.rglob("*.*"))
+    with ResultsFolder(folder, replacing="figures/outdated") as earlier:
+        earlier.write_text("figures/outdated.svg", "<svg/>")
+    (folder / "figures/mine.svg").write_text("<svg/>")
+    cli("report", folder)
+    assert set(folder.rglob("*.*")) == files | {folder / "figures/mine.svg"}
 
 
 def test_the_terminal_shows_names_as_they_are(cli, tmp_path):

@@ -39,7 +39,7 @@ def test_a_run_replaces_and_removes_only_its_own_files(tmp_path):
 
 def test_earlier_files_outlast_a_redraw_a_failed_run_and_a_run_that_reads_them(tmp_path):
     write(tmp_path, {"trials.csv": "old"})
-    write(tmp_path, {}, keep_earlier=True)
+    write(tmp_path, {}, replacing="figures/")
     with pytest.raises(ZeroDivisionError), ResultsFolder(tmp_path) as folder:
         folder.write_table("trials.csv", (pd.DataFrame({"a": [1 / i]}) for i in (1, 0)))
     with ResultsFolder(tmp_path) as folder:

@@ -53,6 +53,8 @@ class Analysis:
         None
     )
     """Given each scenario's plan once all have run, it gives tables with a column `scenario`."""
+    kept_in_folder: Callable[[Path, Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """Given a results folder and its filled-in section, it gives what `Plan.kept` would."""
 
 
 class Plan(ABC):

@@ -11,6 +11,7 @@ from ddmlab.data.sample import Window
 from ddmlab.data.timing import find_cut_off
 
 _FEW_TYPICAL = 0.05  # as a share of the rows of one kind
+_FEWEST_IN_TAIL, _FAR_SLOWER = 10, 5  # responses, and times as slow
 _FARTHEST_TAIL = 6  # SDs of the log times, within which a trimmed tail begins
 
 
@@ -102,6 +103,23 @@ def cut_off_note(rows: Rows) -> str | None:
     return (
         f"The response times seem to be cut off at {limit:g} s, which looks like a collapsing "
         f"bound. If slower trials were removed, end `rt_range` at {limit:g}{otherwise}."
+    )
+
+
+def slow_responses_note(rows: Rows) -> str | None:
+    """Whether a few responses are so slow that their subject may have been away."""
+    tail = rows.tail
+    if len(tail) < _FEWEST_IN_TAIL:
+        return None
+    usual = tail[-2 - len(tail) // 25]  # under which lie about 99% of all
+    if not (count := np.count_nonzero(tail > _FAR_SLOWER * usual)):
+        return None
+    subject = rows.ledger.subjects[rows.ledger.subject[rows.responded & (rows.rt == tail[-1])][0]]
+    whose = "" if subject == "all" else f" of subject {subject}"
+    others = f", and {count - 1:,} more took over {_FAR_SLOWER * usual:.3g} s" if count > 1 else ""
+    return (
+        f"A response{whose} took {tail[-1]:g} s{others}, though nearly all took {usual:.3g} s or "
+        "less. If such trials are not decisions, drop them with `rt_range`."
     )
 
 

@@ -11,7 +11,13 @@ from ddmlab.data.factors import Factor
 from ddmlab.data.guards import ROWS, run_guards
 from ddmlab.data.lags import with_lags
 from ddmlab.data.ledger import REMOVED_BY_KEEP, Ledger
-from ddmlab.data.notes import cut_off_note, pooling_note, timeouts_note, trimming_note
+from ddmlab.data.notes import (
+    cut_off_note,
+    pooling_note,
+    slow_responses_note,
+    timeouts_note,
+    trimming_note,
+)
 from ddmlab.data.outcomes import (
     apply_window,
     are_answers,
@@ -61,6 +67,7 @@ def load_trials(settings: DataSettings, source: Any = None, folder: Path = Path(
         trimming_note(rows),
         timeouts_note(rows),
         cut_off_note(rows),
+        slow_responses_note(rows),
         *stimulus_notes(rows),
     )
     return Trials(attrs.evolve(rows, ledger=rows.ledger.noting(*notes)), groups)

@@ -12,6 +12,7 @@ from ddmlab.report.methods import methods, rows_table
 from ddmlab.report.references import Citations
 from ddmlab.report.report import Report
 from ddmlab.report.sections import Exhibit, Section
+from ddmlab.results.folder import FIGURES, REPORT
 
 Writing = Callable[[str], AbstractContextManager[Path]]
 """Takes a file's name, and gives the path to write it to."""
@@ -43,7 +44,7 @@ def write_report(report: Report, writing: Writing) -> None:
         methods=methods(view, report.chapters, cite),
         references=cite.references,
     )
-    with writing("report.html") as path:
+    with writing(REPORT) as path:
         path.write_bytes(page.encode())
 
 
@@ -51,6 +52,6 @@ def _write_figure(figure: PanelFigure, writing: Writing) -> str:
     """Returns its SVG, encoded for the page."""
     images = drawing.images(figure)
     for kind, content in images.items():
-        with writing(f"figures/{figure.name}.{kind}") as path:
+        with writing(f"{FIGURES}{figure.name}.{kind}") as path:
             path.write_bytes(content)
     return b64encode(images["svg"]).decode()

@@ -14,6 +14,7 @@ import numpy as np
 
 from ddmlab.errors import UserError
 from ddmlab.language.labels import FORMULA, unescaped
+from ddmlab.results.loaded import LoadedFile
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,21 +101,16 @@ def _typed(column: pd.Series, is_label: bool) -> pd.Series:
     return column.map({"": ""} | {cell: unescaped(cell) for cell in distinct}).astype(str)
 
 
-class TableFile:
-    """A table that is parsed on first use, and is never mistaken for a later run's."""
+class TableFile(LoadedFile):
+    """A small table is held in memory, and so outlasts its file."""
 
     def __init__(self, path: Path, labels: Collection[str]) -> None:
-        self._path, self._labels, status = path, labels, path.stat()
-        self._written = status.st_mtime_ns
-        self._content = path.read_bytes() if status.st_size <= _LARGEST_HELD else None
+        super().__init__(path)
+        self._labels = labels
+        self._content = path.read_bytes() if path.stat().st_size <= _LARGEST_HELD else None
 
     def read(self) -> pd.DataFrame:
         if self._content is not None:
-            return read_table(self._path, self._labels, io.BytesIO(self._content))
-        if not self._path.exists() or self._path.stat().st_mtime_ns != self._written:
-            raise UserError(
-                "This table has changed since the results were loaded. Load them again, and give "
-                "each run its own `out`.",
-                source=str(self._path),
-            )
-        return read_table(self._path, self._labels)
+            return read_table(self.path, self._labels, io.BytesIO(self._content))
+        self.check_unchanged()
+        return read_table(self.path, self._labels)

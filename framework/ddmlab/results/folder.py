@@ -22,17 +22,20 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+REPORT, FIGURES = "report.html", "figures/"
+
+
 class ResultsFolder:
     """Use it in a `with` block. Files are named from the folder down, as in "figures/fit.png".
 
     A file is ddmlab's own only while it holds exactly what ddmlab wrote. A block that ends without
-    an error removes those of them that it did not write again, unless `keep_earlier`.
-    `fresh` forgets the stored jobs.
+    an error removes those of them that it did not write again, if their names begin with
+    `replacing`. `fresh` forgets the stored jobs.
     """
 
-    def __init__(self, path: str | Path, fresh: bool = False, keep_earlier: bool = False) -> None:
+    def __init__(self, path: str | Path, fresh: bool = False, replacing: str = "") -> None:
         self.path = Path(path)
-        self._keep_earlier = keep_earlier
+        self._replacing = replacing
         self._current: set[Path] = set()
         self._inputs: set[Path] = set()
         self._waiting: dict[str, Path] | None = None  # drafts by name, inside `together`
@@ -60,7 +63,7 @@ class ResultsFolder:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with self._held:
-            if error_type is None and not self._keep_earlier:
+            if error_type is None:
                 self._remove_earlier()
 
     def claim(self, names: Iterable[str]) -> None:
@@ -152,7 +155,8 @@ class ResultsFolder:
     def _remove_earlier(self) -> None:
         for (name,) in self._written.read("SELECT DISTINCT name FROM files"):
             path = self.path / name
-            if path.resolve() in self._current | self._inputs or not self._is_inside(name):
+            is_replaced = name.startswith(self._replacing) and self._is_inside(name)
+            if not is_replaced or path.resolve() in self._current | self._inputs:
                 continue
             with _reporting_failure(path):
                 if self._is_own(name):

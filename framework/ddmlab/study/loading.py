@@ -36,7 +36,11 @@ def load(folder: str | Path) -> Results:
         elif path.is_file():
             labels = {"scenario", *(label for table in alike for label in table.labels)}
             parts[name] = [TableFile(path, labels).read]
-    return Results(parts, partial(tuple, (study, run)), partial(report_on, analyses), folder)
+    kept: dict[str, Any] = {}
+    for each in analyses:
+        if each.kept_in_folder and each.key in study:
+            kept |= each.kept_in_folder(folder.absolute(), study[each.key])
+    return Results(parts, partial(tuple, (study, run)), partial(report_on, analyses), folder, kept)
 
 
 def _read_run(folder: Path) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ddmlab.analyses.running import file_names, tables_of
 from ddmlab.jobs import Runner
 from ddmlab.language.labels import BASE
 from ddmlab.language.yaml_text import dump
-from ddmlab.results.folder import ResultsFolder
+from ddmlab.results.folder import FIGURES, REPORT, ResultsFolder
 from ddmlab.results.results import Results, failure_note
 from ddmlab.results.spool import Spool
 from ddmlab.results.tables import made
@@ -25,8 +25,6 @@ from ddmlab.study.checked import Study, open_study
 from ddmlab.study.finder import RESULTS, results_folders
 from ddmlab.study.loading import load
 from ddmlab.study.record import DATA_COPY, filled_study, run_record
-
-REPORT = "report.html"
 
 
 @attrs.frozen
@@ -111,7 +109,7 @@ def run_study(study: Study, out: Path, options: RunOptions) -> Results:
 def report_again(out: Path) -> Results:
     """Write the report and figures of a finished run, from its tables."""
     result = load(out)
-    with ResultsFolder(out, keep_earlier=True) as folder:
+    with ResultsFolder(out, replacing=FIGURES) as folder:
         folder.claim([REPORT])
         _write_report(result, folder)
     return result

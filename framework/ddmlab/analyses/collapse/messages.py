@@ -11,7 +11,7 @@ from ddmlab.analyses.collapse.evidence import Evidence
 from ddmlab.analyses.collapse.rule import CollapseVerdict
 from ddmlab.analyses.collapse.sampling import MOST_RHAT
 from ddmlab.analyses.collapse.variants import BUILT_IN, Variant
-from ddmlab.analyses.fit.misfits import how_it_fits
+from ddmlab.analyses.fit.misfits import fits_poorly, how_it_fits
 from ddmlab.analyses.hierarchical.posterior import Posterior
 from ddmlab.fitting.student import Interval
 from ddmlab.report import words
@@ -61,11 +61,9 @@ class Wording:
             yield from self._to_settle(others)
 
     def _none_found(self) -> Iterator[str]:
-        stands, best = self.evidence.stands, self.evidence.best
+        stands = self.evidence.stands
         most = self.lost.upper[stands].max()
-        opening = (
-            f"no collapse is found: the bounds lose {self._with_interval(best)} of their height"
-        )
+        opening = f"no collapse is found: {self._best_estimate()} of their height"
         if most <= self.smallest:
             yield f"{opening}, and a loss of {percent(self.smallest)} or more is ruled out"
         else:
@@ -88,13 +86,24 @@ class Wording:
         else:
             yield f"about {more_trials} would settle it"
 
+    def _best_estimate(self) -> str:
+        if not self._seems_to_rise:
+            return f"the bounds lose {self._with_interval(self.evidence.best)}"
+        lost, best = self.lost, self.evidence.best
+        rise = percent_with_interval(-lost.estimate[best], -lost.upper[best], -lost.lower[best])
+        return f"if anything the bounds rise, by {rise}"
+
     def _rise(self, left_out: Sequence[str]) -> Iterator[str]:
-        if round(self.lost.estimate[self.evidence.best], 2) < 0:
+        if self._seems_to_rise:
+            hint = only_if(left_out, f" (the model leaves out {names(left_out, 6)})")
             yield (
-                "a negative loss means that the bounds seem to rise, as they also do if their "
-                "separation varies unknown to the model, and that can hide a collapse"
-                + only_if(left_out, f" (the model leaves out {names(left_out, 6)})")
+                "bounds can seem to rise when their separation varies with something that the "
+                f"model does not know of, and that can hide a collapse{hint}"
             )
+
+    @property
+    def _seems_to_rise(self) -> bool:
+        return round(self.lost.estimate[self.evidence.best], 2) < 0
 
     def _fit(self) -> str:
         best = self.evidence.best
@@ -134,4 +143,5 @@ def why_no_verdict(unconverged: Mapping[str, Posterior]) -> str:
 
 def fit_of_best(variants: Sequence[str], p: np.ndarray) -> str:
     """`p` has each subject's test of misfit, under whichever of the `variants` is best for them."""
-    return f"the variant that fits best, {names(variants, last='or')}, {how_it_fits(p)}"
+    even = only_if(fits_poorly(p), "even ")
+    return f"{even}the best variant, {names(variants, last='or')}, {how_it_fits(p)}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ from ddmlab.results.columns import Columns
 if TYPE_CHECKING:
     import pandas as pd
 
+_EVERY_LEVEL = "*"
 _WITH_LEVELS = re.compile(r"(\w+)\s*\[([^]]*)\]")
 
 
@@ -41,22 +42,50 @@ def read_contrasts(
         with located("contrasts", name):
             if name in {label.partition("[")[0] for label in known}:
                 raise UserError("A parameter has this name. Give the contrast another.")
-            expression = _parse(text, known)
-            models = [model for model, own in possible.items() if expression.names <= own.keys()]
-            if not models or not expression.names:
+            own = dict(_for_each_model(_tidied(text, known), possible))
+            if not own:
                 raise UserError("Write it from the estimates of one model, as in `v[1] - v[2]`.")
-        contrasts += (WrittenContrast(name, model, expression) for model in models)
+        contrasts += (WrittenContrast(name, model, expression) for model, expression in own.items())
     return contrasts
 
 
-def _parse(text: str, known: Mapping[str, None]) -> Expression:
-    def tidied(term: re.Match[str]) -> str:
-        label = parameter_label(term[1], ", ".join(x.strip(" '\"") for x in term[2].split(",")))
-        if term[0] not in known and label not in known:
-            raise UserError(f"No fitted model estimates `{label}`. {suggestion(label, known)}")
-        return term[0] if term[0] in known else label
+def _tidied(text: str, known: Collection[str]) -> str:
+    """With each term spelt as its label is."""
 
-    return Expression.parse(_WITH_LEVELS.sub(tidied, text), known)
+    def tidied(term: re.Match[str]) -> str:
+        if term[0] in known:
+            return term[0]
+        label = parameter_label(term[1], ", ".join(x.strip(" '\"") for x in term[2].split(",")))
+        if not _meant_by(label, known):
+            raise UserError(f"No fitted model estimates `{label}`. {suggestion(label, known)}")
+        return label
+
+    return _WITH_LEVELS.sub(tidied, text)
+
+
+def _for_each_model(
+    text: str, possible: Mapping[str, Possible]
+) -> Iterator[tuple[str, Expression]]:
+    known = dict.fromkeys(label for own in possible.values() for label in own)
+    for model, own in possible.items():
+        means = _WITH_LEVELS.sub(partial(_as_mean, own=own, known=known), text)
+        expression = Expression.parse(means, known)
+        if expression.names and expression.names <= own.keys():
+            yield model, expression
+
+
+def _as_mean(term: re.Match[str], own: Collection[str], known: Collection[str]) -> str:
+    """A model that has none of the term's estimates is given another's, and so is passed over."""
+    labels = _meant_by(term[0], own) or _meant_by(term[0], known)
+    return term[0] if labels == [term[0]] else f"(({' + '.join(labels)}) / {len(labels)})"
+
+
+def _meant_by(term: str, labels: Collection[str]) -> list[str]:
+    """A `*` in place of a level stands for each level of that column."""
+    if term in labels:
+        return [term]
+    pattern = re.escape(term).replace(re.escape(_EVERY_LEVEL), ".+")
+    return [label for label in labels if re.fullmatch(pattern, label)]
 
 
 class Contrasts:

@@ -10,8 +10,9 @@ from ddmlab.report.words import count, p_equals
 
 def fits_poorly(p: np.ndarray) -> bool:
     """Either too many subjects misfit, or one misfits too badly. Each gets half of the risk."""
-    if len(p) == 1:
-        return p.item() <= MISFIT
+    p = p[~np.isnan(p)]
+    if len(p) < 2:
+        return bool((p <= MISFIT).any())
     too_many = _chance_of_at_least(int((p <= MISFIT).sum()), len(p))
     return min(too_many, len(p) * p.min()) <= MISFIT / 2
 

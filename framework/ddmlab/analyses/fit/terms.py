@@ -15,6 +15,6 @@ TERMS = {
     "bootstrap interval": "A bootstrap refits the model to many data sets like the real one.",
     "share.lost": (
         "The share lost is how much of their height the bounds lose, from when 10% of decisions "
-        "have ended to when 90% have."
+        "have ended to when 90% have. It is negative if they rise."
     ),
 }

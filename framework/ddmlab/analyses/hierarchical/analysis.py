@@ -8,6 +8,7 @@ import attrs
 
 from ddmlab.analyses.fit.contrasts import read_contrasts
 from ddmlab.analyses.fit.population import FEWEST_SUBJECTS
+from ddmlab.analyses.hierarchical.draws import kept_in_folder
 from ddmlab.analyses.hierarchical.plan import HierarchicalPlan
 from ddmlab.analyses.hierarchical.regression import Regressor, read_predictors
 from ddmlab.analyses.hierarchical.settings import HierarchicalSection
@@ -117,6 +118,7 @@ HIERARCHICAL = Analysis(
     _plan,
     "ddmlab.analyses.hierarchical.report:HierarchicalChapter",
     needs=Need.TRIALS,
+    kept_in_folder=kept_in_folder,
 )
 
 

@@ -1,15 +1,48 @@
 """All the draws, in the layout that ArviZ reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
 from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.errors import UserError, suggestion
+from ddmlab.results.loaded import LoadedFile
 
 Variable = tuple[str, list[str], list[str], np.ndarray]
 """A name, the leading dimensions, the labels of the last one, and the draws."""
+
+
+def file_of(model: str) -> str:
+    return f"posterior/{quote(model, safe=' ')}.nc"
+
+
+def sampled_model(name: str | None, sampled: Collection[str]) -> str:
+    """Where there is only one, it needs no name."""
+    if name is None and len(sampled) == 1:
+        return next(iter(sampled))
+    if name is None or name not in sampled:
+        raise UserError(f"Name a model that was sampled. {suggestion(name, sampled)}")
+    return name
+
+
+def kept_in_folder(folder: Path, section: Mapping[str, Any]) -> dict[str, Any]:
+    paths = {model: folder / file_of(model) for model in section["models"]}
+    files = {model: LoadedFile(path) for model, path in paths.items() if path.is_file()}
+    return {"draws": partial(_read, files)}
+
+
+def _read(files: Mapping[str, LoadedFile], model: str | None = None) -> Any:
+    import xarray
+
+    file = files[sampled_model(model, files)]
+    file.check_unchanged()
+    with xarray.open_datatree(file.path, engine="h5netcdf") as tree:
+        return tree.load()
 
 
 def as_tree(posterior: Posterior, subjects: Sequence[str]) -> Any:

@@ -5,12 +5,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import attrs
 
 from ddmlab.analyses.hierarchical import tables
-from ddmlab.analyses.hierarchical.draws import as_tree
+from ddmlab.analyses.hierarchical.draws import as_tree, file_of, sampled_model
 from ddmlab.analyses.hierarchical.forecast import seconds_to_sample
 from ddmlab.analyses.hierarchical.loo import loo_of
 from ddmlab.analyses.hierarchical.posterior import Posterior
@@ -19,7 +18,6 @@ from ddmlab.analyses.hierarchical.sampling import JobFailed, Sampler
 from ddmlab.analyses.hierarchical.settings import HierarchicalSection
 from ddmlab.analyses.hierarchical.target import Target
 from ddmlab.analyses.protocol import Plan, Setup
-from ddmlab.errors import UserError, suggestion
 from ddmlab.jobs import Runner
 from ddmlab.report.words import count, first_few, only_if
 from ddmlab.results.columns import stack
@@ -68,19 +66,14 @@ class HierarchicalPlan(Plan):
             yield f"  {name}: for each subject: {labels}{shared}"
 
     def files(self) -> dict[str, Callable[[Path], None]]:
-        names = self.targets
-        return {f"posterior/{quote(x, safe=' ')}.nc": partial(self._save, x) for x in names}
+        return {file_of(name): partial(self._save, name) for name in self.targets}
 
     def kept(self) -> dict[str, Any]:
         return {"draws": self.draws}
 
     def draws(self, model: str | None = None) -> Any:
-        """A model's draws, as an xarray DataTree. Where there is only one, it needs no name."""
-        if model is None and len(self.posteriors) == 1:
-            (model,) = self.posteriors
-        if model not in self.posteriors:
-            raise UserError(f"Name a model that was sampled. {suggestion(model, self.posteriors)}")
-        return as_tree(self.posteriors[model], self.subjects)
+        """A model's draws, as an xarray DataTree."""
+        return as_tree(self.posteriors[sampled_model(model, self.posteriors)], self.subjects)
 
     def _save(self, model: str, path: Path) -> None:
         if model in self.posteriors:

@@ -10,28 +10,28 @@ from ddmlab.model.spec.model import Model
 
 _TRIALS, _TRIALS_PER_CONDITION = 1500, 100
 _MANY_CONDITIONS = 24
-_PARTS = 12  # into which continuous columns are cut, all together
+_PARTS = 12  # into which covariates are cut, all together
 
 
 def reduced(sample: Sample, model: Model) -> Sample:
-    """The sample with its continuous columns coarsened and its trials thinned, or else itself."""
+    """The sample with its covariates coarsened and its trials thinned, or else itself."""
     return _thinned(_coarsened(sample, model))
 
 
 def _coarsened(sample: Sample, model: Model) -> Sample:
-    """Each continuous column cut into equal parts, with each part at its median."""
+    """Each covariate cut into equal parts, with each part at its median."""
     columns = sample.conditions.columns
     by = {column for parameter in model.parameters.values() for column in parameter.by}
-    continuous = [
+    covariates = [
         name
         for name, levels in columns.items()
         if name not in by and is_numeric(levels) and len(np.unique(levels)) > _PARTS
     ]
-    if not continuous or len(sample.conditions) <= _MANY_CONDITIONS:
+    if not covariates or len(sample.conditions) <= _MANY_CONDITIONS:
         return sample
-    parts = max(round(_PARTS ** (1 / len(continuous))), 2)
+    parts = max(round(_PARTS ** (1 / len(covariates))), 2)
     coarse = dict(columns)
-    for name in continuous:
+    for name in covariates:
         cuts = np.quantile(columns[name], np.linspace(0, 1, 2 * parts + 1), method="nearest")
         coarse[name] = cuts[1::2][cuts[2:-1:2].searchsorted(columns[name])]
     first, merged = numbered(zip(*(levels.tolist() for levels in coarse.values()), strict=True))

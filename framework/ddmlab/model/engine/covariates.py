@@ -1,4 +1,4 @@
-"""Which values a model's continuous columns move, and which conditions are otherwise alike."""
+"""Which values a model's covariates move, and which conditions are otherwise alike."""
 
 from weakref import WeakKeyDictionary
 
@@ -18,10 +18,10 @@ _DRIFT = np.array([V, ETA], np.intp)
 
 class Covariates:
     def __init__(self, layout: Layout) -> None:
-        self._layout, continuous = layout, interpolable_columns(layout)
+        self._layout, interpolable = layout, interpolable_columns(layout)
         means = [TER, *([layout.column["ter_gap"]] if layout.has["ter_gap"] else [])]
         others = [ST, *range(ETA, layout.solved_width), *layout.shapes["nondecision"].columns]
-        moved = {each for each in means + others if layout.columns_behind(each) & continuous}
+        moved = {each for each in means + others if layout.columns_behind(each) & interpolable}
         self._moved_means = [each for each in means if each in moved]
         self._axes = [each for each in others if each in moved]
         still = np.array(sorted({*means, *others} - moved), np.intp)
