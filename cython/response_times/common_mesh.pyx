@@ -117,8 +117,10 @@ def resample(
     for f in range(families):
         widest = max(widest, merge(members + firsts[f], firsts[f + 1] - firsts[f], NULL))
 
-    result = np.ones((families, widest)), np.empty(families, np.intp), np.zeros(
-        (mesh.shape[0], 2, widest)
+    result = (
+        np.ones((families, widest)),
+        np.empty(families, np.intp),
+        np.zeros((mesh.shape[0], 2, widest)),
     )
     cdef double[:, ::1] common = result[0]
     cdef Py_ssize_t[::1] common_sizes = result[1]

@@ -96,7 +96,7 @@ cdef inline void read_curve(Curve* c, In rts, Py_ssize_t count, Out result) noex
 
 cdef inline Py_ssize_t points_between(Table* table, Delay* delay, double earliest, double low,
                                       double high) noexcept nogil:
-    """Those of the table that bear on the RTs in a range, but for the first, which the delay smooths over."""
+    """Those of the table that bear on a range of RTs, less the first, which the delay smooths."""
     cdef Py_ssize_t first = locate(table, at_least(low - delay.mean, delay.sd), 0)
     return locate(table, high - earliest, first) - first
 

@@ -67,7 +67,7 @@ cdef struct Subject:
 
 
 cdef double expand(Subject* x) noexcept nogil:
-    """The log density at the point. It sets the gradients, and the curvature of Gauss and Newton."""
+    """The log density at the point. It sets the gradients, and the Gauss-Newton curvature."""
     cdef Py_ssize_t size = x.size, own = x.own, i, j
     cdef double height = 0, rise, tug
     cdef Warped found
@@ -133,7 +133,7 @@ cdef double invert(Subject* x) noexcept nogil:
 
 
 cdef void lean(Subject* x, double* squares) noexcept nogil:
-    """Move the point from the mode towards the mean, since the volume grows where a warp levels off.
+    """Move the point from the mode towards the mean, as the volume grows where a warp levels off.
 
     The gradient becomes the evidence's in the population's mean, and `squares` gains the
     expected outer product of the residuals.

@@ -18,11 +18,11 @@ cdef class Box:
     """A coordinate for each slot. Points and free parameters have a row for each set."""
 
     cdef const double[::1] low, high
-    cdef const Py_ssize_t[::1] scale, column
+    cdef const Py_ssize_t[::1] spacing, column
     cdef const unsigned char[:, ::1] members  # slot, condition
 
-    def __init__(self, low, high, scale, column, members):
-        self.low, self.high, self.scale = low, high, scale
+    def __init__(self, low, high, spacing, column, members):
+        self.low, self.high, self.spacing = low, high, spacing
         self.column, self.members = column, members
 
     def free_at(self, const double[:, :] points):
@@ -35,11 +35,11 @@ cdef class Box:
             low, high = self.low[i], self.high[i]
             for row in range(points.shape[0]):
                 point = points[row, i]
-                if self.scale[i] == EVEN:
+                if self.spacing[i] == EVEN:
                     free[row, i] = low + point * (high - low)
-                elif self.scale[i] == LOGGED:
+                elif self.spacing[i] == LOGGED:
                     free[row, i] = low * exp(point * log(high / low))
-                elif self.scale[i] == SQUARED:
+                elif self.spacing[i] == SQUARED:
                     free[row, i] = low + sqrt(point) * (high - low)
                 else:
                     free[row, i] = low
@@ -55,9 +55,9 @@ cdef class Box:
             low, high = self.low[i], self.high[i]
             for row in range(free.shape[0]):
                 value = at_most(at_least(free[row, i], low), high)
-                if self.scale[i] == EVEN:
+                if self.spacing[i] == EVEN:
                     points[row, i] = (value - low) / (high - low)
-                elif self.scale[i] == LOGGED:
+                elif self.spacing[i] == LOGGED:
                     points[row, i] = log(value / low) / log(high / low)
                 else:
                     points[row, i] = square((value - low) / (high - low))

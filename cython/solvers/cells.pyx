@@ -20,7 +20,7 @@ cdef extern from *:
     const double SPARE_NODES "0.4"  # so that a count near a rule's size takes the next rule
     const uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"  # multiplying by it scatters a hash's bits
 
-cdef enum Extent:  # the columns of `extents`
+cdef enum ExtentColumn:  # the columns of `extents`
     HEIGHT, START, LOWEST, HIGHEST, EXTENTS
 
 

@@ -137,7 +137,7 @@ cdef cloned reweight(Solved* s, In drifts, In weights, Py_ssize_t count, double 
 
 
 @cython.final
-cdef class Batch:
+cdef class MeshedProblems:
     """Problems on their meshes.
 
     A solver has it `carve` its arrays and `group` the problems. It then `load`s each process,

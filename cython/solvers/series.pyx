@@ -73,7 +73,7 @@ cdef cloned solve_process(Solved* s, double b, Out log_t) noexcept nogil:
 def solve(problems, meshes):
     """Log densities, with axes problem, bound, point."""
     cdef const double[:] heights = problems.processes.initial_height
-    cdef Batch batch = Batch(problems, meshes)
+    cdef MeshedProblems batch = MeshedProblems(problems, meshes)
     cdef Py_ssize_t g
     cdef double* log_t = NULL
     cdef Scratch scratch = Scratch()

@@ -293,7 +293,7 @@ def solve(
     """Log densities, with axes problem, bound, point."""
     cdef const double[:, ::1] weights = meshes.weights
     cdef const double[:] leaks = problems.processes.leak
-    cdef Batch batch = Batch(problems, meshes)
+    cdef MeshedProblems batch = MeshedProblems(problems, meshes)
     cdef Py_ssize_t g
     cdef Equations e
     cdef Course* c = &e.course
