@@ -32,7 +32,7 @@ class Hyperbolic(ddmlab.Bound):
 
     kappa: float = ddmlab.parameter(0, 1, flat=0, meaning=_KAPPA)
     t_half: float = ddmlab.parameter(
-        0.01, 2, meaning="time by which half of that is lost", unit="s"
+        0.01, 2, meaning="time by which the collapse is half done", unit="s"
     )
 
     def fraction(self, t: np.ndarray) -> np.ndarray:

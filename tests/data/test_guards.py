@@ -86,6 +86,12 @@ FAULTS = [  # the guard, the data, the keys, and a part of the message
         {},
         "8 people",
     ),
+    (
+        "pooled_subjects",
+        TRIALS.assign(participant=ROW // 100 % 3, group=ROW // 300),
+        {"subject": "participant"},
+        "share a number.*`group: group`",
+    ),
 ]
 NEXT_IN_LINE = {"signed_times": ["untimed_response"], "keep_drops_timeouts": ["missing_timeouts"]}
 

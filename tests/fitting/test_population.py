@@ -58,10 +58,38 @@ def test_a_star_takes_the_mean_over_each_models_own_levels():
     assert list(found.index) == list(models)
     for name in models:
         own = estimates(result, name)
-        main_effect = own.filter(like="slow").mean(axis=None) - own.filter(like="fast").mean(
-            axis=None
-        )
-        assert found[name] == pytest.approx(main_effect)
+        slow, fast = (own.filter(like=cue).mean(axis=None) for cue in ("slow", "fast"))
+        assert found[name] == pytest.approx(slow - fast)
+
+
+@pytest.mark.parametrize(
+    ("cues", "contrast", "message"),
+    [
+        ({"fast": "fast", "slow": "slow"}, "a[slow, *] - a[fast, *]", r"needs `a\[fast, 1\]`"),
+        ({"fast": "very, fast", "slow": "slow"}, "a[*, 0]", "holds a comma"),
+        ({"fast": "fast", "slow": "slow"}, "a[*]", "No fitted model estimates"),
+    ],
+)
+def test_a_star_is_refused_where_its_mean_would_mislead(cues, contrast, message):
+    trials = simulated(3).assign(hand=lambda x: x.index % 2 * (x.cue == "slow"))
+    model = ddmlab.Model(parameters={"a": {"by": ["cue", "hand"]}})
+    with pytest.raises(ddmlab.UserError, match=message):
+        ddmlab.fit(model, trials.replace({"cue": cues}), contrasts={"main": contrast}, jobs=1)
+
+
+def test_a_level_may_hold_a_star_or_a_bracket():
+    trials = simulated(3).replace({"cue": {"fast": "A*", "slow": "A[1]"}})
+    result = ddmlab.fit(BY_CUE, trials, contrasts={"cue": "a[A*] - a[A[1]]"}, jobs=1)
+    own, found = estimates(result), result.contrasts.set_index("parameter")["difference"]
+    assert found["cue"] == pytest.approx((own["A*"] - own["A[1]"]).mean())
+
+
+def test_groups_that_are_all_at_a_limit_do_not_differ():
+    trials = simulated(28, 40).assign(group=lambda x: np.where(x.subject > 12, "x", "y"))
+    model = ddmlab.Model(parameters={"ter": {"range": [0.05, 0.1]}})
+    result = ddmlab.fit(model, ddmlab.read_trials(trials, subject="subject", group="group"), jobs=1)
+    assert result.parameters.query("parameter == 'ter'")["at_limit"].all()
+    assert result.groups.query("parameter == 'ter'")["p"].isna().all()
 
 
 def test_the_finding_leads_with_the_population_and_ends_with_the_misfit(result):

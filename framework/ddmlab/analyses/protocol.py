@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import quote
 
 import attrs
 
@@ -16,6 +17,7 @@ from ddmlab.data.sample import Window
 from ddmlab.errors import UserError
 from ddmlab.fitting.datasets import Datasets
 from ddmlab.jobs import Runner
+from ddmlab.language.labels import BASE
 from ddmlab.model.engine.simulation import Design
 from ddmlab.model.spec.model import Model
 from ddmlab.results.tables import Table, TablePart
@@ -54,7 +56,7 @@ class Analysis:
     )
     """Given each scenario's plan once all have run, it gives tables with a column `scenario`."""
     kept_in_folder: Callable[[Path, Mapping[str, Any]], Mapping[str, Any]] | None = None
-    """Given a results folder and its filled-in section, it gives what `Plan.kept` would."""
+    """Given a results folder and each scenario's section, it gives what `Plan.kept` would."""
 
 
 class Plan(ABC):
@@ -145,3 +147,10 @@ class Setup:
     @property
     def asked(self) -> list[Analysis]:
         return [each for each in self.analyses if self.sections.get(each.key, False) is not False]
+
+
+def in_scenario(file: str, scenario: str) -> str:
+    """One of a plan's `files`, with any scenario's name before its ending."""
+    path = PurePosixPath(file)
+    marked = path.with_stem(f"{path.stem}.{quote(scenario, safe=' ')}")
+    return file if scenario == BASE else str(marked)

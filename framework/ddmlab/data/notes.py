@@ -11,7 +11,7 @@ from ddmlab.data.sample import Window
 from ddmlab.data.timing import find_cut_off
 
 _FEW_TYPICAL = 0.05  # as a share of the rows of one kind
-_FEWEST_IN_TAIL, _FAR_SLOWER = 10, 5  # responses, and times as slow
+_FEWEST_IN_TAIL, _FAR_SLOWER = 10, 9  # responses, and times as slow
 _FARTHEST_TAIL = 6  # SDs of the log times, within which a trimmed tail begins
 
 
@@ -111,7 +111,7 @@ def slow_responses_note(rows: Rows) -> str | None:
     tail = rows.tail
     if len(tail) < _FEWEST_IN_TAIL:
         return None
-    usual = tail[-2 - len(tail) // 25]  # under which lie about 99% of all
+    usual = tail[-2 - len(tail) // 5]  # under which lie about 95% of all
     if not (count := np.count_nonzero(tail > _FAR_SLOWER * usual)):
         return None
     subject = rows.ledger.subjects[rows.ledger.subject[rows.responded & (rows.rt == tail[-1])][0]]

@@ -46,3 +46,7 @@ def differs_as_people_do(name: str, codes: np.ndarray, rt: np.ndarray) -> bool:
     within = np.var(speed - means[run])
     is_large = means.var() > within * max(0.05, 6 * np.mean(1 / sizes))
     return bool(is_large and np.mean(np.diff(means) ** 2) > means.var())
+
+
+def is_named_for_groups(name: str, codes: np.ndarray) -> bool:
+    return roles.suggests(name, f"^{roles.GROUP}$") and comes_in_runs(codes)

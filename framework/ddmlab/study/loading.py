@@ -5,10 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from ddmlab.analyses.catalogue import ANALYSES
 from ddmlab.analyses.running import report_on
 from ddmlab.errors import UserError
 from ddmlab.language.document import Document
+from ddmlab.language.labels import BASE
 from ddmlab.results.columns import stack
 from ddmlab.results.csv import TableFile
 from ddmlab.results.results import FORMAT, Results
@@ -36,11 +39,14 @@ def load(folder: str | Path) -> Results:
         elif path.is_file():
             labels = {"scenario", *(label for table in alike for label in table.labels)}
             parts[name] = [TableFile(path, labels).read]
+    results = Results(parts, partial(tuple, (study, run)), partial(report_on, analyses), folder)
+    studies = {name: results.study_under(name) for name in (BASE, *study.get("scenarios", ()))}
     kept: dict[str, Any] = {}
     for each in analyses:
-        if each.kept_in_folder and each.key in study:
-            kept |= each.kept_in_folder(folder.absolute(), study[each.key])
-    return Results(parts, partial(tuple, (study, run)), partial(report_on, analyses), folder, kept)
+        if each.kept_in_folder:
+            sections = {name: own[each.key] for name, own in studies.items() if each.key in own}
+            kept |= each.kept_in_folder(folder.absolute(), sections)
+    return attrs.evolve(results, kept=kept)
 
 
 def _read_run(folder: Path) -> dict[str, Any]:

@@ -7,15 +7,13 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from posixpath import splitext
 from typing import Any
-from urllib.parse import quote
 
 import attrs
 
+from ddmlab.analyses.protocol import in_scenario
 from ddmlab.analyses.running import file_names, tables_of
 from ddmlab.jobs import Runner
-from ddmlab.language.labels import BASE
 from ddmlab.language.yaml_text import dump
 from ddmlab.results.folder import FIGURES, REPORT, ResultsFolder
 from ddmlab.results.results import Results, failure_note
@@ -122,14 +120,13 @@ def _write_report(result: Results, folder: ResultsFolder) -> None:
 
 
 def _own_files(study: Study) -> dict[str, Callable[[Path], None]]:
-    """Those that the analyses write. A scenario's have its name before their ending."""
-    files = {}
-    for scenario, setup in study.setups.items():
-        mark = "" if scenario == BASE else f".{quote(scenario, safe=' ')}"
-        for name, write in (x for plan in setup.plans.values() for x in plan.files().items()):
-            stem, ending = splitext(name)
-            files[f"{stem}{mark}{ending}"] = write
-    return files
+    """Those that the analyses write."""
+    return {
+        in_scenario(name, scenario): write
+        for scenario, setup in study.setups.items()
+        for plan in setup.plans.values()
+        for name, write in plan.files().items()
+    }
 
 
 def _reserve(folder: ResultsFolder, study: Study, report: bool) -> None:

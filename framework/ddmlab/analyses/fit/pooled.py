@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from ddmlab.analyses.fit.contrasts import Contrasts, WrittenContrast, read_contrasts
+from ddmlab.analyses.fit.contrasts import Contrasts
 from ddmlab.analyses.fit.groups import group_columns
 from ddmlab.analyses.fit.population import FEWEST_SUBJECTS, population_rows
 from ddmlab.analyses.fit.possible import Possible, layout_for_all, level_columns, possible_values
 from ddmlab.analyses.fit.settings import FitSection
 from ddmlab.analyses.fit.tables import FitTables
+from ddmlab.analyses.fit.written import WrittenContrast, read_contrasts
 from ddmlab.errors import located
 from ddmlab.fitting.fit import Fit
 from ddmlab.fitting.matching import matched_groups, matched_levels

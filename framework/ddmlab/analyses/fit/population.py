@@ -20,13 +20,17 @@ FEWEST_SUBJECTS = 3
 _MOST_LEVELS_IN_PAIRS = 12  # of more, only neighbours are contrasted
 
 
+def spread(values: np.ndarray) -> float:
+    """The SD. Of values that are all alike it is exactly 0, which rounding would spoil."""
+    return (values - values[0]).std(ddof=1) if len(values) > 1 else np.nan
+
+
 def t_test(values: np.ndarray) -> Columns:
     """The count, mean and SD of the values that are known, the mean's interval, and p against 0."""
-
     values = values[np.isfinite(values)]
     n = len(values)
     mean = values.mean() if n else np.nan
-    sd = values.std(ddof=1) if n >= FEWEST_SUBJECTS else np.nan
+    sd = spread(values) if n >= FEWEST_SUBJECTS else np.nan
     error = sd / np.sqrt(n) if sd > 0 else np.nan  # all alike, as at a limit, is not certainty
     of_mean = Interval(mean, error, n - 1)
     ends = {"lower": of_mean.lower, "upper": of_mean.upper}

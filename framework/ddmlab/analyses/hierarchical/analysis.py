@@ -6,8 +6,8 @@ from typing import Any
 
 import attrs
 
-from ddmlab.analyses.fit.contrasts import read_contrasts
 from ddmlab.analyses.fit.population import FEWEST_SUBJECTS
+from ddmlab.analyses.fit.written import read_contrasts
 from ddmlab.analyses.hierarchical.draws import kept_in_folder
 from ddmlab.analyses.hierarchical.plan import HierarchicalPlan
 from ddmlab.analyses.hierarchical.regression import Regressor, read_predictors

@@ -10,7 +10,9 @@ from urllib.parse import quote
 import numpy as np
 
 from ddmlab.analyses.hierarchical.posterior import Posterior
+from ddmlab.analyses.protocol import in_scenario
 from ddmlab.errors import UserError, suggestion
+from ddmlab.language.labels import BASE
 from ddmlab.results.loaded import LoadedFile
 
 Variable = tuple[str, list[str], list[str], np.ndarray]
@@ -30,19 +32,35 @@ def sampled_model(name: str | None, sampled: Collection[str]) -> str:
     return name
 
 
-def kept_in_folder(folder: Path, section: Mapping[str, Any]) -> dict[str, Any]:
-    paths = {model: folder / file_of(model) for model in section["models"]}
-    files = {model: LoadedFile(path) for model, path in paths.items() if path.is_file()}
-    return {"draws": partial(_read, files)}
+def kept_in_folder(folder: Path, sections: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    paths = {
+        scenario: {x: folder / in_scenario(file_of(x), scenario) for x in section["models"]}
+        for scenario, section in sections.items()
+    }
+    every = (path for own in paths.values() for path in own.values())
+    return {"draws": partial(_read, paths, {x: LoadedFile(x) for x in every if x.is_file()})}
 
 
-def _read(files: Mapping[str, LoadedFile], model: str | None = None) -> Any:
+def _read(
+    paths: Mapping[str, Mapping[str, Path]],
+    files: Mapping[Path, LoadedFile],
+    model: str | None = None,
+    *,
+    scenario: str = BASE,
+) -> Any:
     import xarray
 
-    file = files[sampled_model(model, files)]
-    file.check_unchanged()
-    with xarray.open_datatree(file.path, engine="h5netcdf") as tree:
-        return tree.load()
+    if scenario not in paths:
+        raise UserError(f"Name a `scenario` that was sampled. {suggestion(scenario, paths)}")
+    path = paths[scenario][sampled_model(model, paths[scenario])]
+    if path in files:
+        files[path].check_unchanged()
+    try:
+        with xarray.open_datatree(path, engine="h5netcdf") as tree:
+            return tree.load()
+    except OSError:
+        message = "This file is missing or damaged. Run the study again."
+        raise UserError(message, source=str(path)) from None
 
 
 def as_tree(posterior: Posterior, subjects: Sequence[str]) -> Any:

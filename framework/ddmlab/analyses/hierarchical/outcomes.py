@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.fit.contrasts import WrittenContrast
+from ddmlab.analyses.fit.written import WrittenContrast
 from ddmlab.analyses.hierarchical.coordinates import Coordinates, Decoder
 from ddmlab.data.bins import Extent
 from ddmlab.data.sample import Conditions, Sample, Window, union
@@ -113,7 +113,7 @@ class Outcomes:
                 self.bound_levels[level] = curves.representatives(members, design.counts[members])
         inputs_of = {each.label: each.inputs for each in self.each}
         for contrast in contrasts:
-            inputs = frozenset().union(*map(inputs_of.__getitem__, contrast.expression.names))
+            inputs = frozenset().union(*map(inputs_of.__getitem__, contrast.labels))
             self.each.append(Outcome(contrast.name, "", inputs, is_contrast=True))
 
     def free_at(self, points: np.ndarray) -> np.ndarray:
@@ -138,7 +138,7 @@ class Outcomes:
         """With the written contrasts worked out, or worked out anew, from the other outcomes."""
         columns = list(rows.T[: len(self.each) - len(self._contrasts)])
         known = self._by_label(columns)
-        return np.stack(columns + [each.expression.evaluate(known) for each in self._contrasts], 1)
+        return np.stack(columns + [each.evaluate(known) for each in self._contrasts], 1)
 
     def decision_times(self, free: np.ndarray) -> np.ndarray:
         """At each of the `bound_levels`, when 10%, 50%, 90% and 99% of decisions have ended."""

@@ -88,7 +88,11 @@ class HierarchicalPlan(Plan):
         yield tables.SUBJECTS, of_subjects.dropna(subset="estimate")
         yield tables.SAMPLING, stack([tables.sampling_row(name, posterior, self.subjects)])
         yield tables.PRIORS, stack(tables.prior_rows(name, posterior.target))
-        yield tables.DRAWS, lambda: stack(tables.draw_rows(name, posterior))
+        yield tables.DRAWS, partial(_stacked, tables.draw_rows, name, posterior)
         if posterior.times.of_subjects.size:
-            yield tables.BOUNDS, lambda: stack(tables.bound_rows(name, posterior))
+            yield tables.BOUNDS, partial(_stacked, tables.bound_rows, name, posterior)
         yield tables.PREDICTIONS, stack([prediction_rows(name, posterior, self.setup.seed, runner)])
+
+
+def _stacked(rows: Callable[..., Any], name: str, posterior: Posterior) -> Any:
+    return stack(rows(name, posterior))

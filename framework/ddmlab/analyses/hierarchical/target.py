@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import attrs
 import numpy as np
 
-from ddmlab.analyses.fit.contrasts import WrittenContrast
 from ddmlab.analyses.fit.possible import has_both_signs, layout_for_all
+from ddmlab.analyses.fit.written import WrittenContrast
 from ddmlab.analyses.hierarchical.cohort import Cohort, as_one, on_common_clock
 from ddmlab.analyses.hierarchical.coordinates import Coordinate, Coordinates
 from ddmlab.analyses.hierarchical.links import Scale

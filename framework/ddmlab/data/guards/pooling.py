@@ -6,7 +6,12 @@ import numpy as np
 
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor, renumber
-from ddmlab.data.people import comes_in_runs, differs_as_people_do, is_named_for_people
+from ddmlab.data.people import (
+    comes_in_runs,
+    differs_as_people_do,
+    is_named_for_groups,
+    is_named_for_people,
+)
 from ddmlab.data.rows import Rows
 from ddmlab.errors import UserError
 
@@ -16,6 +21,8 @@ def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -
     if not rows.responded.any():
         return  # the fit says that there is nothing to fit
     table, given = rows.table, rows.settings.subject_columns
+    if given and rows.settings.group is None:
+        _check_numbers_not_reused(rows)
     if len(rows.ledger.subjects) > 1 and any(roles.suggests(x, roles.PERSON) for x in given):
         return  # another id may as well be a session's or a stimulus's
     meant = [*factors, *(name for name in given if name != "file")]
@@ -38,6 +45,20 @@ def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -
                 "be fitted together, and a mixture of people looks like a collapsing bound. Set "
                 f"`subject: {name}`. For one fit to them all, also set `level: average` under "
                 "`fit`.",
+                ("data", "subject"),
+            )
+
+
+def _check_numbers_not_reused(rows: Rows) -> None:
+    """Where the subjects' numbers start again in each group, two people share one."""
+    subject = rows.ledger.subject[rows.responded]
+    for name in (x for x in rows.table.names if roles.suggests(x, roles.GROUP)):
+        codes = rows.table.codes(name)[rows.responded]
+        if codes.min() >= 0 and is_named_for_groups(name, codes) and _splits(subject, codes):
+            raise UserError(
+                f"Some subjects come with more than one `{name}`. If people in different groups "
+                "share a number, they would be fitted as one, and a mixture of people looks like "
+                f"a collapsing bound. Set `group: {name}`, which keeps them apart.",
                 ("data", "subject"),
             )
 

@@ -5,7 +5,13 @@ import re
 import numpy as np
 
 from ddmlab.data import roles
-from ddmlab.data.people import count_runs, differs_as_people_do, is_named_for_people, run_numbers
+from ddmlab.data.people import (
+    count_runs,
+    differs_as_people_do,
+    is_named_for_groups,
+    is_named_for_people,
+    run_numbers,
+)
 from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
 from ddmlab.data.proposal.draft import Draft, Option
 from ddmlab.data.read.patterns import NAMED_PART
@@ -89,17 +95,19 @@ def _choose_group(draft: Draft, subject: Column, columns: list[Column]) -> None:
         codes, levels = column.codes[rows], column.count_levels(rows)
         if not 1 < levels <= subject.count_levels(rows) or not column.filled[rows].all():
             continue
-        is_named = column.hints(f"^{roles.GROUP}$") and determines(runs, codes)
+        is_group = is_named_for_groups(column.name, codes)
+        is_named = is_group and determines(runs, codes)
         if determines(people, codes):
             is_named, is_doubtful = is_named and not determines(codes, people), False
         else:  # one table was put under another, and nothing says that they are conditions
             is_design = column.hints(roles.SEQUENCE, roles.MANIPULATION)
             is_design |= column.labels_hint(roles.MANIPULATION, roles.CAUTION, _NUMBERED_VISIT)
-            is_doubtful = count_runs(codes) == levels and not is_design
+            is_doubtful = is_group or (count_runs(codes) == levels and not is_design)
         if is_named or is_doubtful:
+            past_guard = {"allow": ["pooled_subjects"]} if is_group else {}
             options = [
                 Option({"group": column.name}, "they are different people", True),
-                Option({"group": None}, "they are the same person"),
+                Option({"group": None} | past_guard, "they are the same person"),
             ]
             text = f"One `{subject.name}` comes with more than one `{column.name}`. Who are they?"
             if draft.proposal.settle("group", text, options, is_named):

@@ -63,7 +63,7 @@ class Drift:
     def _brackets(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times just before and just after each change of a switch, with a row for each cell.
 
-        Selection are padded with the last time that is searched.
+        Rows are padded with the last time that is searched.
         """
         rows, t = np.arange(len(cells)), np.broadcast_to(_SEARCHED, (len(cells), len(_SEARCHED)))
         for _ in range(_ZOOMS + 1):
