@@ -96,7 +96,8 @@ def test_a_rise_names_the_columns_that_the_model_leaves_out():
     result = collapse(trials, variants=ONLY_PLAIN)
     assert result.verdict["upper"].item() < 0
     assert "(the model leaves out `block`)" in result.finding
-    assert f"the bounds rise, by {-result.verdict['share_lost'].item():.0%} [" in result.finding
+    assert f"the share lost is −{-result.verdict['share_lost'].item():.0%} [" in result.finding
+    assert "under 0 is a rise" in result.finding
 
 
 def test_each_of_a_few_subjects_has_a_verdict_from_their_own_bootstrap():

@@ -179,6 +179,8 @@ def test_the_ledger_notes_only_what_looks_wrong(simulated):
     assert "set `deadline`" in notes(simulated.assign(rt=simulated.rt.mask(simulated.block == 0)))
     away = simulated.assign(rt=simulated.rt.mask(simulated.index == 7, 42.5))
     assert f"of subject {away.id[7]} took 42.5 s, though" in notes(away)
+    often = simulated.assign(rt=simulated.rt.mask(simulated.index % 50 == 0, 30 + simulated.rt))
+    assert "more took over" in notes(often)
     assert notes(away, rt_range=[0, 20]) == ""
 
 

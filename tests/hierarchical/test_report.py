@@ -1,5 +1,6 @@
 """What a report says and draws of hierarchical fits."""
 
+import pickle
 import shutil
 
 import numpy as np
@@ -85,10 +86,29 @@ def test_the_finding_leads_with_what_the_study_asked(full):
         full.posterior, scenario="base", statistic="contrast", parameter="ease", group="quick"
     )
     assert (
-        f"{ease.estimate:.2f} [{ease.lower:.2f}, {ease.upper:.2f}] in group `quick` (above 0 with "
-        "probability over 99%)"
+        f"{ease.estimate:.2f} [{ease.lower:.2f}, {ease.upper:.2f}] in group `quick` (each above 0 "
+        "with probability over 99%). Between the groups it differs by "
     ) in full.finding
     assert "mean of `b`" not in full.finding
+
+
+def test_a_drift_with_a_side_is_told_once_and_groups_have_a_legend(ax):
+    trials = pd.concat([people().assign(team="x"), people(1).assign(team="y")], ignore_index=True)
+    trials["way"] = np.where(trials.index % 2, 1, -1)
+    trials["response"] = np.where(trials["way"] > 0, trials["response"], 1 - trials["response"])
+    model = ddmlab.Model(parameters={"v": "d * way", "d": {"by": "task", "range": [-5, 5]}})
+    data = ddmlab.read_trials(trials, subject="subject", group="team")
+    result = ddmlab.hierarchical(model, data, jobs=1, **QUICK)
+    assert "`d` is higher at `task = easy` than at `hard`" in result.finding
+    assert "`v`" not in result.finding
+    plot.posteriors(result, ax, parameter="d")
+    assert [each.get_text() for each in ax.get_yticklabels()] == ["easy", "hard"]
+    assert [each.get_text() for each in ax.get_legend().get_texts()] == ["Group x", "Group y"]
+
+
+def test_a_result_can_be_pickled(falling):
+    copy = pickle.loads(pickle.dumps(falling["falls"]))
+    assert copy.posterior_bounds.equals(falling["falls"].posterior_bounds)
 
 
 def test_a_contrast_that_has_one_sign_gets_no_probability(full):

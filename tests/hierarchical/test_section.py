@@ -35,6 +35,7 @@ def test_a_study_writes_draws_that_arviz_opens(tmp_path):
     rows = result.posterior.query("scenario == 'late' and statistic == 'mean'")
     estimates = rows.set_index("parameter")["estimate"]
     assert float(draws["v_mean"].mean()) == pytest.approx(estimates["v"])
+    assert result.draws(scenario="late")["posterior"]["v_mean"].equals(draws["v_mean"])
     assert draws["a_subject"].dims == ("chain", "draw", "subject")
     as_written = result.posterior.query("scenario == 'base' and statistic == 'mean'")
     drawn = ddmlab.load(tmp_path).draws()["posterior"]["v_mean"]

@@ -64,7 +64,8 @@ def _for_terminal(table: TextTable) -> tuple[Text, Grid]:
         grid.add_row(*map(_text, row))
     caption = table.caption
     if alike:
-        caption += f" Throughout, {words.listed(f'{c.heading} is `{c.cells[0]}`' for c in alike)}."
+        values = words.listed(f"{each.heading} (`{each.cells[0]}`)" for each in alike)
+        caption += f" What is the same in every row is left out: {values}."
     if grid.row_count < table.total or len(shown) < len(columns):
         caption += f" The rest is in {table.file}.csv."
     return _text(caption, "dim"), grid

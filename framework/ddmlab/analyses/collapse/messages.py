@@ -62,48 +62,41 @@ class Wording:
 
     def _none_found(self) -> Iterator[str]:
         stands = self.evidence.stands
-        most = self.lost.upper[stands].max()
-        opening = f"no collapse is found: {self._best_estimate()} of their height"
-        if most <= self.smallest:
+        upper, best = np.where(stands, self.lost.upper, -np.inf), self.evidence.best
+        opening = (
+            f"no collapse is found: the share lost is {self._with_interval(best)} under the best "
+            "variant"
+        )
+        if upper.max() <= self.smallest:
             yield f"{opening}, and a loss of {percent(self.smallest)} or more is ruled out"
         else:
-            yield f"{opening}, but the data still allow a loss of {percent(most)}"
-            yield from self._to_settle(stands & (self.lost.upper > self.smallest))
+            widest = int(upper.argmax())
+            under = only_if(widest != best, f" under `{self.variants[widest].name}`")
+            yield f"{opening}, but the data still allow a loss of {percent(upper.max())}{under}"
+            yield from self._to_settle(upper > self.smallest)
 
     def _to_settle(self, undecided: np.ndarray | list[int]) -> Iterator[str]:
         """How much data would take these variants' intervals clear of `smallest`."""
         gaps = np.maximum(np.abs(self.lost.estimate - self.smallest), 1e-9)
         times = float((_FOUR_IN_FIVE * self.lost.margin / gaps)[undecided].max() ** 2)
         more_trials = f"{math.ceil(times)} times the trials"
+        settle = f"settle whether the loss is over {percent(self.smallest)}"
         if times > _FEASIBLE:
-            yield (
-                f"an interval lies so evenly about {percent(self.smallest)} that settling it would "
-                f"take over {_FEASIBLE} times the {'subjects' if self._is_pooled else 'trials'}"
-            )
+            data = "subjects" if self._is_pooled else "trials"
+            yield f"it would take over {_FEASIBLE} times the {data} to {settle}"
         elif self._is_pooled:
             subjects = count(math.ceil(times * len(self.evidence.members)), "subject")
-            yield f"about {subjects} would settle it, or {more_trials} if people differ little"
+            yield f"about {subjects} would {settle}, or {more_trials} if people differ little"
         else:
-            yield f"about {more_trials} would settle it"
-
-    def _best_estimate(self) -> str:
-        if not self._seems_to_rise:
-            return f"the bounds lose {self._with_interval(self.evidence.best)}"
-        lost, best = self.lost, self.evidence.best
-        rise = percent_with_interval(-lost.estimate[best], -lost.upper[best], -lost.lower[best])
-        return f"if anything the bounds rise, by {rise}"
+            yield f"about {more_trials} would {settle}"
 
     def _rise(self, left_out: Sequence[str]) -> Iterator[str]:
-        if self._seems_to_rise:
+        if round(self.lost.estimate[self.evidence.best], 2) < 0:
             hint = only_if(left_out, f" (the model leaves out {names(left_out, 6)})")
             yield (
-                "bounds can seem to rise when their separation varies with something that the "
-                f"model does not know of, and that can hide a collapse{hint}"
+                "a share under 0 is a rise, which may mean that the separation varies with "
+                f"something that the model does not know of, and that can hide a collapse{hint}"
             )
-
-    @property
-    def _seems_to_rise(self) -> bool:
-        return round(self.lost.estimate[self.evidence.best], 2) < 0
 
     def _fit(self) -> str:
         best = self.evidence.best

@@ -33,7 +33,7 @@ _SAMPLING_TERMS = {x: text for x, text in POSTERIOR_TERMS.items() if re.search(x
 COLLAPSE_TERMS = TERMS | {
     "variant": (
         "A variant is the model under another assumption that could pass for a collapse. It "
-        "stands unless it fits decisively worse than the best one."
+        "stands unless it fits decisively worse than the best one, allowing for its parameters."
     ),
     r"\bvariants?\b": words.sentence(
         words.listed(f"`{name}` has {assumption}" for name, assumption in BUILT_IN.items())
@@ -226,15 +226,17 @@ class CollapseChapter(Chapter):
                 a, b = f"in group `{group_a}`", f"in group `{group_b}`"
                 where = only_if(level_a, f" at `{level_a}`")
             where = f" for subject `{subject}`" if subject != "all" else where
-            lower, upper, gap = own["lower"].min(), own["upper"].max(), own["difference"].median()
+            lower, upper, gaps = own["lower"].min(), own["upper"].max(), own["difference"]
             if upper < 0:
-                a, b, gap, lower, upper = b, a, -gap, -upper, -lower
+                a, b, gaps, lower, upper = b, a, -gaps, -upper, -lower
             if pd.isna(lower):
                 yield f"there are too few trials to compare the share lost {a} and {b}{where}"
                 continue
-            size = words.percent_with_interval(gap, lower, upper)
             verb = "is greater" if lower > 0 else "is not clearly greater or less"
-            yield f"the share lost{where} {verb} {a} than {b}: the difference is {size}"
+            yield (
+                f"the share lost{where} {verb} {a} than {b}: the variants put the difference at "
+                f"{words.span(gaps.min(), gaps.max())}, and allow {words.span(lower, upper)}"
+            )
 
     def _of_scenarios(self) -> Iterator[str]:
         every = self.in_all_scenarios("verdict")

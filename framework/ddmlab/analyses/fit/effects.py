@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from ddmlab.analyses.fit import drifts
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.language.parameters import STANDARD, parameter_label
 from ddmlab.report import words
@@ -56,7 +57,7 @@ def _written(view: FitView) -> Iterator[str]:
 
 def _level_contrasts(view: FitView) -> pd.DataFrame:
     rows = view["contrasts"][view["contrasts"]["level_a"] != ""]
-    return _of_best_models(view, _of_contenders(view, rows))
+    return _candidates(view, rows)
 
 
 def _between_levels(view: FitView) -> Iterator[Effect]:
@@ -77,24 +78,21 @@ def _between_levels(view: FitView) -> Iterator[Effect]:
 
 
 def _are_opposite_drifts(view: FitView, rows: pd.DataFrame) -> np.ndarray:
-    """Drifts towards different bounds only show that two stimuli call for different responses."""
-    if not view.has("population"):
-        return np.zeros(len(rows), bool)
-    drifts = view["population"].query("parameter == 'v'").set_index(["model", "group", "level"])
-    is_up, is_down = (drifts["lower"] > 0).to_dict(), (drifts["upper"] < 0).to_dict()
+    levels = zip(rows["level_a"], rows["level_b"], strict=True)
+    return drifts.are_opposite(rows, levels, view.population_means)
 
-    def are_opposite(row: Any) -> bool:
-        a, b = ((row.model, row.group, level) for level in (row.level_a, row.level_b))
-        return row.parameter == "v" and ((is_up[a] and is_down[b]) or (is_down[a] and is_up[b]))
 
-    return np.array(list(map(are_opposite, rows.itertuples())), bool)
+def _candidates(view: FitView, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows among which effects are looked for."""
+    rows = rows[~drifts.are_restated(rows, view.population_means)]
+    return _of_best_models(view, _of_contenders(view, rows))
 
 
 def _slopes(view: FitView) -> Iterator[Effect]:
     """Only a parameter that can fall on either side of 0 has a p."""
     if view.has("population"):
         own = view["population"][~view["population"]["parameter"].isin(list(STANDARD))]
-        rows = _of_best_models(view, _of_contenders(view, own))
+        rows = _candidates(view, own)
         for row in _clearest(rows, "mean").itertuples():
             label = parameter_label(row.parameter, row.level)
             sentence = f"`{label}` differs from 0, at {_sizes(view, rows, row, 'mean')}"
@@ -149,7 +147,7 @@ def _no_effect(view: FitView) -> Iterator[str]:
 def _between_groups(view: FitView) -> Iterator[str]:
     if not view.has("groups") or "p" not in view["groups"] or view["groups"]["p"].isna().all():
         return
-    effects, rows = [], _of_best_models(view, _of_contenders(view, view["groups"]))
+    effects, rows = [], _candidates(view, view["groups"])
     for row in _clearest(rows, "difference").head(_MOST_EFFECTS).itertuples():
         sign = 1 if row.difference > 0 else -1
         high, low = (row.group_a, row.group_b)[::sign]
@@ -157,7 +155,9 @@ def _between_groups(view: FitView) -> Iterator[str]:
         size = _signed(row, "difference", sign) + _under(view, row.model)
         effects.append(f"`{label}` is higher in group `{high}` than in `{low}`, by {size}")
     matched = only_if("matched" in distinct(rows, "trials"), "on matched numbers of trials, ")
-    first, *rest = effects or ["no estimate clearly differs between the groups"]
+    tests = count(rows["p"].count(), "test")
+    none = f"no estimate clearly differs between the groups, allowing for the {tests} made"
+    first, *rest = effects or [none]
     yield from (matched + first, *rest)
 
 

@@ -26,7 +26,7 @@ def of_misfit(view: FitView) -> Iterator[Check]:
     if not fits_poorly(p):
         yield Check(f"the model {how_well}", passed=True)
         return
-    as_written = only_if(len(view.scenarios) > 1, " as written")
+    as_written = only_if(len(view.scenarios) > 1 or view.has("variants"), " as written")
     opening = f"no model{as_written} fits well: even" if len(misfits) > 1 else "the model"
     clauses = [f"{opening} {how_well}", *_clearest_miss(view, model)]
     yield Check(", and ".join(clauses))

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ddmlab.analyses.fit import drifts
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.language.parameters import SHARE_LOST, parameter_label
 from ddmlab.report import words
@@ -41,8 +42,8 @@ def estimates(view: FitView) -> TextTable:
     caption += "." + words.first_of(shown.shape[1] - 1, wide.shape[1], "column")
     if view.moving_models:
         caption += (
-            " An estimate that cannot be negative is above 0 on average even where the truth is 0, "
-            "so its interval is no test of that."
+            " An estimate that cannot be negative is above 0 on average even where the truth is 0. "
+            "So the share lost by a bound that can only fall is no test of a collapse."
         )
     return table(caption, shown, file, section=Section.ESTIMATES)
 
@@ -78,6 +79,7 @@ def ranking(view: FitView) -> TextTable:
 def differences(view: FitView, name: str, what: str) -> TextTable:
     """The table `contrasts` or `groups`."""
     rows = view.best_first(view[name])
+    rows = rows[~drifts.are_restated(rows, view.population_means)]
     intervals = list(map(with_interval, rows["difference"], rows["lower"], rows["upper"]))
     frame = rows.drop(columns=["lower", "upper"]).assign(difference=intervals)
     caption = f"{what}. The p values are not corrected for their number."

@@ -99,6 +99,12 @@ class FitView(View):
         return [name for name in fitted if self.run["models"][name]["bounds_move"]]
 
     @cached_property
+    def population_means(self) -> pd.DataFrame:
+        """Those of the separate fits. There are no rows if the subjects are too few."""
+        columns = ["model", "group", "parameter", "level", "estimate", "lower", "upper"]
+        return self["population"].rename(columns={"mean": "estimate"}).reindex(columns=columns)
+
+    @cached_property
     def ranking(self) -> pd.DataFrame:
         """The rows of `models` that have this scenario's data, whichever scenario they are from."""
         rows = self.in_all_scenarios("models")

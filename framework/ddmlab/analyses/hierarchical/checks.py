@@ -73,7 +73,8 @@ def _miss(view: PosteriorView, row: pd.Series, columns: list[str]) -> str:
         what, show = f"the share of {response}", words.percent
     else:
         what, show = f"the {row['statistic'][1:]}% RT quantile of {response}", "{:.3f} s".format
-    return f"{what}{where}: it is {show(row['observed'])}, and not {show(row['predicted'])}"
+    observed, predicted = show(row["observed"]), show(row["predicted"])
+    return f"{what}{where}: the data have {observed}, and the model {predicted}"
 
 
 def of_loo(view: PosteriorView) -> Iterator[Check]:

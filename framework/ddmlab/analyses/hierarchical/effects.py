@@ -8,11 +8,12 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from ddmlab.analyses.fit import drifts
 from ddmlab.analyses.hierarchical.quantities import CONTRAST, MEAN, SLOPE
 from ddmlab.analyses.hierarchical.view import PosteriorView, probability, sides
 from ddmlab.fitting.intervals import TAIL, Z95
 from ddmlab.language.parameters import SHARE_LOST, parameter_label
-from ddmlab.report.rows import distinct
+from ddmlab.report.rows import condition_label, distinct
 from ddmlab.report.words import count, listed, only_if
 
 _MOST_OF_A_KIND = 4
@@ -30,9 +31,13 @@ def asked_for(view: PosteriorView) -> Iterator[PosteriorEffect]:
     """The study's own contrasts and predictors, each under the best model that has it."""
     rows = pd.concat([view.rows("posterior", model=name) for name in view.converged])
     for name in view.written_contrasts:
-        if len(own := _of_first_model(rows, CONTRAST, name)):
-            clause = f"the contrast `{name}` is {_each_amount(view, own)}"
-            yield _effect(own, clause)
+        own = _of_first_model(rows, CONTRAST, name)
+        is_between = ~own["group"].isin(view.group_names)
+        if len(own):
+            yield _effect(own, f"the contrast `{name}` is {_each_amount(view, own[~is_between])}")
+        if is_between.any():
+            clause = f"between the groups it differs by {_each_amount(view, own[is_between])}"
+            yield PosteriorEffect(own["model"].iloc[0], clause)
     for name in view.setting("hierarchical", "predictors") or ():
         for versus, own in _of_first_model(rows, SLOPE, name).groupby("versus", sort=False):
             clause = f"the slope of {view.described(name)} on `{versus}` is "
@@ -48,8 +53,8 @@ def between_groups(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]
         a, b = sides(row.group, view.group_names)[:: _sign(row)]
         name = view.described(row.parameter) + _at(view, row)
         clause = f"{name} is higher in group `{a}` than in `{b}`, by {_gap(view, row)}"
-        own = rows[rows["parameter"] == row.parameter]
-        yield _effect(own, clause, group=distinct(own, "group"))
+        own = rows[(rows["parameter"] == row.parameter) & (rows["level"] == row.level)]
+        yield _effect(own, clause, level=row.level, group=distinct(own, "group"))
     if not (clear := _is_clear(rows)).all():
         some = f"only {clear.sum()}" if clear.any() else "none"
         verb, total = "are" if clear.sum() > 1 else "is", count(len(rows), "difference")
@@ -60,11 +65,15 @@ def between_levels(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]
     """The clearest pair of levels of each parameter, in every group."""
     rows = _unwritten_contrasts(view, model)
     rows = rows[rows["group"].isin(view.group_names)]
-    told = view.rows("posterior", model=model, statistic=CONTRAST).drop(rows.index)["estimate"]
+    known = {name: view.levels_of(model, name) for name in distinct(rows, "parameter")}
+    pairs = (sides(row.level, known[row.parameter]) for row in rows.itertuples())
+    rows = rows[~drifts.are_opposite(rows, pairs, view.rows("posterior", statistic=MEAN))]
+    every = view.rows("posterior", model=model, statistic=CONTRAST)
+    told = every.loc[every["parameter"].isin(view.written_contrasts), "estimate"]
     for top in (clearest := _clearest(rows)).itertuples():
         if np.isclose(told.abs(), abs(top.estimate), rtol=1e-8).any():  # as a written contrast
             continue
-        a, b = sides(top.level, view.levels_of(model, top.parameter))[:: _sign(top)]
+        a, b = sides(top.level, known[top.parameter])[:: _sign(top)]
         own = rows[(rows["parameter"] == top.parameter) & (rows["level"] == top.level)]
         name, others = view.described(top.parameter), own[own["group"] != top.group]
         where = f"at {_level(view, top, a)} than at `{b}`{_in_group(top)}"
@@ -83,13 +92,16 @@ def of_own_parameters(view: PosteriorView, model: str) -> Iterator[PosteriorEffe
     rows = view.rows("posterior", model=model, statistic=MEAN).dropna(subset="p_positive")
     of_bounds = [name for plugin in view.plugins for name in plugin["parameters"]]
     rows = rows[~rows["parameter"].isin(["v", SHARE_LOST, *of_bounds])]
-    for name in _clearest(rows)["parameter"]:
+    for name in (clearest := _clearest(rows))["parameter"]:
         own = rows[rows["parameter"] == name]
-        is_clear = _is_clear(rows)[own.index]
-        amounts = _each_amount(view, own[is_clear])
+        told = clear = own[_is_clear(rows)[own.index]]
         others = only_if(
-            not is_clear.all(), ", and its other means are not clearly above or below 0"
+            len(clear) < len(own), ", and its other means are not clearly above or below 0"
         )
+        if len(clear) > _MOST_OF_A_KIND:
+            told = clearest[clearest["parameter"] == name]
+            others = f", and {len(clear)} of its {len(own)} means are clearly away from 0"
+        amounts = _each_amount(view, told)
         yield _effect(own, f"the mean of {view.described(name)} is {amounts}{others}")
 
 
@@ -106,7 +118,7 @@ def of_bounds(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]:
 
 def of_means(view: PosteriorView, model: str) -> PosteriorEffect:
     """For a model of which there is nothing else to say."""
-    rows = view.rows("posterior", model=model, statistic=MEAN)
+    rows = view.statistics(model, MEAN)
     each = (
         f"{view.amount(x)} for `{parameter_label(x.parameter, x.level)}`" for x in rows.itertuples()
     )
@@ -125,7 +137,7 @@ def _of_first_model(rows: pd.DataFrame, statistic: str, parameter: str) -> pd.Da
 
 
 def _unwritten_contrasts(view: PosteriorView, model: str) -> pd.DataFrame:
-    rows = view.rows("posterior", model=model, statistic=CONTRAST)
+    rows = view.statistics(model, CONTRAST)
     return rows[~rows["parameter"].isin(view.written_contrasts)]
 
 
@@ -157,18 +169,23 @@ def _gap(view: PosteriorView, row: Any) -> str:
 
 def _each_amount(view: PosteriorView, rows: pd.DataFrame) -> str:
     """Each row's estimate, with the probability of its sign if it could have had the other."""
-
-    def said(row: Any) -> str:
-        text = view.amount(row) + _at(view, row)
+    signs = list(map(_chance_of_sign, rows.itertuples()))
+    are_alike = len(rows) > 1 and len(set(signs)) == 1
+    amounts = []
+    for row, sign in zip(rows.itertuples(), signs, strict=True):
         is_between = row.group and row.group not in view.group_names
-        text += f" for `{row.group}`" if is_between else _in_group(row)
-        if pd.isna(row.p_positive):
-            return text
-        side = "above" if row.p_positive >= 0.5 else "below"
-        chance = probability(max(row.p_positive, 1 - row.p_positive))
-        return f"{text} ({side} 0 with probability {chance})"
+        whose = f" for `{row.group}`" if is_between else _in_group(row)
+        chance = only_if(sign and not are_alike, f" ({sign})")
+        amounts.append(view.amount(row) + _at(view, row) + whose + chance)
+    of_all = f" (each {signs[0]})" if are_alike and signs[0] else ""
+    return listed(amounts, _MOST_OF_A_KIND) + of_all
 
-    return listed(map(said, rows.itertuples()), _MOST_OF_A_KIND)
+
+def _chance_of_sign(row: Any) -> str:
+    if pd.isna(row.p_positive):
+        return ""
+    side = "above" if row.p_positive >= 0.5 else "below"
+    return f"{side} 0 with probability {probability(max(row.p_positive, 1 - row.p_positive))}"
 
 
 def _at(view: PosteriorView, row: Any) -> str:
@@ -177,8 +194,10 @@ def _at(view: PosteriorView, row: Any) -> str:
 
 def _level(view: PosteriorView, row: Any, level: str) -> str:
     """With its columns, where the row's parameter is given by them."""
-    columns = ", ".join(view.columns_of(row.model, row.parameter))
-    return f"`{columns} = {level}`" if columns else f"`{level}`"
+    columns = view.columns_of(row.model, row.parameter)
+    if len(parts := level.split(", ", len(columns) - 1)) != len(columns):
+        return f"`{level}`"
+    return f"`{condition_label(dict(zip(columns, parts, strict=True)))}`"
 
 
 def _in_group(row: Any) -> str:

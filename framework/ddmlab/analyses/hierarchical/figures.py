@@ -15,7 +15,7 @@ from ddmlab.report.rows import distinct
 from ddmlab.report.sections import Section
 from ddmlab.report.words import only_if
 
-_MOST_EFFECTS, _MOST_PARAMETERS, _MOST_TRACES, _MOST_GROUPS = 6, 12, 6, 4
+_MOST_EFFECTS, _MOST_PARAMETERS, _MOST_TRACES, _MOST_GROUPS = 4, 12, 6, 4
 _RIDGES = " Each curve is a posterior, over its mean and its 95% interval."
 
 
@@ -30,7 +30,7 @@ def of_effects(view: PosteriorView, effects: list[PosteriorEffect]) -> Iterator[
         for x in drawn
     ]
     caption = f"The population's effects under {words.names(models)}.{_RIDGES}"
-    height = min(2.4, 4 / -(-len(panels) // 2))
+    height = 2.4 if len(panels) <= 2 else 2
     yield PanelFigure("posterior_effects", caption, panels, 2, height, width=5.4)
 
 
@@ -46,7 +46,7 @@ def of_loo(view: PosteriorView) -> Iterator[PanelFigure]:
 
 
 def of_means(view: PosteriorView, model: str) -> PanelFigure:
-    means = view.rows("posterior", model=model, statistic=MEAN)
+    means = view.statistics(model, MEAN)
     names = distinct(means, "parameter")
     shown = names[:_MOST_PARAMETERS]
     panels = [panel(plots.posteriors, view, model=model, parameter=name) for name in shown]

@@ -1,5 +1,6 @@
 """Posteriors, shrinkage, traces, predictions and bounds. Only `traces` draws an unconverged fit."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -50,22 +51,36 @@ def posteriors(
     top = ordered[0]
     draws = view.rows("posterior_draws", model=top.model, parameter=top.parameter)
     draws = draws.groupby(list(POSTERIOR.labels))["value"]
+    are_groups = rows["group"].isin(view.group_names).all()
+    in_legend = are_groups and rows["level"].nunique() > 1
     for i, row in enumerate(ordered):
         pen = _group_pen(view, row.group)
         if (key := tuple(getattr(row, name) for name in POSTERIOR.labels)) in draws.groups:
             _ridge(ax, draws.get_group(key).to_numpy(), i, pen)
         ax.plot([row.lower, row.upper], [i, i], color=pen.colour, linewidth=1.8)
-        ax.plot(row.estimate, i, **pen.points(4.5))
+        label = only_if(in_legend and row.group, f"Group {row.group}")
+        ax.plot(row.estimate, i, **pen.points(4.5), label=text(label))
     several = rows["versus"].nunique() > 1
-    parts = ((row.level, row.group, only_if(several, row.versus)) for row in ordered)
-    style.name_ticks(ax.yaxis, [", ".join(filter(None, each)) for each in parts])
+    common = only_if(len(rows) > 1 and rows["level"].nunique() == 1, top.level)
+    names = []
+    for row in ordered:
+        own = only_if(not common, row.level), only_if(not in_legend, row.group)
+        names.append(", ".join(filter(None, [*own, only_if(several, row.versus)])))
+    _name_rows(ax, names)
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(len(rows) - 0.7, -1)
     if rows["p_positive"].notna().any() and (statistic, top.parameter) != (MEAN, "v"):
         ax.axvline(0, **style.GUIDE)
     if top.parameter == SHARE_LOST and statistic in (MEAN, CONTRAST, SD):
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    label_axes(ax, _quantity(view, top, "" if several else top.versus), "")
+    quantity = _quantity(view, top, "" if several else top.versus)
+    ax.set_xlabel(text(quantity) + only_if(common, f"\n{text(f'({common})', 36)}"))
+
+
+def _name_rows(ax: Axes, names: list[str]) -> None:
+    """Neighbours of one name share a label, at their middle."""
+    runs = [(name, list(own)) for name, own in groupby(range(len(names)), names.__getitem__)]
+    style.name_ticks(ax.yaxis, [name for name, _ in runs], places=[np.mean(x) for _, x in runs])
 
 
 def _ridge(ax: Axes, values: np.ndarray, row: int, pen: Pen) -> None:

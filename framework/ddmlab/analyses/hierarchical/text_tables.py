@@ -15,8 +15,9 @@ _SIGN = "probability above 0"
 
 def of_population(view: PosteriorView, model: str, folded: bool) -> Iterator[TextTable]:
     def rows_of(*statistics: str) -> pd.DataFrame:
-        rows = pd.concat([view.rows("posterior", model=model, statistic=x) for x in statistics])
-        rows = rows.rename(columns={"p_positive": _SIGN})
+        rows = pd.concat([view.statistics(model, x) for x in statistics])
+        was_asked = rows["parameter"].isin(view.written_contrasts) | (rows["statistic"] == SLOPE)
+        rows = pd.concat([rows[was_asked], rows[~was_asked]]).rename(columns={"p_positive": _SIGN})
         return rows.assign(estimate=[view.amount(row) for row in rows.itertuples()])
 
     means = rows_of(MEAN)[[*_NAMES, "estimate"]].rename(columns={"estimate": "mean"})

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ddmlab.analyses.fit import drifts
 from ddmlab.analyses.fit.view import FitView
 from ddmlab.analyses.hierarchical.convergence import MOST_RHAT
 from ddmlab.analyses.hierarchical.quantities import MEAN
@@ -48,6 +49,11 @@ class PosteriorView(FitView):
             table = table[table[column] == value]
         return table
 
+    def statistics(self, model: str, statistic: str) -> pd.DataFrame:
+        """The rows of `posterior` that are worth showing."""
+        rows, means = (self.rows("posterior", model=model, statistic=x) for x in (statistic, MEAN))
+        return rows[~drifts.are_restated(rows, means)]
+
     def drawable(self, name: str, model: str | None) -> pd.DataFrame:
         """A table's rows for one model that has converged, by default the best that has any."""
         table = self.need(name, SOURCE)
@@ -80,9 +86,14 @@ def sides(difference: str, known: Collection[str]) -> tuple[str, str]:
 
 
 def conditions_of(predictions: pd.DataFrame) -> list[str]:
-    """The columns that vary in one model's predictions."""
-    others = [name for name in predictions if name not in PREDICTIONS.columns]
-    return [name for name in others if predictions[name].nunique() > 1]
+    """The columns that divide one model's predictions, each beyond those before it."""
+    columns: list[str] = []
+    cells = 1
+    for name in (name for name in predictions if name not in PREDICTIONS.columns):
+        if (finer := len(predictions.drop_duplicates([*columns, name]))) > cells:
+            columns.append(name)
+            cells = finer
+    return columns
 
 
 def rhat(value: float, /) -> str:

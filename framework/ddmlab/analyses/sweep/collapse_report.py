@@ -15,6 +15,7 @@ from ddmlab.report.text_table import TextTable, table
 from ddmlab.report.words import count, only_if, percent
 
 _MOST_PANELS = 6
+_OFTEN = 0.2  # as a share of the studies
 
 
 def finding(view: SweepView) -> list[str]:
@@ -30,7 +31,18 @@ def finding(view: SweepView) -> list[str]:
             share, truth = (words.span(rows[x].min(), rows[x].max()) for x in ("share", "truth"))
             parts.append(f"in {share} where the bounds truly lose {truth}")
     studies = f"in simulated studies of {count(size, 'subject')}"
-    return [f"{studies}, the verdict is `collapse` {', and '.join(parts)}", *_needed(view, found)]
+    fragile = power[power["verdict"] == CollapseVerdict.FRAGILE].merge(truths, on=keys)
+    needless = fragile[(fragile["subjects"] == size) & (fragile["truth"] <= smallest)]
+    clauses = [f"{studies}, the verdict is `collapse` {', and '.join(parts)}"]
+    return [*clauses, *_needed(view, found), *_of_fragile(needless["share"], size)]
+
+
+def _of_fragile(shares: pd.Series, size: int) -> Iterator[str]:
+    if (shares > _OFTEN).any():
+        yield (
+            f"with no true collapse, {words.span(shares.min(), shares.max())} of the studies of "
+            f"{size:,} end as `fragile`, since more subjects do not remove a variant's bias"
+        )
 
 
 def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:
@@ -51,6 +63,9 @@ def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:
 def figures(view: SweepView) -> Iterator[PanelFigure]:
     from ddmlab.analyses.sweep.plots.collapse import variant_bias, verdict_power
 
+    if len(distinct(view["verdict_power"], "subjects")) > 1:
+        caption = "How often the verdict is `collapse`, in studies of each size."
+        yield PanelFigure("verdict_power", caption, [panel(verdict_power, view)], height=2.8)
     bias = view["variant_bias"]
     varying = [key for key in view.grid_keys if bias[key].nunique() > 1]
     points = [rows.iloc[0] for _, rows in split(bias, ["point"])]
@@ -65,9 +80,6 @@ def figures(view: SweepView) -> Iterator[PanelFigure]:
     )
     height = 1 + 0.4 * len(bias.drop_duplicates(["generating", "level"]))
     yield PanelFigure("variant_bias", caption, panels, 2, min(height, 8), alike=True)
-    if len(distinct(view["verdict_power"], "subjects")) > 1:
-        caption = "How often the verdict is `collapse`, in studies of each size."
-        yield PanelFigure("verdict_power", caption, [panel(verdict_power, view)], height=2.8)
 
 
 def tables(view: SweepView) -> Iterator[TextTable]:

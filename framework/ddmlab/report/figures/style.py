@@ -9,7 +9,7 @@ from typing import Any, Protocol, get_type_hints
 import attrs
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from ddmlab.language.labels import BASE
@@ -24,6 +24,8 @@ DENSE = 1000  # more points than this become an image, so that an SVG stays smal
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 _MARKERS = "s^DvPX<>"
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+_MOST_ON_TWO_LINES = 6  # names on an axis
 
 
 @attrs.frozen
@@ -84,13 +86,16 @@ def label_axes(ax: Axes, x: str, y: str) -> None:
     ax.set_ylabel(text(y))
 
 
-def name_ticks(axis: Any, labels: Sequence[Any], most: int = 24) -> None:
-    """Names at 0, 1, 2 and so on. Where they would crowd, only some are shown."""
+def name_ticks(
+    axis: Any, labels: Sequence[Any], most: int = 24, places: Sequence[Any] = ()
+) -> None:
+    """Names at `places`, or at 0, 1, 2 and so on. Where they would crowd, only some are shown."""
     step = -(-len(labels) // most)
-    shown = [text(each, 22) for each in labels[::step]]
+    has_room = axis.axis_name == "y" and len(labels) <= _MOST_ON_TWO_LINES
+    shown = [wrapped(str(x), 22, 2) if has_room else text(x, 22) for x in labels[::step]]
     crowded = axis.axis_name == "x" and len(shown) * max(map(len, shown)) > 2 * most
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    axis.set_ticks(range(0, len(labels), step), shown, **slant)
+    axis.set_ticks((places or range(len(labels)))[::step], shown, **slant)
 
 
 def note(ax: Axes, message: str) -> None:
@@ -130,9 +135,12 @@ def identity(ax: Axes, *values: ArrayLike) -> None:
 
 
 def few_ticks(ax: Axes, most: int) -> None:
+    fewest = 2 + (most > 3)
+    if isinstance(ax.yaxis.get_major_locator(), FixedLocator):  # names narrow the panel
+        most, fewest = min(most, 4), 2
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=most, steps=[1, 2, 5, 10], min_n_ticks=2 + (most > 3))
+            locator.set_params(nbins=most, steps=[1, 2, 5, 10], min_n_ticks=fewest)
 
 
 def make_alike(axes: Sequence[Axes], columns: int) -> None:
@@ -187,15 +195,16 @@ def plotting(draw: Callable[..., None]) -> Plot:
         legend: bool = True,
         **selectors: Any,
     ) -> Axes:
+        is_alone = ax is None
         if ax is None:
             from matplotlib import pyplot
 
-            ax = pyplot.subplots(figsize=(5.2, 3.8), layout="constrained")[1]
+            ax = pyplot.subplots(figsize=(6, 3.8), layout="constrained")[1]
         ax.spines[["top", "right"]].set_visible(False)
         with np.errstate(all="ignore"):
             draw(kind_of_view.of(result, scenario), ax, **selectors)
         if legend and (entries := legend_entries([ax]))[0]:
-            ax.legend(*entries, fontsize="small", frameon=False)
+            ax.legend(*entries, fontsize="small", frameon=False, **(_BESIDE if is_alone else {}))
         return ax
 
     shared, own = (list(inspect.signature(each).parameters.values()) for each in (plot, draw))
