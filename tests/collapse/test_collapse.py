@@ -215,6 +215,15 @@ def test_unasked_it_never_stops_a_study(content, change, why, tmp_path):
     assert [note for note in result.cautions if "`collapse` analysis" in note and why in note]
 
 
+def test_a_sweep_says_when_fixed_bounds_often_end_as_fragile():
+    values = VALUES | {"kappa": 0, "t_half": 0.36, "eta": 2}
+    truth = ddmlab.Model(bound="hyperbolic", parameters=values | {"st": 0.2})
+    keys = {"collapse": {"subjects": 20, "smallest": 0.02}, "replicates": 40, "jobs": 1}
+    result = ddmlab.sweep(truth, FIXED, {"factors": X, "trials": 100}, **keys)
+    share = result.verdict_power.query("verdict == 'fragile'")["share"].item()
+    assert f"lose 0%, {share:.0%} of the studies of 20 end as `fragile`" in result.finding
+
+
 def test_a_sweep_tells_how_many_subjects_are_needed():
     truth = ddmlab.Model(bound="hyperbolic", parameters=VALUES | {"t_half": 0.36})
     keys = {"collapse": {"variants": ONLY_PLAIN}, "replicates": 40, "jobs": 1}

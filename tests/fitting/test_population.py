@@ -77,6 +77,21 @@ def test_a_star_is_refused_where_its_mean_would_mislead(cues, contrast, message)
         ddmlab.fit(model, trials.replace({"cue": cues}), contrasts={"main": contrast}, jobs=1)
 
 
+def test_a_contrast_says_how_many_subjects_have_its_terms():
+    trials = simulated(4).query("subject != 1 or cue == 'fast'")
+    result = ddmlab.fit(BY_CUE, trials, contrasts={"cue": "a[slow] - a[fast]"}, jobs=1)
+    assert "] for the 3 who have its terms (p " in result.finding
+
+
+def test_a_drift_that_only_signs_a_parameter_is_told_through_it():
+    trials = simulated(4).assign(way=lambda x: np.where(x.index % 2, 1, -1))
+    trials["response"] = np.where(trials["way"] > 0, trials["response"], 1 - trials["response"])
+    model = ddmlab.Model(parameters={"v": "k * way", "k": {"range": [0, 5]}})
+    finding = ddmlab.fit(model, trials, jobs=1).finding
+    assert "`k` is " in finding
+    assert "`v" not in finding
+
+
 def test_a_level_may_hold_a_star_or_a_bracket():
     trials = simulated(3).replace({"cue": {"fast": "A*", "slow": "A[1]"}})
     result = ddmlab.fit(BY_CUE, trials, contrasts={"cue": "a[A*] - a[A[1]]"}, jobs=1)

@@ -106,6 +106,11 @@ def test_a_drift_with_a_side_is_told_once_and_groups_have_a_legend(ax):
     assert [each.get_text() for each in ax.get_legend().get_texts()] == ["Group x", "Group y"]
 
 
+def test_opposite_drifts_are_not_said_to_be_alike():
+    trials = people(v={"by": "task", "value": {"easy": 1.5, "hard": -1.5}, "sd": 0.2})
+    assert fitted(BY_TASK, trials).finding.startswith("The population's means are ")
+
+
 def test_a_result_can_be_pickled(falling):
     copy = pickle.loads(pickle.dumps(falling["falls"]))
     assert copy.posterior_bounds.equals(falling["falls"].posterior_bounds)

@@ -48,5 +48,13 @@ def differs_as_people_do(name: str, codes: np.ndarray, rt: np.ndarray) -> bool:
     return bool(is_large and np.mean(np.diff(means) ** 2) > means.var())
 
 
-def is_named_for_groups(name: str, codes: np.ndarray) -> bool:
-    return roles.suggests(name, f"^{roles.GROUP}$") and comes_in_runs(codes)
+def shares_numbers(name: str, codes: np.ndarray, subject: np.ndarray) -> bool:
+    """Whether this is a column of groups, in more than one of which some subject is."""
+    codes, subject = codes[codes >= 0], subject[codes >= 0]
+    is_group = roles.suggests(name, f"^{roles.GROUP}$") and comes_in_runs(codes)
+    return is_group and splits(subject, codes)
+
+
+def splits(subject: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether any subject has more than one of the codes."""
+    return len(renumber(subject * (codes.max() + 1) + codes)[0]) > len(renumber(subject)[0])

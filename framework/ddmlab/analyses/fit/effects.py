@@ -49,10 +49,13 @@ def _written(view: FitView) -> Iterator[str]:
     if not (formulas := view.setting("fit", "contrasts")) or not view.has("contrasts"):
         return
     rows = _of_best_models(view, view["contrasts"][view["contrasts"]["level_a"] == ""])
-    for row in rows.drop_duplicates("parameter").head(2 * _MOST_EFFECTS).itertuples():
+    firsts = rows.dropna(subset="difference").drop_duplicates("parameter")
+    for row in firsts.head(2 * _MOST_EFFECTS).itertuples():
+        are_fewer = not row.group and not view.averaged and row.n < len(view.subjects)
+        who = only_if(are_fewer, f" for the {row.n:,} who have its terms")
         p = "" if row.group or np.isnan(row.p) else f" ({words.p_equals(row.p)})"
         contrast = f"the contrast `{row.parameter}`, which is `{formulas[row.parameter]}`"
-        yield f"{contrast}, comes to {_sizes(view, rows, row, 'difference')}{p}"
+        yield f"{contrast}, comes to {_sizes(view, rows, row, 'difference')}{who}{p}"
 
 
 def _level_contrasts(view: FitView) -> pd.DataFrame:
@@ -105,7 +108,7 @@ def _sizes(view: FitView, rows: pd.DataFrame, row: Any, column: str, sign: int =
     same = rows[(rows[keys] == [getattr(row, key) for key in keys]).all(axis=1)]
     sizes = (
         _signed(each, column, sign) + only_if(each.group, f" in group `{each.group}`")
-        for each in same.itertuples()
+        for each in same.dropna(subset=column).itertuples()
     )
     return listed(sizes, 4) + _under(view, row.model)
 
@@ -123,7 +126,10 @@ def _means(view: FitView) -> Iterator[str]:
     """With groups, their differences say more."""
     if view.has("population") and not view.has("groups"):
         rows = view["population"][view["population"]["model"] == view.ranked[0]]
-        rows = rows[rows["parameter"].isin(["a", "v", "zr", "ter"])].head(_MOST_MEANS)
+        shown = ["a", "v", "zr", "ter"]
+        if (is_restated := drifts.are_restated(rows, view.population_means)).any():
+            shown += (x for x in rows["parameter"] if view.sets_drift(view.ranked[0], x))
+        rows = rows[rows["parameter"].isin(shown) & ~is_restated].head(_MOST_MEANS)
         means = [
             f"`{parameter_label(row.parameter, row.level)}` is {_signed(row, 'mean', 1)}"
             for row in rows.itertuples()

@@ -70,10 +70,10 @@ class FitChapter(FitView, Chapter):
         if self["parameters"]["free"].any():
             yield text_tables.estimates(self)
         if self.has("contrasts"):
-            yield text_tables.differences(self, "contrasts", "Contrasts within subjects")
+            yield from text_tables.differences(self, "contrasts", "Contrasts within subjects")
         yield text_tables.goodness(self)
         if self.has("groups"):
-            yield text_tables.differences(self, "groups", "Differences between groups")
+            yield from text_tables.differences(self, "groups", "Differences between groups")
 
     def methods(self, cite: Citations) -> Iterable[str]:
         return [

@@ -1,5 +1,7 @@
 """The tables of fits to data."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ddmlab.analyses.fit import drifts
@@ -76,10 +78,12 @@ def ranking(view: FitView) -> TextTable:
     return table(caption, rows, "models", formats, section=Section.COMPARISON)
 
 
-def differences(view: FitView, name: str, what: str) -> TextTable:
+def differences(view: FitView, name: str, what: str) -> Iterator[TextTable]:
     """The table `contrasts` or `groups`."""
     rows = view.best_first(view[name])
     rows = rows[~drifts.are_restated(rows, view.population_means)]
+    if rows.empty:
+        return
     intervals = list(map(with_interval, rows["difference"], rows["lower"], rows["upper"]))
     frame = rows.drop(columns=["lower", "upper"]).assign(difference=intervals)
     caption = f"{what}. The p values are not corrected for their number."
@@ -87,7 +91,7 @@ def differences(view: FitView, name: str, what: str) -> TextTable:
         frame = frame.drop(columns="trials")
     if "matched" in kinds:
         caption += " Matched rows are from refits to equal numbers of trials."
-    return table(caption, frame, name, {"p": words.p_value}, section=Section.ESTIMATES, folded=True)
+    yield table(caption, frame, name, {"p": words.p_value}, section=Section.ESTIMATES, folded=True)
 
 
 def _estimated(view: FitView) -> pd.DataFrame:

@@ -67,10 +67,10 @@ def between_levels(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]
     rows = rows[rows["group"].isin(view.group_names)]
     known = {name: view.levels_of(model, name) for name in distinct(rows, "parameter")}
     pairs = (sides(row.level, known[row.parameter]) for row in rows.itertuples())
-    rows = rows[~drifts.are_opposite(rows, pairs, view.rows("posterior", statistic=MEAN))]
+    is_opposite = drifts.are_opposite(rows, pairs, view.rows("posterior", statistic=MEAN))
     every = view.rows("posterior", model=model, statistic=CONTRAST)
     told = every.loc[every["parameter"].isin(view.written_contrasts), "estimate"]
-    for top in (clearest := _clearest(rows)).itertuples():
+    for top in (clearest := _clearest(rows[~is_opposite])).itertuples():
         if np.isclose(told.abs(), abs(top.estimate), rtol=1e-8).any():  # as a written contrast
             continue
         a, b = sides(top.level, known[top.parameter])[:: _sign(top)]
@@ -82,8 +82,9 @@ def between_levels(view: PosteriorView, model: str) -> Iterator[PosteriorEffect]
             gaps = (f"{view.amount(x, _sign(top))}{_in_group(x)}" for x in others.itertuples())
             clause += f", and that difference is {listed(gaps, _MOST_OF_A_KIND)}"
         yield _effect(own, clause, level=top.level, group=distinct(own, "group"))
-    if len(rows) and clearest.empty:
-        names = listed(map(view.described, distinct(rows, "parameter")), _MOST_OF_A_KIND, "or")
+    alike = [name for name in known if name not in distinct(rows[is_opposite], "parameter")]
+    if alike and clearest.empty:
+        names = listed(map(view.described, alike), _MOST_OF_A_KIND, "or")
         yield PosteriorEffect(model, f"no difference between the levels of {names} is clear")
 
 

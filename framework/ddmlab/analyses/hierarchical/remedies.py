@@ -21,7 +21,7 @@ def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
     culprit, whose = by_label[label], only_if(subject, f" of subject `{subject}`")
 
     cause = (
-        f"After {posterior.iterations:,} iterations {' and '.join(_shortfalls(diagnosis))}. "
+        f"After {posterior.iterations:,} iterations {', and '.join(_shortfalls(diagnosis))}. "
         f"The chains agree least on `{label}`{whose}."
     )
     remedy = f"list `{culprit.name}` under `shared`, or give it a value in the model"

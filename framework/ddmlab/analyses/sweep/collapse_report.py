@@ -28,21 +28,25 @@ def finding(view: SweepView) -> list[str]:
     largest, parts = found[found["subjects"] == size], []
     for rows in (largest[largest["truth"] <= smallest], largest[largest["truth"] > smallest]):
         if len(rows):
-            share, truth = (words.span(rows[x].min(), rows[x].max()) for x in ("share", "truth"))
+            share, truth = _span(rows["share"]), _span(rows["truth"])
             parts.append(f"in {share} where the bounds truly lose {truth}")
     studies = f"in simulated studies of {count(size, 'subject')}"
     fragile = power[power["verdict"] == CollapseVerdict.FRAGILE].merge(truths, on=keys)
     needless = fragile[(fragile["subjects"] == size) & (fragile["truth"] <= smallest)]
     clauses = [f"{studies}, the verdict is `collapse` {', and '.join(parts)}"]
-    return [*clauses, *_needed(view, found), *_of_fragile(needless["share"], size)]
+    return [*clauses, *_needed(view, found), *_of_fragile(needless, size)]
 
 
-def _of_fragile(shares: pd.Series, size: int) -> Iterator[str]:
-    if (shares > _OFTEN).any():
+def _of_fragile(rows: pd.DataFrame, size: int) -> Iterator[str]:
+    if (rows["share"] > _OFTEN).any():
         yield (
-            f"with no true collapse, {words.span(shares.min(), shares.max())} of the studies of "
-            f"{size:,} end as `fragile`, since more subjects do not remove a variant's bias"
+            f"where the bounds truly lose {_span(rows['truth'])}, {_span(rows['share'])} of the "
+            f"studies of {size:,} end as `fragile`, since a variant overstates the loss"
         )
+
+
+def _span(shares: pd.Series) -> str:
+    return words.span(shares.min(), shares.max())
 
 
 def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:

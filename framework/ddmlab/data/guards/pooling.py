@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Mapping
 
-import numpy as np
-
 from ddmlab.data import roles
 from ddmlab.data.factors import Factor, renumber
 from ddmlab.data.people import (
     comes_in_runs,
     differs_as_people_do,
-    is_named_for_groups,
     is_named_for_people,
+    shares_numbers,
+    splits,
 )
 from ddmlab.data.rows import Rows
 from ddmlab.errors import UserError
@@ -32,7 +31,7 @@ def check_apart(rows: Rows, factors: Mapping[str, Factor], _: Collection[str]) -
         if origins & accounted or (given and not is_hinted):
             continue
         codes = table.codes(name)[rows.responded]
-        if codes.min() < 0 or not _splits(rows.ledger.subject[rows.responded], codes):
+        if codes.min() < 0 or not splits(rows.ledger.subject[rows.responded], codes):
             continue
         if given:
             is_people = comes_in_runs(codes)
@@ -53,15 +52,10 @@ def _check_numbers_not_reused(rows: Rows) -> None:
     """Where the subjects' numbers start again in each group, two people share one."""
     subject = rows.ledger.subject[rows.responded]
     for name in (x for x in rows.table.names if roles.suggests(x, roles.GROUP)):
-        codes = rows.table.codes(name)[rows.responded]
-        if codes.min() >= 0 and is_named_for_groups(name, codes) and _splits(subject, codes):
+        if shares_numbers(name, rows.table.codes(name)[rows.responded], subject):
             raise UserError(
                 f"Some subjects come with more than one `{name}`. If people in different groups "
                 "share a number, they would be fitted as one, and a mixture of people looks like "
                 f"a collapsing bound. Set `group: {name}`, which keeps them apart.",
                 ("data", "subject"),
             )
-
-
-def _splits(subject: np.ndarray, codes: np.ndarray) -> bool:
-    return len(renumber(subject * (codes.max() + 1) + codes)[0]) > len(renumber(subject)[0])

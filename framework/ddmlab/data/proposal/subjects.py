@@ -1,6 +1,7 @@
 """Which column tells the subjects apart."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from ddmlab.data import roles
 from ddmlab.data.people import (
     count_runs,
     differs_as_people_do,
-    is_named_for_groups,
     is_named_for_people,
     run_numbers,
+    shares_numbers,
 )
 from ddmlab.data.proposal.columns import Column, crossed, determines, without_copies
 from ddmlab.data.proposal.draft import Draft, Option
@@ -90,26 +91,35 @@ def _choose_group(draft: Draft, subject: Column, columns: list[Column]) -> None:
     """A group of subjects. Where their numbers start again in each, two people share a number."""
     rows = draft.timed
     people = subject.codes[rows]
-    runs = run_numbers(people)
+    for column in columns:
+        if shares_numbers(column.name, column.codes[rows], people):
+            known = rows & column.filled
+            is_clear = determines(run_numbers(subject.codes[known]), column.codes[known])
+            _settle_group(draft, subject, column, is_clear, {"allow": ["pooled_subjects"]})
+            return
     for column in columns:
         codes, levels = column.codes[rows], column.count_levels(rows)
         if not 1 < levels <= subject.count_levels(rows) or not column.filled[rows].all():
             continue
-        is_group = is_named_for_groups(column.name, codes)
-        is_named = is_group and determines(runs, codes)
         if determines(people, codes):
-            is_named, is_doubtful = is_named and not determines(codes, people), False
+            is_clear = column.hints(f"^{roles.GROUP}$") and not determines(codes, people)
+            is_doubtful = False
         else:  # one table was put under another, and nothing says that they are conditions
             is_design = column.hints(roles.SEQUENCE, roles.MANIPULATION)
             is_design |= column.labels_hint(roles.MANIPULATION, roles.CAUTION, _NUMBERED_VISIT)
-            is_doubtful = is_group or (count_runs(codes) == levels and not is_design)
-        if is_named or is_doubtful:
-            past_guard = {"allow": ["pooled_subjects"]} if is_group else {}
-            options = [
-                Option({"group": column.name}, "they are different people", True),
-                Option({"group": None} | past_guard, "they are the same person"),
-            ]
-            text = f"One `{subject.name}` comes with more than one `{column.name}`. Who are they?"
-            if draft.proposal.settle("group", text, options, is_named):
-                draft.subject = crossed(subject.codes, column.codes)
+            is_clear, is_doubtful = False, count_runs(codes) == levels and not is_design
+        if is_clear or is_doubtful:
+            _settle_group(draft, subject, column, is_clear, {})
             return
+
+
+def _settle_group(
+    draft: Draft, subject: Column, column: Column, is_clear: bool, if_same: dict[str, Any]
+) -> None:
+    options = [
+        Option({"group": column.name}, "they are different people", True),
+        Option({"group": None} | if_same, "they are the same person"),
+    ]
+    text = f"One `{subject.name}` comes with more than one `{column.name}`. Who are they?"
+    if draft.proposal.settle("group", text, options, is_clear):
+        draft.subject = crossed(subject.codes, column.codes)
