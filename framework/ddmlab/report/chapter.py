@@ -36,13 +36,16 @@ class Chapter(View):
     """A pattern for each term that it uses, and a sentence that defines the term."""
     is_about_data: ClassVar[bool] = False
     """If so, the finding says when its data are simulated or averaged."""
-    fits_each_subject: ClassVar[bool] = False
-    """If so, its data are never averaged."""
+    cautions_table: ClassVar[str] = ""
+    """The one that holds all of its cautions, if they can be too many to show."""
     compares_scenarios: ClassVar[bool] = False
 
     def has_results(self) -> bool:
         """Without them, nothing else is asked of it."""
         return self.has(self.main_table)
+
+    def is_about_averages(self) -> bool:
+        return False
 
     def finding(self) -> Iterable[str]:
         """Sentences with no capital or full stop. The first is the answer."""

@@ -76,13 +76,16 @@ class Report:
         return Glossary(self.view, self.chapters)
 
     def _kind_of_data(self, chapter: Chapter) -> str:
-        averaged = self.view.setting("fit", "level") == "average" and not chapter.fits_each_subject
+        averaged = chapter.is_about_averages()
         kinds = only_if(averaged, ["averaged"]) + only_if(self.view.run["simulated"], ["simulated"])
         return " ".join(kinds) if chapter.is_about_data else ""
 
     def cautions(self) -> list[str]:
-        notes = [note for each in self.by_prominence for note in each.cautions()]
-        return [*self._omissions(), *_cut(notes, "diagnoses.csv")]
+        notes = self._omissions()
+        for chapter in self.by_prominence:
+            own, table = list(chapter.cautions()), chapter.cautions_table
+            notes += _cut(own, f"{table}.csv") if table else own
+        return notes
 
     def _omissions(self) -> list[str]:
         """The subjects and work that were skipped, and the jobs that failed."""

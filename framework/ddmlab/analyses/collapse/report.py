@@ -46,7 +46,7 @@ class CollapseChapter(Chapter):
     prominence = 5
     terms = COLLAPSE_TERMS | _SAMPLING_TERMS
     is_about_data = True
-    fits_each_subject = True
+    cautions_table = "verdict"
 
     def finding(self) -> Iterator[str]:
         if not self._has_verdict:

@@ -24,10 +24,14 @@ class CompareChapter(FitView, Chapter):
     section = Section.COMPARISON
     terms = TERMS
     is_about_data = True
+    cautions_table = "comparison"
     compares_scenarios = True
 
     def has_results(self) -> bool:
         return not self.in_all_scenarios("comparison").empty
+
+    def is_about_averages(self) -> bool:
+        return self.averaged
 
     def finding(self) -> list[str]:
         return of_comparison(self) if self.has("comparison") else []

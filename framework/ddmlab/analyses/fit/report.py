@@ -36,10 +36,14 @@ class FitChapter(FitView, Chapter):
     section = Section.FIT
     terms = TERMS
     is_about_data = True
+    cautions_table = "diagnoses"
 
     @cached_property
     def _effects(self) -> list[Effect]:
         return clear_effects(self)
+
+    def is_about_averages(self) -> bool:
+        return self.averaged
 
     def finding(self) -> list[str]:
         return finding.of_fits(self, self._effects)

@@ -31,9 +31,10 @@ def why_unconverged(posterior: Posterior, subjects: Sequence[str]) -> str:
         simpler = f"give a value to {names(extras, 6, 'or')}" if extras else "simplify the model"
         remedy = f"give `{culprit.name}` a narrower prior, or {simpler}"
     if diagnosis.shortfall.max() < _WITHIN_REACH or posterior.iterations < 1000:
-        return f"{cause} Raise `most_iterations`, or {remedy}."
+        return f"{cause} Raise `most_iterations`. Failing that, {remedy}."
     if subject and diagnosis.shortfall[: len(posterior.quantities)].max() < _WITHIN_REACH:
-        return f"{cause} Look for stray responses of theirs, raise `most_iterations`, or {remedy}."
+        first = "Look for stray responses of theirs, or raise `most_iterations`"
+        return f"{cause} {first}. Failing that, {remedy}."
     return f"{cause} {sentence(remedy)}"
 
 

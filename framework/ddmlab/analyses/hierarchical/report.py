@@ -20,7 +20,6 @@ class HierarchicalChapter(PosteriorView, Chapter):
     prominence = 4
     terms = POSTERIOR_TERMS
     is_about_data = True
-    fits_each_subject = True
 
     @cached_property
     def _effects(self) -> tuple[list[PosteriorEffect], list[PosteriorEffect]]:
