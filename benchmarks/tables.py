@@ -21,8 +21,6 @@ _PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 _ON_THE_PAGE = re.compile(r"(?<=<!-- timings -->\n).*(?=<!-- end of timings -->)", re.DOTALL)
 _WIDEST_FIRST = "AVX-512", "AVX2", "SSE2"
 _WORST = 3  # rows
-_WITH_EXPONENT = re.compile(r"\b(\d)e([-+]\d\d)\b")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def save(timings: Timings, folder: Path) -> None:
@@ -61,16 +59,7 @@ def _rows(timings: Timings, name: str, sets: Sequence[str]) -> Iterator[list[str
         shown = sorted(shown, key=lambda i: -lines[i].ratio)[:_WORST]
     for i in shown:
         results = [timed[x][i].result if x in timed else "" for x in sets]
-        errors = (_WITH_EXPONENT.sub(_plainly, x) for x in (lines[i].error, lines[i].their_error))
-        yield [lines[i].work, lines[i].against, *results, *errors]
-
-
-def _plainly(number: re.Match[str]) -> str:
-    """A browser would break 1e-02 at its hyphen."""
-    digit, power = int(number[1]), int(number[2])
-    if power >= -4:
-        return f"{float(number[0]):g}"
-    return f"{digit}×10{str(power).translate(_RAISED)}"
+        yield [lines[i].work, lines[i].against, *results, lines[i].error, lines[i].their_error]
 
 
 def _table(headings: Sequence[str], rows: list[list[str]]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 import ddmlab
 from benchmarks import peers, reference
-from benchmarks.rows.row import Row, Side, pyddm_prediction
+from benchmarks.rows.row import Row, Side, one_digit, pyddm_prediction
 from benchmarks.timing import cpu_times
 from benchmarks.workload import COLLAPSING, FIXED, PLAIN, Workload, by_condition
 
@@ -29,7 +29,7 @@ class _Likelihood:
 
     def row(self, name: str, seconds: float, exact: np.ndarray, peer: Side, most: float) -> Row:
         error, off = _log_error(self.densities, exact), abs(self() + 2 * np.log(exact).sum())
-        ours = Side(seconds, f"log {error:.0e}, -2 ln L {off:.0e}")
+        ours = Side(seconds, f"log {one_digit(error)}, -2 ln L {one_digit(off)}")
         return Row(f"likelihood, {name}", ours, peer, most, error <= LOG_ERROR)
 
 
@@ -39,7 +39,7 @@ def fixed() -> Iterator[Row]:
         ours, theirs = cpu_times(likelihood, peers.wfpt_likelihood(work, likelihood.rts))
         usual = peers.wfpt_pdf(work, likelihood.rts, peers.HDDM_SETTINGS)
         exact = peers.wfpt_pdf(work, likelihood.rts, peers.TIGHT_SETTINGS)
-        peer = Side(theirs, f"log {_log_error(usual, exact):.0e}", "hddm-wfpt")
+        peer = Side(theirs, f"log {one_digit(_log_error(usual, exact))}", "hddm-wfpt")
         yield likelihood.row(name, ours, exact, peer, most)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 import ddmlab
 from benchmarks.rows.predictions import one_g2
-from benchmarks.rows.row import Row, Side
+from benchmarks.rows.row import Row, Side, one_digit
 from benchmarks.timing import cpu_times
 from benchmarks.workload import COLLAPSING
 
@@ -47,5 +47,5 @@ def plugins() -> Iterator[Row]:
 def _against_built_in(name: str, own: dict[str, Any], built_in: dict[str, Any]) -> Row:
     plugin, usual = one_g2(COLLAPSING, **own), one_g2(COLLAPSING, **built_in)
     ours, theirs = cpu_times(plugin, usual, budget=0.5)
-    difference = f"G² differs by {abs(plugin() - usual()):.0e}"
+    difference = f"G² differs by {one_digit(abs(plugin() - usual()))}"
     return Row(f"one G², {name}", Side(ours, difference), Side(theirs, name="built-in"), 1.5)

@@ -7,7 +7,7 @@ from scipy.special import rel_entr
 
 import ddmlab
 from benchmarks import peers, reference
-from benchmarks.rows.row import Row, Side, pyddm_error, pyddm_prediction, yardstick
+from benchmarks.rows.row import Row, Side, one_digit, pyddm_error, pyddm_prediction, yardstick
 from benchmarks.timing import Work, cpu_times
 from benchmarks.workload import (
     COLLAPSING,
@@ -32,7 +32,7 @@ def g2_collapsing() -> Iterator[Row]:
 def predict() -> Iterator[Row]:
     model, conditions, error = COLLAPSING.model(), COLLAPSING.conditions, _cdf_error(COLLAPSING)
     [seconds] = cpu_times(lambda: ddmlab.predict(model, conditions).cdf(TIMES))
-    ours = Side(seconds, f"CDF {error:.0e}")
+    ours = Side(seconds, f"CDF {one_digit(error)}")
     yield Row("predict(...).cdf, collapsing", ours, pyddm_prediction(), 1 / 100, error <= CDF_ERROR)
 
 
@@ -45,7 +45,7 @@ def g2_fixed() -> Iterator[Row]:
     ours, theirs = cpu_times(one_g2(FIXED), peers.wfpt_cdf(FIXED, edges))
     exact = _reference_at(FIXED, np.abs(edges).reshape(len(edges), 2, -1))
     error = abs(np.ravel(peers.wfpt_defective_cdf(FIXED, edges)) - exact.ravel()).max()
-    peer = Side(theirs, f"CDF {error:.0e}", "hddm-wfpt")
+    peer = Side(theirs, f"CDF {one_digit(error)}", "hddm-wfpt")
     yield _g2_row("one G², fixed", FIXED, ours, peer, 1 / 5)
 
 
@@ -72,7 +72,7 @@ def one_g2(work: Workload, **changes: object) -> Work:
 
 def _g2_row(name: str, work: Workload, seconds: float, peer: Side, most: float) -> Row:
     error, off = _cdf_error(work), abs(one_g2(work)() - _reference_g2(work))
-    ours = Side(seconds, f"CDF {error:.0e}, G² {off:.0e}")
+    ours = Side(seconds, f"CDF {one_digit(error)}, G² {one_digit(off)}")
     return Row(name, ours, peer, most, error <= CDF_ERROR)
 
 

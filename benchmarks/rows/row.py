@@ -9,6 +9,14 @@ from benchmarks import peers, reference
 from benchmarks.timing import cpu_times, duration
 from benchmarks.workload import COLLAPSING, TIMES, Workload
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def one_digit(error: float) -> str:
+    """As 0.01 or 6×10⁻⁷, since a browser would break 1e-02 at its hyphen."""
+    digit, _, power = f"{float(f'{error:.0e}'):g}".partition("e")
+    return f"{digit}×10{str(int(power)).translate(_RAISED)}" if power else digit
+
 
 @attrs.frozen
 class Side:
@@ -71,7 +79,7 @@ def _figure(ratio: float) -> str:
 
 def pyddm_error(work: Workload) -> str:
     exact = reference.cdf(work, TIMES)
-    return f"CDF {abs(peers.pyddm_cdf(peers.pyddm_solve(work)()) - exact).max():.0e}"
+    return f"CDF {one_digit(abs(peers.pyddm_cdf(peers.pyddm_solve(work)()) - exact).max())}"
 
 
 @cache
