@@ -8,6 +8,13 @@ import numpy as np
 from ddmlab.fitting.intervals import critical_t
 
 
+def spread(values: np.ndarray) -> Any:
+    """The SD along the first axis. Of values that are all alike it is 0, despite rounding."""
+    if len(values) < 2:
+        return np.full(values.shape[1:], np.nan)
+    return (values - values[0]).std(axis=0, ddof=1)
+
+
 @attrs.frozen(eq=False)
 class Interval:
     """A 95% interval, for one estimate or an array of them. It is NaN if it cannot be told."""
@@ -17,10 +24,10 @@ class Interval:
     freedom: Any
 
     @classmethod
+    @np.errstate(invalid="ignore")  # there may be no values
     def of_mean(cls, values: np.ndarray) -> "Interval":
         n = len(values)
-        spread = values.std(axis=0, ddof=1) if n > 1 else np.full(values.shape[1:], np.nan)
-        return cls(values.mean(axis=0), spread / np.sqrt(n), n - 1)
+        return cls(values.sum(axis=0) / n, spread(values) / np.sqrt(n), n - 1)
 
     @classmethod
     def of_bootstrap(cls, estimate: np.ndarray, replicates: np.ndarray) -> "Interval":

@@ -22,7 +22,7 @@ class View:
     def __init__(self, results: Results, scenario: str = BASE) -> None:
         self.results, self.scenario = results, scenario
         self._tables: dict[str, pd.DataFrame] = {}
-        self.scenarios = [BASE, *results.study.get("scenarios", ())]
+        self.scenarios = results.scenario_names
         check_choice("scenario", scenario, self.scenarios)
 
     @classmethod

@@ -102,8 +102,9 @@ def without_numbers(message: str) -> str:
     return re.sub(r"-?\d[\d.e-]*", "", message)
 
 
-def span(low: float, high: float) -> str:
-    return " to ".join(dict.fromkeys([percent(low), percent(high)]))
+def span(shares: Any) -> str:
+    """From the least to the greatest of an array or a column."""
+    return " to ".join(dict.fromkeys([percent(shares.min()), percent(shares.max())]))
 
 
 def names(items: Iterable[Any], most: int = 12, last: str = "and") -> str:

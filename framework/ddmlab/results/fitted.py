@@ -139,7 +139,7 @@ class FittedModel:
 
     @cached_property
     def _study(self) -> Mapping[str, Any]:
-        scenarios = [BASE, *self._results.study.get("scenarios", ())]
+        scenarios = self._results.scenario_names
         return self._results.study_under(chosen("scenario", self._scenario, scenarios))
 
     @cached_property

@@ -66,6 +66,10 @@ class Results:
         """What the run did, as run.json has it."""
         return self._study_and_run[1]
 
+    @property
+    def scenario_names(self) -> list[str]:
+        return [BASE, *self.study.get("scenarios", ())]
+
     def study_under(self, scenario: str) -> dict[str, Any]:
         """`study`, with a scenario's changes."""
         changes = self.study.get("scenarios", {}).get(scenario, {})

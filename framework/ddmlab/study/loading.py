@@ -11,7 +11,6 @@ from ddmlab.analyses.catalogue import ANALYSES
 from ddmlab.analyses.running import report_on
 from ddmlab.errors import UserError
 from ddmlab.language.document import Document
-from ddmlab.language.labels import BASE
 from ddmlab.results.columns import stack
 from ddmlab.results.csv import TableFile
 from ddmlab.results.results import FORMAT, Results
@@ -40,7 +39,7 @@ def load(folder: str | Path) -> Results:
             labels = {"scenario", *(label for table in alike for label in table.labels)}
             parts[name] = [TableFile(path, labels).read]
     results = Results(parts, partial(tuple, (study, run)), partial(report_on, analyses), folder)
-    studies = {name: results.study_under(name) for name in (BASE, *study.get("scenarios", ()))}
+    studies = {name: results.study_under(name) for name in results.scenario_names}
     kept: dict[str, Any] = {}
     for each in analyses:
         if each.kept_in_folder:

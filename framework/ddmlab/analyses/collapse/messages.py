@@ -42,8 +42,9 @@ class Wording:
 
     def _collapse(self) -> Iterator[str]:
         stands = self.evidence.stands
+        lost = words.span(self.lost.estimate[stands])
         yield (
-            f"the bounds collapse: they lose {self._span(stands)} of their height while decisions "
+            f"the bounds collapse: they lose {lost} of their height while decisions "
             f"are being made, and at least {percent(self.lost.lower[stands].min())} under every "
             "variant that stands"
         )
@@ -53,8 +54,9 @@ class Wording:
         others = np.flatnonzero(self.evidence.stands & ~shows).tolist()
         rivals = listed(f"{self._assumption(i)} it is {self._with_interval(i)}" for i in others)
         shown = names(each.name for each, own in zip(self.variants, shows, strict=True) if own)
+        lost = words.span(self.lost.estimate[shows])
         yield (
-            f"a collapse is fragile: the bounds lose {self._span(shows)} of their height under "
+            f"a collapse is fragile: the bounds lose {lost} of their height under "
             f"{shown}, but {rivals}"
         )
         if (self.lost.upper[others] > self.smallest).all():
@@ -111,9 +113,6 @@ class Wording:
         name = self.variants[index].name
         is_built_in = self.variants[index].is_built_in
         return f"with {BUILT_IN[name]} (`{name}`)" if is_built_in else f"under `{name}`"
-
-    def _span(self, chosen: np.ndarray) -> str:
-        return words.span(self.lost.estimate[chosen].min(), self.lost.estimate[chosen].max())
 
     def _with_interval(self, index: int) -> str:
         lost = self.lost

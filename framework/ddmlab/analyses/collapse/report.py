@@ -235,7 +235,7 @@ class CollapseChapter(Chapter):
             verb = "is greater" if lower > 0 else "is not clearly greater or less"
             yield (
                 f"the share lost{where} {verb} {a} than {b}: the variants put the difference at "
-                f"{words.span(gaps.min(), gaps.max())}, and allow {words.span(lower, upper)}"
+                f"{words.span(gaps)}, and allow {words.span(np.array([lower, upper]))}"
             )
 
     def _of_scenarios(self) -> Iterator[str]:

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ddmlab.analyses.fit.population import spread
 from ddmlab.fitting.student import Interval
 from ddmlab.language.labels import natural_order
 from ddmlab.results.columns import Columns
@@ -27,9 +24,7 @@ def group_columns(estimates: "pd.DataFrame", averaged: Mapping[str, int]) -> Ite
                 (estimate,), (error,) = own["estimate"].to_numpy(), own["se"].to_numpy()
                 means[group] = Interval(estimate, error, averaged[group] - 1)
             else:
-                values = own["estimate"].dropna()
-                error = spread(values.to_numpy()) / np.sqrt(len(values))
-                means[group] = Interval(values.mean(), error, len(values) - 1)
+                means[group] = Interval.of_mean(own["estimate"].dropna().to_numpy())
         for a, b in combinations(sorted(means, key=natural_order), 2):
             gap = means[a].less(means[b])
             yield {

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ddmlab.analyses.fit.possible import Possible, has_both_signs
-from ddmlab.fitting.student import Interval
+from ddmlab.fitting.student import Interval, spread
 from ddmlab.language.parameters import parameter_label
 from ddmlab.results.columns import Columns
 
@@ -18,11 +18,6 @@ if TYPE_CHECKING:
 
 FEWEST_SUBJECTS = 3
 _MOST_LEVELS_IN_PAIRS = 12  # of more, only neighbours are contrasted
-
-
-def spread(values: np.ndarray) -> float:
-    """The SD. Of values that are all alike it is exactly 0, which rounding would spoil."""
-    return (values - values[0]).std(ddof=1) if len(values) > 1 else np.nan
 
 
 def t_test(values: np.ndarray) -> Columns:

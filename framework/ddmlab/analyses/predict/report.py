@@ -24,7 +24,7 @@ class PredictChapter(FitView, Chapter):
         rows = self["predictions"]
         upper = rows[rows["response"] == "upper"]
         conditions = len(upper) // upper["model"].nunique()
-        span = words.span(upper["probability"].min(), upper["probability"].max())
+        span = words.span(upper["probability"])
         where = f" across {count(conditions, 'condition')}" if condition_columns(rows) else ""
         models = names(distinct(rows, "model"), 4)
         responses = f"{self.name_of('upper')} responses"

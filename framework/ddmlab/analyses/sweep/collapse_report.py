@@ -12,7 +12,7 @@ from ddmlab.report.figures.panels import PanelFigure, panel
 from ddmlab.report.references import Citations
 from ddmlab.report.rows import condition_label, distinct, split
 from ddmlab.report.text_table import TextTable, table
-from ddmlab.report.words import count, only_if, percent
+from ddmlab.report.words import count, only_if, percent, span
 
 _MOST_PANELS = 6
 _OFTEN = 0.2  # as a share of the studies
@@ -23,30 +23,29 @@ def finding(view: SweepView) -> list[str]:
     power, smallest = view["verdict_power"], view.setting("sweep", "collapse")["smallest"]
     keys = ["point", "generating", "level"]
     truths = view["variant_bias"].drop_duplicates(keys)[[*keys, "truth"]]
-    found = power[power["verdict"] == CollapseVerdict.COLLAPSE].merge(truths, on=keys)
-    size = found["subjects"].max()
-    largest, parts = found[found["subjects"] == size], []
-    for rows in (largest[largest["truth"] <= smallest], largest[largest["truth"] > smallest]):
-        if len(rows):
-            share, truth = _span(rows["share"]), _span(rows["truth"])
-            parts.append(f"in {share} where the bounds truly lose {truth}")
+    power, size = power.merge(truths, on=keys), power["subjects"].max()
+    found, fragile = (
+        power[power["verdict"] == each]
+        for each in (CollapseVerdict.COLLAPSE, CollapseVerdict.FRAGILE)
+    )
+    largest = found[found["subjects"] == size]
+    parts = [
+        f"in {span(rows['share'])} where the bounds truly lose {span(rows['truth'])}"
+        for rows in (largest[largest["truth"] <= smallest], largest[largest["truth"] > smallest])
+        if len(rows)
+    ]
     studies = f"in simulated studies of {count(size, 'subject')}"
-    fragile = power[power["verdict"] == CollapseVerdict.FRAGILE].merge(truths, on=keys)
+    answer = f"{studies}, the verdict is `collapse` {', and '.join(parts)}"
     needless = fragile[(fragile["subjects"] == size) & (fragile["truth"] <= smallest)]
-    clauses = [f"{studies}, the verdict is `collapse` {', and '.join(parts)}"]
-    return [*clauses, *_needed(view, found), *_of_fragile(needless, size)]
+    return [answer, *_needed(view, found), *_of_fragile(needless, size)]
 
 
 def _of_fragile(rows: pd.DataFrame, size: int) -> Iterator[str]:
     if (rows["share"] > _OFTEN).any():
         yield (
-            f"where the bounds truly lose {_span(rows['truth'])}, {_span(rows['share'])} of the "
+            f"where the bounds truly lose {span(rows['truth'])}, {span(rows['share'])} of the "
             f"studies of {size:,} end as `fragile`, since a variant overstates the loss"
         )
-
-
-def _span(shares: pd.Series) -> str:
-    return words.span(shares.min(), shares.max())
 
 
 def _needed(view: SweepView, found: pd.DataFrame) -> Iterator[str]:

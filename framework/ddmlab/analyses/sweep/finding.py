@@ -22,7 +22,7 @@ def of_power(view: SweepView) -> list[str]:
         won = rows.assign(share=rows["share"].where(rows["winner"] == chosen, 0))
         points = won.groupby(["point", *varying], dropna=False, as_index=False)["share"].sum()
         shares, needed = points["share"], _trials_needed(points, varying)
-        span = words.span(shares.min(), shares.max())
+        span = words.span(shares)
         clauses.append(
             f"{view.plugin_label(selector)} chose `{chosen}` over `{other}` in "
             f"{f'at least {percent(_ENOUGH_POWER)}' if needed else span} of the data sets "
